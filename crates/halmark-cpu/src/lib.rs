@@ -1,0 +1,1 @@
+//! A halmark device that runs IREE's CPU executables on a worker pool.

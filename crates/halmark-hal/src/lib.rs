@@ -1,0 +1,1 @@
+//! The contract between compute programs and the devices that run them.

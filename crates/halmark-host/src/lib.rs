@@ -1,0 +1,1 @@
+//! Opens halmark's devices by name and loads modules onto them.

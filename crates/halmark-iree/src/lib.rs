@@ -1,0 +1,1 @@
+//! An IREE module (.vmfb) as a program for any halmark device.

@@ -1,0 +1,1 @@
+//! Turns the timing events of halmark devices into statistics per dispatch function.

@@ -1,0 +1,1 @@
+//! What a benchmark runner can call: functions, execution models and values.

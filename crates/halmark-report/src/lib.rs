@@ -1,0 +1,1 @@
+//! Benchmark result rows, formatted as Google Benchmark writes them.

@@ -1,0 +1,1 @@
+//! Benchmarks the functions of a halmark program.

@@ -1,0 +1,1 @@
+//! Host tensors: element types, text and NumPy forms, comparison.

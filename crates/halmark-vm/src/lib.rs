@@ -1,0 +1,1 @@
+//! Decodes, verifies and interprets IREE VM bytecode.
