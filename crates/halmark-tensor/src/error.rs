@@ -1,0 +1,71 @@
+//! The crate's error.
+
+use std::fmt;
+
+/// Why a value could not be made, read or written. The message names the cause and the fix.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    kind: ErrorKind,
+    message: String,
+}
+
+/// The broad cause of an [`Error`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// Text is not in any form that the crate reads.
+    Syntax,
+    /// A number does not fit its type.
+    OutOfRange,
+    /// A type, shape or length is not the one that was asked for.
+    Mismatch,
+    /// A tensor does not fit in memory.
+    TooLarge,
+    /// A file's contents are damaged.
+    Malformed,
+    /// The request is well formed, but the type or format cannot serve it.
+    Unsupported,
+    /// The operating system could not read or write a file.
+    Io,
+}
+
+impl Error {
+    /// The broad cause.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    pub(crate) fn new(kind: ErrorKind, message: String) -> Self {
+        Self { kind, message }
+    }
+}
+
+/// Builds an [`Error`] from the name of an [`ErrorKind`] and format arguments.
+macro_rules! failure {
+    ($kind:ident, $($message:tt)+) => {
+        $crate::Error::new($crate::ErrorKind::$kind, format!($($message)+))
+    };
+}
+pub(crate) use failure;
+
+/// A user's text in a message: quoted, cut short, and with control characters escaped.
+pub(crate) struct Quoted<'a>(pub(crate) &'a str);
+
+impl fmt::Display for Quoted<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const MAX_CHARACTERS: usize = 200;
+        f.write_str("`")?;
+        for (index, character) in self.0.chars().enumerate() {
+            if index == MAX_CHARACTERS {
+                f.write_str("...")?;
+                break;
+            } else if character.is_control() {
+                write!(f, "{}", character.escape_default())?;
+            } else {
+                write!(f, "{character}")?;
+            }
+        }
+        f.write_str("`")
+    }
+}

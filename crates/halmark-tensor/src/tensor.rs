@@ -1,0 +1,125 @@
+//! A dense tensor in host memory.
+
+use crate::error::failure;
+use crate::{ElementType, Error, TensorType};
+
+/// A dense, row-major, little-endian tensor in host memory.
+///
+/// `==` compares type, shape and bytes.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Tensor {
+    element_type: ElementType,
+    shape: Vec<usize>,
+    element_count: usize,
+    bytes: Vec<u8>,
+}
+
+impl Tensor {
+    /// A tensor over `bytes`.
+    ///
+    /// # Errors
+    /// If `bytes` is not exactly as long as the type and shape need.
+    pub fn new(
+        element_type: ElementType,
+        shape: Vec<usize>,
+        bytes: Vec<u8>,
+    ) -> Result<Self, Error> {
+        let size = Size::of(element_type, &shape)?;
+        if bytes.len() != size.bytes {
+            return Err(failure!(
+                Mismatch,
+                "{} takes {} bytes, but {} were given",
+                TensorType::with_shape(element_type, &shape),
+                size.bytes,
+                bytes.len()
+            ));
+        }
+        Ok(Self {
+            element_type,
+            shape,
+            element_count: size.elements,
+            bytes,
+        })
+    }
+
+    /// A tensor whose bytes are all zero.
+    ///
+    /// # Errors
+    /// If it does not fit in memory.
+    pub fn zeros(element_type: ElementType, shape: Vec<usize>) -> Result<Self, Error> {
+        let size = Size::of(element_type, &shape)?;
+        let mut bytes = Vec::new();
+        bytes
+            .try_reserve_exact(size.bytes)
+            .map_err(|_| too_large(element_type, &shape))?;
+        bytes.resize(size.bytes, 0);
+        Self::new(element_type, shape, bytes)
+    }
+
+    /// The type of the elements.
+    pub fn element_type(&self) -> ElementType {
+        self.element_type
+    }
+
+    /// The size of each dimension, outermost first. It is empty for rank 0.
+    pub fn shape(&self) -> &[usize] {
+        &self.shape
+    }
+
+    /// The element type and shape together.
+    pub fn tensor_type(&self) -> TensorType {
+        TensorType::with_shape(self.element_type, &self.shape)
+    }
+
+    /// The number of elements, which is 1 for rank 0.
+    pub fn element_count(&self) -> usize {
+        self.element_count
+    }
+
+    /// The elements' bytes.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// Takes the elements' bytes.
+    pub fn into_bytes(self) -> Vec<u8> {
+        self.bytes
+    }
+}
+
+/// How large a tensor is, checked for overflow.
+pub(crate) struct Size {
+    pub(crate) elements: usize,
+    pub(crate) bytes: usize,
+}
+
+impl Size {
+    pub(crate) fn of(element_type: ElementType, shape: &[usize]) -> Result<Self, Error> {
+        let checked = || {
+            let start = usize::from(!shape.contains(&0));
+            let elements = shape
+                .iter()
+                .try_fold(start, |count, size| count.checked_mul(*size))?;
+            Some(Self {
+                elements,
+                bytes: element_type.byte_length(elements)?,
+            })
+        };
+        checked().ok_or_else(|| too_large(element_type, shape))
+    }
+}
+
+pub(crate) fn too_large(element_type: ElementType, shape: &[usize]) -> Error {
+    let bits = (shape.iter()).try_fold(element_type.bit_count() as u128, |bits, size| {
+        bits.checked_mul(*size as u128)
+    });
+    let bytes = match bits {
+        Some(bits) => bits.div_ceil(8).to_string(),
+        None => "over 10^37".to_owned(),
+    };
+    failure!(
+        TooLarge,
+        "{} needs {bytes} bytes, which cannot be allocated; use a smaller shape",
+        TensorType::with_shape(element_type, shape)
+    )
+}
