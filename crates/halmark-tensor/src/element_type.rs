@@ -105,7 +105,7 @@ impl ElementType {
     /// reserved bits. A family that this crate does not know is kept, and treated as opaque.
     pub fn from_hal_code(code: u32) -> Option<Self> {
         match code.to_be_bytes() {
-            [family, 0, 0, bits @ 1..] => Some(Self { family, bits }),
+            [family, 0, 0, bits @ 1..=255] => Some(Self { family, bits }),
             _ => None,
         }
     }

@@ -10,7 +10,11 @@ impl fmt::Display for General {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let value = self.0;
         if value.is_nan() {
-            return f.write_str("NAN");
+            return f.write_str(if value.is_sign_negative() {
+                "-NAN"
+            } else {
+                "NAN"
+            });
         }
         if value.is_infinite() {
             return f.write_str(if value < 0.0 { "-INF" } else { "INF" });
