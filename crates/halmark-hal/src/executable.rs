@@ -1,0 +1,105 @@
+//! Kernels, before and after a device has loaded them.
+
+use crate::{Error, Payload, Result, next_id};
+use std::fmt;
+use std::sync::Arc;
+
+/// Code for a device to load.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct ExecutableSource<'a> {
+    /// One of the device's [`executable_formats`](crate::DeviceInfo::executable_formats).
+    pub format: &'a str,
+    /// The code, in that format.
+    pub data: &'a [u8],
+    /// Values that the code reads by position, fixed for the life of the executable.
+    pub constants: &'a [u32],
+}
+
+impl<'a> ExecutableSource<'a> {
+    /// Code with no constants.
+    pub fn new(format: &'a str, data: &'a [u8]) -> Self {
+        Self {
+            format,
+            data,
+            constants: &[],
+        }
+    }
+}
+
+/// A function that an executable offers for dispatch.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FunctionInfo {
+    /// The name, which also names its row in a profile.
+    pub name: String,
+    /// How many 32-bit constants each dispatch must pass.
+    pub constant_count: usize,
+    /// How many buffers each dispatch must bind.
+    pub binding_count: usize,
+}
+
+impl FunctionInfo {
+    /// Describes a function.
+    pub fn new(name: impl Into<String>, constant_count: usize, binding_count: usize) -> Self {
+        Self {
+            name: name.into(),
+            constant_count,
+            binding_count,
+        }
+    }
+}
+
+/// A handle to loaded code.
+#[derive(Clone)]
+pub struct Executable(Arc<Loaded>);
+
+struct Loaded {
+    id: u64,
+    functions: Vec<FunctionInfo>,
+    code: Payload,
+}
+
+impl Executable {
+    /// For back ends: an executable that offers `functions` and keeps `code` alive.
+    pub fn new(functions: Vec<FunctionInfo>, code: Payload) -> Self {
+        Self(Arc::new(Loaded {
+            id: next_id(),
+            functions,
+            code,
+        }))
+    }
+
+    /// Identifies the executable within this process.
+    #[inline]
+    pub fn id(&self) -> u64 {
+        self.0.id
+    }
+
+    /// The functions, in the order of their indices.
+    #[inline]
+    pub fn functions(&self) -> &[FunctionInfo] {
+        &self.0.functions
+    }
+
+    /// The index of the function with this name.
+    pub fn find(&self, name: &str) -> Option<usize> {
+        self.functions()
+            .iter()
+            .position(|function| function.name == name)
+    }
+
+    /// For back ends: the code, or an error if another kind of device loaded it.
+    #[inline]
+    pub fn code<T: 'static>(&self) -> Result<&T> {
+        self.0.code.downcast_ref().ok_or_else(|| {
+            Error::invalid("an executable was used on a different kind of device from its own")
+        })
+    }
+}
+
+impl fmt::Debug for Executable {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Executable(#{})", self.id())
+    }
+}

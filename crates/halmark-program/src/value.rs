@@ -1,0 +1,33 @@
+//! Inputs and outputs.
+
+use halmark_tensor::{Scalar, Tensor};
+
+/// An input or output of a function, in host memory and shared with nothing.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Value {
+    /// A primitive number.
+    Scalar(Scalar),
+    /// A tensor.
+    Tensor(Tensor),
+    /// Device memory that has no shape or element type.
+    Buffer(Vec<u8>),
+    /// A list, whose items may differ in kind.
+    List(Vec<Value>),
+    /// A reference to nothing.
+    Null,
+    /// An object that has no host form, by the name of its type.
+    Opaque(String),
+}
+
+impl From<Scalar> for Value {
+    fn from(scalar: Scalar) -> Self {
+        Self::Scalar(scalar)
+    }
+}
+
+impl From<Tensor> for Value {
+    fn from(tensor: Tensor) -> Self {
+        Self::Tensor(tensor)
+    }
+}
