@@ -1,0 +1,4 @@
+//! End-to-end tests of the `halmark` binary, a module per topic. They share one test binary,
+//! because linking is slow.
+
+mod differential;

@@ -1,0 +1,177 @@
+//! Makes one call with `halmark run` and with `iree-run-module`, and compares the results.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::{Finished, Invocation, Tool, halmark, or_fail, tensor_data};
+
+/// The CPU devices with their flags. Three workers divide few dispatches evenly.
+const CPU_DEVICES: [(&str, &[&str]); 2] = [
+    ("local-sync", &[]),
+    ("local-task", &["--task_topology_group_count=3"]),
+];
+
+/// A function of a module, and its inputs.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Call {
+    module: PathBuf,
+    function: String,
+    inputs: Vec<Input>,
+    devices: usize,
+}
+
+#[derive(Clone, Debug)]
+enum Input {
+    Text(String),
+    Generated {
+        tensor_type: String,
+        bound: Option<u64>,
+    },
+}
+
+impl Call {
+    /// A call with no inputs yet, on one device.
+    pub fn new(module: impl Into<PathBuf>, function: &str) -> Self {
+        Self {
+            module: module.into(),
+            function: function.to_owned(),
+            inputs: Vec::new(),
+            devices: 1,
+        }
+    }
+
+    /// Adds an input, written as for `--input`.
+    pub fn input(mut self, text: &str) -> Self {
+        self.inputs.push(Input::Text(text.to_owned()));
+        self
+    }
+
+    /// Adds a tensor of a type such as `4x8xf32`, with pseudo-random elements.
+    pub fn varied(self, tensor_type: &str) -> Self {
+        self.generated(tensor_type, None)
+    }
+
+    /// Adds a tensor of pseudo-random integers that are at least 0 and less than `bound`.
+    pub fn indices(self, tensor_type: &str, bound: u64) -> Self {
+        self.generated(tensor_type, Some(bound))
+    }
+
+    /// Opens the device `count` times, for a module compiled for several.
+    pub fn devices(mut self, count: usize) -> Self {
+        self.devices = count;
+        self
+    }
+
+    /// Asserts that on each device halmark prints what IREE prints, and saves the same bytes.
+    #[track_caller]
+    pub fn assert_same_results(&self) {
+        or_fail(self.compare(halmark));
+    }
+
+    /// Like [`assert_same_results`](Self::assert_same_results), with the given halmark. Returns
+    /// the first difference as an error.
+    pub fn compare(&self, halmark: impl Fn() -> Invocation) -> Result<()> {
+        let folder = tempfile::tempdir()?;
+        let folder = folder.path();
+        let inputs = self.write_inputs(folder)?;
+        let peer = Tool::RunModule.path()?;
+        for (device, device_flags) in CPU_DEVICES {
+            let run = |tool: Invocation, outputs: &[String]| {
+                tool.current_dir(folder)
+                    .module(&self.module)
+                    .arg(format!("--function={}", self.function))
+                    .args(vec![format!("--device={device}"); self.devices])
+                    .args(device_flags)
+                    .args(&inputs)
+                    .args(outputs)
+                    .try_success()
+            };
+            let printed = run(Invocation::new(&peer), &[])?;
+            compare_text(&printed, &run(halmark().arg("run"), &[])?)?;
+
+            // Printing rounds floats and cuts long tensors short, so the bytes are compared too.
+            let are_tensors = result_kinds(&printed)?;
+            let expected = run(Invocation::new(&peer), &output_flags("iree", &are_tensors))?;
+            let actual = run(halmark().arg("run"), &output_flags("halmark", &are_tensors))?;
+            compare_text(&expected, &actual)?;
+            for index in (0..are_tensors.len()).filter(|&index| are_tensors[index]) {
+                let read = |tool| fs::read(folder.join(output_name(tool, index)));
+                (|| compare_bytes(&read("iree")?, &read("halmark")?))()
+                    .with_context(|| format!("result {index} of {} on {device}", self.function))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn generated(mut self, tensor_type: &str, bound: Option<u64>) -> Self {
+        let tensor_type = tensor_type.to_owned();
+        self.inputs.push(Input::Generated { tensor_type, bound });
+        self
+    }
+
+    /// Returns the `--input` flags, which name files relative to `folder`.
+    fn write_inputs(&self, folder: &Path) -> Result<Vec<String>> {
+        let flags = self
+            .inputs
+            .iter()
+            .zip(0..)
+            .map(|(input, index)| match input {
+                Input::Text(text) => Ok(format!("--input={text}")),
+                Input::Generated { tensor_type, bound } => {
+                    let name = format!("input-{index}.bin");
+                    let bytes = tensor_data::generate(tensor_type, *bound, index)?;
+                    fs::write(folder.join(&name), bytes)?;
+                    Ok(format!("--input={tensor_type}=@{name}"))
+                }
+            });
+        flags.collect()
+    }
+}
+
+/// For each printed result, whether it is a tensor. Only tensors can be saved.
+fn result_kinds(printed: &Finished) -> Result<Vec<bool>> {
+    let are_tensors: Vec<_> = (printed.stdout.lines())
+        .filter(|line| line.starts_with("result["))
+        .map(|line| line.ends_with("hal.buffer_view"))
+        .collect();
+    ensure!(!are_tensors.is_empty(), "no results to compare\n{printed}");
+    Ok(are_tensors)
+}
+
+fn output_name(tool: &str, index: usize) -> String {
+    format!("{tool}-{index}.bin")
+}
+
+fn output_flags(tool: &str, are_tensors: &[bool]) -> Vec<String> {
+    let flag = |(index, &is_tensor)| match is_tensor {
+        true => format!("--output=@{}", output_name(tool, index)),
+        false => "--output=-".to_owned(),
+    };
+    are_tensors.iter().enumerate().map(flag).collect()
+}
+
+fn compare_text(peer: &Finished, ours: &Finished) -> Result<()> {
+    let expected: String = (peer.stdout.split_inclusive('\n'))
+        .filter(|line| !line.starts_with("EXEC @"))
+        .collect();
+    ensure!(
+        expected == ours.stdout,
+        "the printed results differ\n=== IREE\n{peer}=== halmark\n{ours}"
+    );
+    Ok(())
+}
+
+fn compare_bytes(expected: &[u8], actual: &[u8]) -> Result<()> {
+    let same_prefix = expected.iter().zip(actual).take_while(|(a, b)| a == b);
+    ensure!(
+        expected == actual,
+        "IREE saved {} bytes and halmark {}; they differ from byte {}",
+        expected.len(),
+        actual.len(),
+        same_prefix.count()
+    );
+    Ok(())
+}
