@@ -1,2 +1,54 @@
-//! Project automation.
-fn main() {}
+//! Project automation, run as `cargo xtask <task>`.
+
+#![forbid(unsafe_code)]
+#![expect(
+    clippy::print_stdout,
+    clippy::print_stderr,
+    reason = "this is a command-line tool"
+)]
+
+mod bench;
+mod demo;
+#[cfg(test)]
+mod layers;
+mod models;
+mod test;
+
+use std::env;
+use std::process::ExitCode;
+
+const USAGE: &str = "\
+Usage: cargo xtask <task>
+
+Tasks:
+  test [-- ARGS]   Install IREE's tools under target/ and run every test; ARGS go to `cargo test`
+  fixtures         Regenerate the modules of `halmark demo` from their MLIR source
+  models           Fetch and compile MiniLM and SqueezeNet, and check our results against IREE's
+  bench [FILTER]   Measure the speed goals whose names contain FILTER";
+
+fn main() -> ExitCode {
+    let arguments: Vec<String> = env::args().skip(1).collect();
+    let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
+    let result = match arguments[..] {
+        ["test", "--", ref rest @ ..] | ["test", ref rest @ ..] => test::run(rest),
+        ["fixtures"] => demo::regenerate(),
+        ["models"] => models::run(),
+        ["bench"] => bench::run(""),
+        ["bench", filter] => bench::run(filter),
+        ["help" | "--help" | "-h"] => {
+            println!("{USAGE}");
+            Ok(())
+        }
+        _ => {
+            eprintln!("{USAGE}");
+            return ExitCode::from(2);
+        }
+    };
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
