@@ -86,11 +86,7 @@ impl Buffer {
 
     /// The whole buffer as a range.
     pub fn whole(&self) -> BufferRange {
-        BufferRange {
-            buffer: self.clone(),
-            offset: 0,
-            length: self.size(),
-        }
+        self.clone().into()
     }
 
     /// A part of the buffer, or an error if it lies outside.
@@ -123,6 +119,17 @@ pub struct BufferRange {
     buffer: Buffer,
     offset: u64,
     length: u64,
+}
+
+impl From<Buffer> for BufferRange {
+    #[inline]
+    fn from(buffer: Buffer) -> Self {
+        Self {
+            length: buffer.size(),
+            offset: 0,
+            buffer,
+        }
+    }
 }
 
 impl BufferRange {

@@ -1,0 +1,206 @@
+//! What a `Device` guarantees, whatever its back end.
+
+use halmark_hal::mock::MockBackend;
+use halmark_hal::{
+    Binding, Buffer, CommandBuffer, CommandRecorder, Device, Dispatch, Error, ErrorKind,
+    ExecutableSource, Producer, Result, Semaphore, Submission, Timepoint, Workgroups,
+};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+fn device() -> Device {
+    Device::new(Arc::new(MockBackend::default()))
+}
+
+fn record(device: &Device, add: impl FnOnce(&mut CommandRecorder) -> Result<()>) -> CommandBuffer {
+    let mut recorder = CommandRecorder::new();
+    add(&mut recorder).unwrap();
+    device.create_command_buffer(recorder).unwrap()
+}
+
+fn contents(device: &Device, buffer: &Buffer) -> Vec<u8> {
+    let mut bytes = vec![0; buffer.size() as usize];
+    device.read(buffer, 0, &mut bytes).unwrap();
+    bytes
+}
+
+fn slot(offset: u64, length: u64) -> Binding {
+    Binding::Slot {
+        slot: 1,
+        offset,
+        length: Some(length),
+    }
+}
+
+#[track_caller]
+fn assert_refused<T: std::fmt::Debug>(result: Result<T>, reason: &str) {
+    let error = result.unwrap_err().to_string();
+    assert!(error.contains(reason), "{error}");
+}
+
+#[test]
+fn a_slot_adds_its_offset_to_that_of_each_submission() {
+    let device = device();
+    let buffer = device.allocate(6).unwrap();
+    let commands = record(&device, |recorder| recorder.fill(slot(1, 1), &[9]));
+    for offset in [0, 3] {
+        let table = [None, Some(buffer.range(offset, 2).unwrap())];
+        device
+            .submit(Submission::new(&commands).bind(&table))
+            .unwrap();
+    }
+    assert_eq!(contents(&device, &buffer), [0, 9, 0, 0, 9, 0]);
+}
+
+#[test]
+fn a_bad_table_is_refused_and_fails_the_signals() {
+    let device = device();
+    let commands = record(&device, |recorder| recorder.fill(slot(2, 2), &[9]));
+    let constant = device.import(vec![0; 4].into()).unwrap().whole();
+    let short = device.allocate(3).unwrap().whole();
+    for (entry, reason) in [
+        (None, "empty"),
+        (Some(short), "has 3"),
+        (Some(constant), "constant"),
+    ] {
+        let (table, done) = ([None, entry], [Semaphore::new().at(1)]);
+        assert_refused(
+            device.submit(Submission::new(&commands).bind(&table).signal(&done)),
+            reason,
+        );
+        assert_refused(done[0].wait(None), reason);
+    }
+}
+
+#[test]
+fn mistakes_are_refused_before_a_back_end_sees_them() {
+    let device = device();
+    let buffer = device.allocate(6).unwrap();
+    let mut recorder = CommandRecorder::new();
+    assert_refused(buffer.range(u64::MAX, 2), "do not fit");
+    assert_refused(device.write(&buffer, 5, &[1, 2]), "do not fit");
+    assert_refused(
+        recorder.fill(buffer.whole().into(), &[0; 4]),
+        "divide the length",
+    );
+    assert_refused(
+        recorder.copy(buffer.whole().into(), slot(0, 5)),
+        "6 bytes into a range of 5",
+    );
+    assert_refused(
+        device.load_executable(&ExecutableSource::new("ptx", b"")),
+        "runs mock",
+    );
+
+    let executable = device
+        .load_executable(&ExecutableSource::new("mock", b"add 2 1"))
+        .unwrap();
+    let dispatch = |function| {
+        Dispatch::new(
+            executable.clone(),
+            function,
+            Workgroups::Count([1; 3]),
+            vec![],
+            vec![],
+        )
+    };
+    assert_refused(dispatch(0), "add takes 0 constants and 2 bindings");
+    assert_refused(dispatch(1), "function 1");
+}
+
+#[test]
+fn a_long_chain_submitted_backwards_runs_forwards() {
+    const LENGTH: u64 = 50_000;
+    let backend = Arc::new(MockBackend::default());
+    let device = Device::new(backend.clone());
+    let timeline = Semaphore::new();
+    for step in (1..=LENGTH).rev() {
+        let (wait, signal) = ([timeline.at(step)], [timeline.at(step + 1)]);
+        device
+            .submit(Submission::barrier().after(&wait).signal(&signal))
+            .unwrap();
+    }
+    assert!(backend.submissions().is_empty());
+    timeline.at(1).signal();
+    let order = backend.submissions();
+    assert!(
+        order
+            .iter()
+            .map(|done| done.get().waits()[0].value())
+            .eq(1..=LENGTH)
+    );
+}
+
+#[test]
+fn a_failure_reaches_everything_that_waits_on_it_and_nothing_runs() {
+    let device = device();
+    let buffer = device.allocate(1).unwrap();
+    let commands = record(&device, |recorder| {
+        recorder.fill(buffer.whole().into(), &[1])
+    });
+    let (first, second) = ([Semaphore::new().at(1)], [Semaphore::new().at(1)]);
+    device
+        .submit(Submission::new(&commands).after(&first).signal(&second))
+        .unwrap();
+    first[0]
+        .semaphore()
+        .fail(Error::new(ErrorKind::Failed, "it broke"));
+    assert_refused(second[0].wait(None), "it broke");
+    assert_refused(device.wait_idle(), "it broke");
+    assert_eq!(contents(&device, &buffer), [0]);
+}
+
+#[test]
+fn a_wait_times_out_and_a_later_one_succeeds() {
+    let point = Semaphore::new().at(2);
+    point.semaphore().at(1).signal();
+    assert_eq!(
+        point.wait(Some(Duration::ZERO)).unwrap_err().kind(),
+        ErrorKind::TimedOut
+    );
+    point.semaphore().at(3).signal();
+    point.wait(Some(Duration::ZERO)).unwrap();
+}
+
+/// Does its work only when someone waits for it, as a batching GPU queue does.
+struct Lazy;
+
+impl Producer for Lazy {
+    fn drive(&self, target: &Timepoint, _: Option<Instant>) -> Result<()> {
+        target.signal();
+        Ok(())
+    }
+}
+
+#[test]
+fn work_that_another_device_has_promised_is_driven() {
+    let device = device();
+    let (promised, done) = ([Semaphore::new().at(1)], [Semaphore::new().at(1)]);
+    device
+        .submit(Submission::barrier().after(&promised).signal(&done))
+        .unwrap();
+    assert!(!done[0].is_reached());
+    promised[0].promise(Arc::new(Lazy));
+    assert!(done[0].is_reached());
+}
+
+#[test]
+fn threads_that_take_turns_lose_no_wake_up() {
+    const TURNS: u64 = 20_000;
+    let timeline = Semaphore::new();
+    std::thread::scope(|scope| {
+        for player in 0..4 {
+            let timeline = &timeline;
+            scope.spawn(move || {
+                for turn in (player..TURNS).step_by(4) {
+                    timeline
+                        .at(turn)
+                        .wait(Some(Duration::from_secs(120)))
+                        .unwrap();
+                    timeline.at(turn + 1).signal();
+                }
+            });
+        }
+    });
+    assert!(timeline.at(TURNS).is_reached());
+}
