@@ -1,0 +1,230 @@
+//! The interpreter's loop: arithmetic, branches, scalar globals and calls to the host.
+
+use std::ops::Range;
+
+use crate::container::Definition;
+use crate::isa::{Callee, Opcode, Register};
+use crate::link::{State, Target};
+use crate::lower::{CallSite, Code, Op};
+use crate::value::Scalar;
+use crate::{Call, Error, ErrorKind, Host, Ref, Value};
+
+/// A frame sees this many scalar registers, so that a `u16` indexes them with no bounds check.
+pub(super) const WINDOW: usize = 1 << u16::BITS;
+
+pub(super) type Scalars = [u64; WINDOW];
+
+#[inline(always)]
+pub(super) fn get<T: Scalar>(scalars: &Scalars, register: Register) -> T {
+    T::from_cell(scalars[usize::from(register.0)])
+}
+
+#[inline(always)]
+pub(super) fn set(scalars: &mut Scalars, register: Register, value: impl Scalar) {
+    scalars[usize::from(register.0)] = value.to_cell();
+}
+
+/// What a running function can reach, besides its scalar registers.
+pub(super) struct Activation<'a> {
+    pub(super) host: &'a mut dyn Host,
+    pub(super) module_index: usize,
+    pub(super) definition: &'a Definition,
+    pub(super) code: &'a Code,
+    pub(super) state: &'a mut State,
+    pub(super) refs: &'a mut [Ref],
+    pub(super) host_results: &'a mut Vec<Value>,
+}
+
+/// Why a function stopped running.
+pub(super) enum Exit {
+    Call { module: usize, function: usize },
+    Return,
+}
+
+impl Activation<'_> {
+    /// Runs from operation `next` until the frame changes, and leaves `next` just past the last
+    /// operation that it started.
+    #[inline(always)]
+    pub(super) fn resume(
+        &mut self,
+        scalars: &mut Scalars,
+        next: &mut usize,
+    ) -> Result<Exit, Error> {
+        // A local copy can stay in a machine register.
+        let mut position = *next;
+        let exit = self.dispatch(scalars, &mut position);
+        *next = position;
+        exit
+    }
+
+    #[inline(always)]
+    fn dispatch(&mut self, scalars: &mut Scalars, next: &mut usize) -> Result<Exit, Error> {
+        use Opcode::*;
+
+        let code = self.code;
+        let ops = code.ops.as_slice();
+        loop {
+            let Some(op) = ops.get(*next) else {
+                return Err(Error::trap("the function ended without a return"));
+            };
+            *next += 1;
+            #[cfg(test)]
+            crate::tests::observe(op.opcode)?;
+            match op.opcode {
+                ConstI32 | ConstI64 | ConstF32 | ConstF64 => {
+                    set(scalars, op.out, u64::from(op.x) | u64::from(op.y) << 32)
+                }
+                Br | Yield | Break | CondBreak => {
+                    for &(source, destination) in &code.moves[op.y as usize..][..op.a.0.into()] {
+                        scalars[usize::from(destination)] = scalars[usize::from(source)];
+                    }
+                    *next = op.x as usize;
+                }
+                CondBr => {
+                    if get(scalars, op.a) {
+                        *next = op.x as usize;
+                    } else {
+                        // Keeps this a predicted branch. A conditional move would make the next
+                        // fetch wait for the condition.
+                        std::hint::cold_path();
+                        *next = op.y as usize;
+                    }
+                }
+                BrTable => {
+                    let case: u32 = get(scalars, op.a);
+                    let entry = if case < op.x { case + 1 } else { 0 };
+                    *next = code.targets[(op.y + entry) as usize] as usize;
+                }
+                Call | CallVariadic | CallYieldable | CallVariadicYieldable => {
+                    let site = &code.calls[op.x as usize];
+                    match site.callee {
+                        Callee::Function(function) => {
+                            return Ok(Exit::Call {
+                                module: self.module_index,
+                                function,
+                            });
+                        }
+                        Callee::Import(import) => match self.state.imports[import] {
+                            Target::Host(index) => self.call_host(scalars, site, import, index)?,
+                            Target::Bytecode { module, function } => {
+                                return Ok(Exit::Call { module, function });
+                            }
+                            Target::Absent => return Err(self.absent(import)),
+                        },
+                    }
+                }
+                Return => return Ok(Exit::Return),
+                GlobalLoadI32 | GlobalLoadF32 => set(scalars, op.out, self.load_global::<4>(op.x)?),
+                GlobalLoadI64 | GlobalLoadF64 => set(scalars, op.out, self.load_global::<8>(op.x)?),
+                GlobalStoreI32 | GlobalStoreF32 => {
+                    self.store_global::<4>(op.x, get(scalars, op.a))?
+                }
+                GlobalStoreI64 | GlobalStoreF64 => {
+                    self.store_global::<8>(op.x, get(scalars, op.a))?
+                }
+                _ => match evaluate(op, scalars)? {
+                    Some(cell) => set(scalars, op.out, cell),
+                    None => self.execute_stateful(scalars, op)?,
+                },
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn call_host(
+        &mut self,
+        scalars: &mut Scalars,
+        site: &CallSite,
+        import: usize,
+        index: u32,
+    ) -> Result<(), Error> {
+        let import = &self.definition.imports[import];
+        let mut call = Call {
+            arguments: site.arguments.iter(),
+            counts: site.counts.iter(),
+            scalars,
+            refs: self.refs,
+            results: self.host_results,
+        };
+        self.host
+            .call(index, &mut call)
+            .map_err(|error| ErrorKind::Host {
+                import: import.name.clone(),
+                error,
+            })?;
+        let returned = self.host_results.iter().map(Value::value_type);
+        if !returned
+            .clone()
+            .eq(import.signature.results().iter().copied())
+        {
+            return Err(Error::invalid_call(format_args!(
+                "`{}` is {}, but the host returned ({})",
+                import.name,
+                import.signature,
+                crate::signature::type_list(returned)
+            )));
+        }
+        for register in &site.moved {
+            self.refs[register.index()] = Ref::NULL;
+        }
+        for (value, &register) in self.host_results.drain(..).zip(&site.results) {
+            match value {
+                Value::Ref(reference) => self.refs[register.index()] = reference,
+                number => set(scalars, register, number.to_cell()),
+            }
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn absent(&self, import: usize) -> Error {
+        ErrorKind::MissingImport {
+            name: self.definition.imports[import].name.clone(),
+        }
+        .into()
+    }
+
+    #[inline]
+    pub(super) fn load_global<const SIZE: usize>(&self, offset: u32) -> Result<u64, Error> {
+        let mut cell = [0; 8];
+        cell[..SIZE].copy_from_slice(&self.state.global_bytes[self.global_range(offset, SIZE)?]);
+        Ok(u64::from_le_bytes(cell))
+    }
+
+    #[inline]
+    pub(super) fn store_global<const SIZE: usize>(
+        &mut self,
+        offset: u32,
+        cell: u64,
+    ) -> Result<(), Error> {
+        let range = self.global_range(offset, SIZE)?;
+        self.state.global_bytes[range].copy_from_slice(&cell.to_le_bytes()[..SIZE]);
+        Ok(())
+    }
+
+    #[inline]
+    fn global_range(&self, offset: u32, size: usize) -> Result<Range<usize>, Error> {
+        let start = offset as usize;
+        match start.checked_add(size) {
+            Some(end) if end <= self.state.global_bytes.len() => Ok(start..end),
+            _ => Err(no_such_global(offset)),
+        }
+    }
+}
+
+#[cold]
+pub(super) fn no_such_global(address: u32) -> Error {
+    Error::trap(format_args!("there is no global at {address}"))
+}
+
+#[inline(always)]
+fn evaluate(op: &Op, scalars: &Scalars) -> Result<Option<u64>, Error> {
+    let mut position = 0;
+    op.opcode.evaluate(
+        #[inline(always)]
+        || {
+            position += 1;
+            get(scalars, op.read(position - 1))
+        },
+    )
+}
