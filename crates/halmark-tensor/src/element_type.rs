@@ -138,13 +138,48 @@ impl ElementType {
     }
 
     /// Whether the types are the same but for a signedness label, as `i32` and `ui32` are.
+    /// A boolean counts as a labelled `i8`, as it does in IREE.
     pub fn is_compatible_with(self, other: Self) -> bool {
         self.without_signedness() == other.without_signedness()
     }
 
+    pub(crate) fn is_opaque(self) -> bool {
+        self.family == family::OPAQUE
+    }
+
+    pub(crate) fn is_signless(self) -> bool {
+        self.family == family::SIGNLESS
+    }
+
+    pub(crate) fn is_unsigned(self) -> bool {
+        matches!(self.family, family::UNSIGNED | family::BOOLEAN)
+    }
+
+    /// Whether this is an integer that no processor has, such as `i4` or `i24`.
+    pub(crate) fn is_odd_integer(self) -> bool {
+        self.is_integer() && self.bits < 64 && !matches!(self.bits, 8 | 16 | 32)
+    }
+
+    /// The next type of the same family whose width is 8, 16, 32 or 64 bits.
+    pub(crate) fn widened(self) -> Self {
+        Self {
+            bits: self.bits.clamp(8, 64).next_power_of_two(),
+            ..self
+        }
+    }
+
+    /// The type of a complex number's parts. Any other type is its own.
+    pub(crate) fn part_type(self) -> Self {
+        match self {
+            Self::CF64 => Self::F32,
+            Self::CF128 => Self::F64,
+            other => other,
+        }
+    }
+
     fn without_signedness(self) -> Self {
         match self.family {
-            family::SIGNED | family::UNSIGNED => Self {
+            family::SIGNED | family::UNSIGNED | family::BOOLEAN => Self {
                 family: family::SIGNLESS,
                 ..self
             },

@@ -1,6 +1,6 @@
 //! The crate's error.
 
-use std::fmt;
+use std::{fmt, io};
 
 /// Why a value could not be made, read or written. The message names the cause and the fix.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -38,6 +38,19 @@ impl Error {
 
     pub(crate) fn new(kind: ErrorKind, message: String) -> Self {
         Self { kind, message }
+    }
+
+    /// Says where the error arose.
+    pub(crate) fn within(self, place: impl fmt::Display) -> Self {
+        Self::new(self.kind, format!("{place}: {}", self.message))
+    }
+
+    pub(crate) fn from_io(error: io::Error) -> Self {
+        let kind = match error.kind() {
+            io::ErrorKind::OutOfMemory => ErrorKind::TooLarge,
+            _ => ErrorKind::Io,
+        };
+        Self::new(kind, error.to_string())
     }
 }
 

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use crate::ElementType;
 use crate::text::general::General;
+use crate::{ElementType, Tensor};
 
 /// A primitive value, passed to or from a function outside any buffer. Displays as `i32=42`.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -43,7 +43,30 @@ impl Scalar {
     }
 }
 
+impl From<Scalar> for Tensor {
+    /// A tensor of rank 0.
+    fn from(scalar: Scalar) -> Self {
+        let bytes = match scalar {
+            Scalar::I32(value) => value.to_le_bytes().to_vec(),
+            Scalar::I64(value) => value.to_le_bytes().to_vec(),
+            Scalar::F32(value) => value.to_le_bytes().to_vec(),
+            Scalar::F64(value) => value.to_le_bytes().to_vec(),
+        };
+        Self::new(scalar.scalar_type().element_type(), Vec::new(), bytes)
+            .expect("a scalar's bytes are one element of its type")
+    }
+}
+
 impl ScalarType {
+    pub(crate) fn value_from_bits(self, bits: u64) -> Scalar {
+        match self {
+            Self::I32 => Scalar::I32(bits as i32),
+            Self::I64 => Scalar::I64(bits as i64),
+            Self::F32 => Scalar::F32(f32::from_bits(bits as u32)),
+            Self::F64 => Scalar::F64(f64::from_bits(bits)),
+        }
+    }
+
     /// The element type of a tensor of such values.
     pub fn element_type(self) -> ElementType {
         match self {

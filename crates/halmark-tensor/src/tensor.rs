@@ -5,7 +5,8 @@ use crate::{ElementType, Error, TensorType};
 
 /// A dense, row-major, little-endian tensor in host memory.
 ///
-/// `==` compares type, shape and bytes.
+/// `==` compares type, shape and bytes; [`Tolerance`](crate::Tolerance) compares values.
+/// `Display` writes the text form, up to 1024 elements.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Tensor {
     element_type: ElementType,
@@ -85,6 +86,19 @@ impl Tensor {
     pub fn into_bytes(self) -> Vec<u8> {
         self.bytes
     }
+
+    pub(crate) fn bytes_mut(&mut self) -> &mut [u8] {
+        &mut self.bytes
+    }
+
+    /// The same bytes as another type of the same width.
+    pub(crate) fn relabelled(self, element_type: ElementType) -> Self {
+        debug_assert_eq!(element_type.bit_count(), self.element_type.bit_count());
+        Self {
+            element_type,
+            ..self
+        }
+    }
 }
 
 /// How large a tensor is, checked for overflow.
@@ -109,7 +123,7 @@ impl Size {
     }
 }
 
-pub(crate) fn too_large(element_type: ElementType, shape: &[usize]) -> Error {
+fn too_large(element_type: ElementType, shape: &[usize]) -> Error {
     let bits = (shape.iter()).try_fold(element_type.bit_count() as u128, |bits, size| {
         bits.checked_mul(*size as u128)
     });

@@ -39,9 +39,12 @@ impl TensorType {
         self.dims.iter().copied().collect()
     }
 
-    /// Whether `tensor` has this type. Signedness labels do not matter.
+    /// Whether `tensor` has this type. Signedness labels do not matter, and opaque elements
+    /// pass for any type of their width.
     pub fn accepts(&self, tensor: &Tensor) -> bool {
-        self.element_type.is_compatible_with(tensor.element_type())
+        let given = tensor.element_type();
+        let same_width = given.bit_count() == self.element_type.bit_count();
+        (self.element_type.is_compatible_with(given) || given.is_opaque() && same_width)
             && self.accepts_shape(tensor.shape())
     }
 

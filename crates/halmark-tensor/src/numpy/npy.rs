@@ -1,0 +1,91 @@
+//! One array in NumPy's `.npy` format.
+
+use std::io::{Read, Write};
+
+use super::header::{self, Header};
+use super::read_up_to;
+use crate::error::failure;
+use crate::tensor::Size;
+use crate::{Error, Tensor, TensorType};
+
+impl Tensor {
+    /// Reads one `.npy` array, of any version, order and endianness, and stops at its end.
+    ///
+    /// NumPy's signed integers become `si8` to `si64`. Two-byte void elements become `bf16`, as
+    /// `ml_dtypes` saves it, and other void elements are opaque.
+    ///
+    /// # Errors
+    /// If the data is damaged or truncated, or holds strings, objects or records.
+    pub fn read_npy(reader: &mut dyn Read) -> Result<Self, Error> {
+        let Header {
+            element_type,
+            shape,
+            big_endian,
+            fortran_order,
+        } = Header::read(reader)?;
+        let length = Size::of(element_type, &shape)?.bytes;
+        let mut bytes = read_up_to(reader, length)?;
+        if bytes.len() < length {
+            return Err(failure!(
+                Malformed,
+                "the .npy array is truncated: {} takes {length} bytes, but only {} are there",
+                TensorType::with_shape(element_type, &shape),
+                bytes.len()
+            ));
+        }
+        if big_endian {
+            let part_width = element_type.part_type().bit_count() / 8;
+            bytes.chunks_exact_mut(part_width).for_each(<[u8]>::reverse);
+        }
+        let tensor = Self::new(element_type, shape, bytes)?;
+        if fortran_order && length > 0 {
+            from_column_major(&tensor)
+        } else {
+            Ok(tensor)
+        }
+    }
+
+    /// Writes the bytes that `numpy.save` would. Arrays may be written one after another.
+    ///
+    /// Integers of widths that NumPy lacks, such as `i4`, are widened. 8-bit floats and `bf16`
+    /// are written as void elements, which `ml_dtypes` can view.
+    ///
+    /// # Errors
+    /// If `writer` fails, or the elements are opaque and not whole bytes.
+    pub fn write_npy(&self, writer: &mut dyn Write) -> Result<(), Error> {
+        let element_type = self.element_type();
+        if element_type.is_odd_integer() {
+            return self.convert(element_type.widened())?.write_npy(writer);
+        }
+        if !element_type.bit_count().is_multiple_of(8) {
+            return Err(failure!(
+                Unsupported,
+                "NumPy has no {element_type}; write a raw file"
+            ));
+        }
+        (writer.write_all(&header::encode(element_type, self.shape())))
+            .and_then(|()| writer.write_all(self.bytes()))
+            .map_err(Error::from_io)
+    }
+}
+
+/// Reorders a non-empty tensor whose bytes have the first dimension varying fastest.
+fn from_column_major(source: &Tensor) -> Result<Tensor, Error> {
+    let width = source.element_type().bit_count() / 8;
+    let sizes: Vec<usize> = source
+        .shape()
+        .iter()
+        .copied()
+        .filter(|size| *size > 1)
+        .collect();
+    let mut target = Tensor::zeros(source.element_type(), source.shape().to_vec())?;
+    for (index, element) in target.bytes_mut().chunks_exact_mut(width).enumerate() {
+        let (mut rest, mut position) = (index, 0);
+        for size in sizes.iter().rev() {
+            position = position * size + rest % size;
+            rest /= size;
+        }
+        element.copy_from_slice(&source.bytes()[position * width..][..width]);
+    }
+    Ok(target)
+}
