@@ -1,0 +1,119 @@
+//! What to measure, and what it is called.
+
+use crate::{Error, ErrorKind, Result};
+use halmark_program::{Function, Value, find_function};
+use std::collections::BTreeMap;
+
+/// A function to measure, with its inputs.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Benchmark {
+    function: Function,
+    suffix: String,
+    inputs: Vec<Value>,
+    work: BTreeMap<String, Work>,
+}
+
+/// What all calls of one dispatch function do in one iteration.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Work {
+    /// Floating-point operations.
+    pub flops: Option<f64>,
+    /// Bytes read and written.
+    pub bytes: Option<f64>,
+}
+
+impl Work {
+    /// Work of which either figure may be unknown.
+    pub fn new(flops: Option<f64>, bytes: Option<f64>) -> Self {
+        Self { flops, bytes }
+    }
+}
+
+impl Benchmark {
+    /// A benchmark of `function`, with no inputs yet.
+    pub fn new(function: &Function) -> Self {
+        Self {
+            function: function.clone(),
+            suffix: String::new(),
+            inputs: Vec::new(),
+            work: BTreeMap::new(),
+        }
+    }
+
+    /// Chooses among a program's functions. The result is never empty.
+    ///
+    /// With no `name`, it takes every function that is not auxiliary and needs no inputs. If there
+    /// is none, but only one function to choose from, it takes that one.
+    pub fn select(functions: &[Function], name: Option<&str>) -> Result<Vec<Self>> {
+        if let Some(name) = name {
+            return Ok(vec![Self::new(find_function(functions, name)?)]);
+        }
+        let offered: Vec<_> = functions.iter().filter(|f| !f.auxiliary).collect();
+        let chosen: Vec<_> = offered
+            .iter()
+            .filter(|function| function.inputs.is_empty() || offered.len() == 1)
+            .map(|function| Self::new(function))
+            .collect();
+        if !chosen.is_empty() {
+            return Ok(chosen);
+        }
+        let signatures: String = functions.iter().map(|f| format!("\n  {f}")).collect();
+        let message = if functions.is_empty() {
+            "the module has no function to benchmark".into()
+        } else if offered.is_empty() {
+            format!(
+                "the module has only auxiliary functions; name one with --function:{signatures}"
+            )
+        } else {
+            format!("every function takes inputs; name one with --function:{signatures}")
+        };
+        Err(Error::new(ErrorKind::NothingToRun, message))
+    }
+
+    /// Sets the inputs of every call.
+    #[must_use]
+    pub fn with_inputs(mut self, inputs: Vec<Value>) -> Self {
+        self.inputs = inputs;
+        self
+    }
+
+    /// Adds a part such as `n:1024` to the name, which tells the points of a sweep apart.
+    #[must_use]
+    pub fn with_suffix(mut self, part: &str) -> Self {
+        self.suffix.extend(["/", part]);
+        self
+    }
+
+    /// Declares the work of a dispatch function, which its row then gives as rates.
+    #[must_use]
+    pub fn with_work(mut self, dispatch_function: impl Into<String>, work: Work) -> Self {
+        self.work.insert(dispatch_function.into(), work);
+        self
+    }
+
+    /// The function.
+    pub fn function(&self) -> &Function {
+        &self.function
+    }
+
+    /// The inputs.
+    pub fn inputs(&self) -> &[Value] {
+        &self.inputs
+    }
+
+    /// The name in reports and for filters, such as `BM_main/n:1024/process_time/real_time`.
+    pub fn name(&self) -> String {
+        format!("{}/process_time/real_time", self.stem())
+    }
+
+    /// What the names of all its rows begin with.
+    pub(crate) fn stem(&self) -> String {
+        format!("BM_{}{}", self.function.name, self.suffix)
+    }
+
+    pub(crate) fn work(&self, dispatch_function: &str) -> Work {
+        let work = self.work.get(dispatch_function);
+        work.copied().unwrap_or_default()
+    }
+}

@@ -1,0 +1,91 @@
+//! The timed loop.
+
+use crate::batch::{Batch, check_cancelled};
+use crate::clock::Elapsed;
+use crate::error::Stop;
+use crate::{Clock, Observer};
+use halmark_hal::Device;
+use halmark_program::Call;
+use std::sync::atomic::AtomicBool;
+
+/// The time of some iterations together.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Timing {
+    pub(crate) iterations: u64,
+    pub(crate) elapsed: Elapsed,
+}
+
+/// What every pass of a run needs, whichever function it calls.
+pub(crate) struct Harness<'a> {
+    pub(crate) devices: &'a [Device],
+    pub(crate) clock: &'a dyn Clock,
+    pub(crate) cancel: &'a AtomicBool,
+    pub(crate) observer: &'a mut dyn Observer,
+}
+
+impl Harness<'_> {
+    /// Times `iterations`, which is a whole number of batches.
+    pub(crate) fn pass(
+        &mut self,
+        call: &mut dyn Call,
+        batch: &mut Batch,
+        iterations: u64,
+    ) -> Result<Timing, Stop> {
+        let batches = iterations / batch.size();
+        let watched = self.observer.watches_batches();
+        let needs_reset = call.needs_reset();
+        let (intervals, batches_each) = if needs_reset {
+            (batches, 1)
+        } else {
+            (1, batches)
+        };
+        let mut elapsed = Elapsed::default();
+        for _ in 0..intervals {
+            if needs_reset {
+                call.reset()?;
+            }
+            self.wait_idle()?;
+            elapsed.time(self.clock, || {
+                self.run_batches(call, batch, batches_each, watched)?;
+                self.wait_idle()
+            })?;
+        }
+        Ok(Timing {
+            iterations,
+            elapsed,
+        })
+    }
+
+    fn run_batches(
+        &mut self,
+        call: &mut dyn Call,
+        batch: &mut Batch,
+        count: u64,
+        watched: bool,
+    ) -> Result<(), Stop> {
+        for _ in 0..count {
+            check_cancelled(self.cancel)?;
+            if watched {
+                self.observer.before_batch();
+                let ran = batch.run(call, self.cancel);
+                self.observer.after_batch();
+                ran?;
+            } else {
+                batch.run(call, self.cancel)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn wait_idle(&self) -> Result<(), Stop> {
+        Ok(self.devices.iter().try_for_each(Device::wait_idle)?)
+    }
+
+    /// Lets the work of a benchmark that stopped run out, so that the next is not blamed for its
+    /// errors. The first of those is already known.
+    pub(crate) fn drain(&self) {
+        for device in self.devices {
+            let _ = device.wait_idle();
+        }
+    }
+}

@@ -1,0 +1,236 @@
+//! From timings and profiles to rows.
+
+use crate::pass::Timing;
+use crate::{Benchmark, Error, Options, Warning};
+use halmark_hal::{SampleFault, TimingMethod};
+use halmark_profile::{FunctionProfile, Profile};
+use halmark_program::ExecutionModel;
+use halmark_report::{Aggregate, Counter, Row, Spread, TimeUnit, Unexplained};
+use halmark_stats::Summary;
+
+const NS_PER_SECOND: f64 = 1e9;
+/// In a shorter call, reading a clock twice is a large part of what is measured.
+const SHORTEST_RESOLVED_CALL_NS: f64 = 1000.0;
+
+/// What all rows of one benchmark share.
+pub(crate) struct Identity<'a> {
+    pub(crate) benchmark: &'a Benchmark,
+    pub(crate) options: &'a Options,
+    pub(crate) family_index: usize,
+    pub(crate) instance_index: usize,
+}
+
+/// The passes of one benchmark that have finished.
+#[derive(Default)]
+pub(crate) struct Findings {
+    repetitions: Vec<Repetition>,
+    profile: Profile,
+    /// The iterations behind `profile`.
+    profiled_iterations: u64,
+    /// The measured time of the repetitions that `profile` belongs to.
+    profiled_real_ns: f64,
+}
+
+/// Times are per iteration.
+struct Repetition {
+    iterations: u64,
+    real_ns: f64,
+    cpu_ns: f64,
+    unexplained: Option<Unexplained>,
+}
+
+impl Findings {
+    /// The iterations of every repetition, once the first has settled them.
+    pub(crate) fn iterations(&self) -> Option<u64> {
+        self.repetitions.first().map(|first| first.iterations)
+    }
+
+    pub(crate) fn add_repetition(&mut self, timing: Timing) {
+        let iterations = timing.iterations;
+        self.repetitions.push(Repetition {
+            iterations,
+            real_ns: timing.elapsed.real.as_nanos() as f64 / iterations as f64,
+            cpu_ns: timing.elapsed.cpu.as_nanos() as f64 / iterations as f64,
+            unexplained: None,
+        });
+    }
+
+    /// Adds the profiled pass of the latest repetition.
+    pub(crate) fn add_profile(&mut self, profile: &Profile) {
+        let Some(latest) = self.repetitions.last_mut() else {
+            return;
+        };
+        let iterations = latest.iterations as f64;
+        latest.unexplained = Some(if adds_up(profile) {
+            Unexplained::Nanoseconds(latest.real_ns - profile.total_ns() / iterations)
+        } else {
+            Unexplained::Unknown
+        });
+        self.profile.merge(profile);
+        self.profiled_iterations += latest.iterations;
+        self.profiled_real_ns += latest.real_ns * iterations;
+    }
+
+    /// `failure` holds the index of the repetition that failed.
+    pub(crate) fn rows(
+        &self,
+        identity: &Identity<'_>,
+        failure: Option<(usize, &Error)>,
+    ) -> Vec<Row> {
+        let Identity {
+            benchmark, options, ..
+        } = identity;
+        let name = benchmark.name();
+        let planned = options.repetitions;
+
+        let mut rows: Vec<Row> = (self.repetitions.iter().enumerate())
+            .map(|(index, repetition)| repetition.fill(Row::repetition(&name, index, planned)))
+            .collect();
+        let failed =
+            |(index, error): (_, &Error)| Row::error(&name, index, planned, error.to_string());
+        rows.extend(failure.map(failed));
+        rows.extend(self.aggregate_rows(&name).into_iter().flatten());
+        let functions = self.profile.functions().into_iter();
+        rows.extend(functions.filter_map(|function| self.dispatch_row(benchmark, function)));
+
+        let time_unit = options
+            .time_unit
+            .unwrap_or(match benchmark.function().model {
+                ExecutionModel::DispatchBenchmark => TimeUnit::Microsecond,
+                _ => TimeUnit::Millisecond,
+            });
+        for row in &mut rows {
+            row.family_index = identity.family_index;
+            row.instance_index = identity.instance_index;
+            row.time_unit = time_unit;
+        }
+        rows
+    }
+
+    /// `None` with fewer than two repetitions.
+    fn aggregate_rows(&self, name: &str) -> Option<[Row; 4]> {
+        let summary = |figure: fn(&Repetition) -> Option<f64>| {
+            let values: Option<Vec<f64>> = self.repetitions.iter().map(figure).collect();
+            Summary::of(&values?).ok()
+        };
+        let real = summary(|repetition| Some(repetition.real_ns))?;
+        let cpu = summary(|repetition| Some(repetition.cpu_ns))?;
+        let items = summary(|repetition| rate(1.0, repetition.real_ns));
+        let unexplained = summary(|repetition| match repetition.unexplained {
+            Some(Unexplained::Nanoseconds(time)) => Some(time),
+            _ => None,
+        });
+
+        let row = |aggregate, pick: fn(Summary) -> f64| {
+            let mut row = Row::aggregate(name, aggregate, self.repetitions.len())
+                .with_times(pick(real), pick(cpu));
+            let items = items.map(|items| (Counter::ItemsPerSecond, pick(items)));
+            row.counters.extend(items);
+            let is_central = matches!(aggregate, Aggregate::Mean | Aggregate::Median);
+            if is_central && self.profiled_iterations > 0 {
+                let known = unexplained.map(pick).map(Unexplained::Nanoseconds);
+                row.details.unexplained = Some(known.unwrap_or(Unexplained::Unknown));
+            }
+            row
+        };
+        Some([
+            row(Aggregate::Mean, |summary| summary.mean),
+            row(Aggregate::Median, |summary| summary.median),
+            row(Aggregate::Stddev, |summary| summary.stddev),
+            row(Aggregate::Cv, |summary| summary.cv),
+        ])
+    }
+
+    /// `None` for a function with no time.
+    fn dispatch_row(&self, benchmark: &Benchmark, function: &FunctionProfile) -> Option<Row> {
+        let iterations = self.profiled_iterations as f64;
+        let total_ns = function.total_ns()?;
+        let real_ns = total_ns / iterations;
+        let share = ratio(total_ns, self.profile.total_ns()).unwrap_or(0.0);
+        let mut row = Row::dispatch(format!("{}/{}", benchmark.stem(), function.name()))
+            .with_iterations(self.profiled_iterations)
+            .with_times(real_ns, function.total_busy_ns()? / iterations)
+            .with_counter(Counter::Calls, function.calls() as f64 / iterations)
+            .with_counter(Counter::Percent, 100.0 * share);
+
+        let work = benchmark.work(function.name());
+        for (counter, amount) in [
+            (Counter::FlopsPerSecond, work.flops),
+            (Counter::BytesPerSecond, work.bytes),
+        ] {
+            let rate = amount.and_then(|amount| rate(amount, real_ns));
+            row.counters.extend(rate.map(|rate| (counter, rate)));
+        }
+
+        let calls = function.durations();
+        let spread = Spread::new(calls.min()?, calls.median()?, calls.max()?);
+        row.details.per_call = Some(spread);
+        row.details.below_clock_resolution = Some(spread.median_ns < SHORTEST_RESOLVED_CALL_NS);
+        row.details.end_to_end_share = ratio(total_ns, self.profiled_real_ns);
+        row.details.timing_method = Some(function.method().to_string());
+        for (fault, count) in function.faults() {
+            let dropped = row.details.dropped_samples.entry(fault_key(fault).into());
+            *dropped.or_default() += count;
+        }
+        Some(row)
+    }
+
+    pub(crate) fn warnings(&self, benchmark: &Benchmark) -> Vec<Warning> {
+        let mut warnings = Vec::new();
+        let (timed, untimed): (Vec<_>, Vec<_>) = (self.profile.functions().into_iter())
+            .partition(|function| function.total_ns().is_some());
+        let dropped_samples = self.profile.dropped_samples();
+        if self.profiled_iterations > 0 && (timed.is_empty() || dropped_samples > 0) {
+            warnings.push(Warning::IncompleteProfile {
+                benchmark: benchmark.stem(),
+                functions: timed.len(),
+                dropped_samples,
+                untimed: untimed.iter().map(|f| f.name().to_owned()).collect(),
+            });
+        }
+        if timed.into_iter().any(includes_round_trips) {
+            let benchmark = benchmark.stem();
+            warnings.push(Warning::HostRoundTrip { benchmark });
+        }
+        warnings
+    }
+}
+
+impl Repetition {
+    fn fill(&self, row: Row) -> Row {
+        let mut row = row
+            .with_iterations(self.iterations)
+            .with_times(self.real_ns, self.cpu_ns);
+        let items = rate(1.0, self.real_ns).map(|rate| (Counter::ItemsPerSecond, rate));
+        row.counters.extend(items);
+        row.details.unexplained = self.unexplained;
+        row
+    }
+}
+
+/// Whether the sum of the functions' times is the time that dispatches take in a measured pass.
+fn adds_up(profile: &Profile) -> bool {
+    let is_exact = |f: &FunctionProfile| f.total_ns().is_some() && !includes_round_trips(f);
+    !profile.overlapped() && profile.functions().into_iter().all(is_exact)
+}
+
+fn includes_round_trips(function: &FunctionProfile) -> bool {
+    function.method() == TimingMethod::HostRoundTrip
+}
+
+fn ratio(part: f64, whole: f64) -> Option<f64> {
+    (whole > 0.0).then(|| part / whole)
+}
+
+fn rate(amount: f64, nanoseconds: f64) -> Option<f64> {
+    ratio(amount * NS_PER_SECOND, nanoseconds)
+}
+
+fn fault_key(fault: SampleFault) -> &'static str {
+    match fault {
+        SampleFault::Zero => "zero",
+        SampleFault::Reversed => "reversed",
+        SampleFault::Overlapping => "overlapping",
+        _ => "other",
+    }
+}
