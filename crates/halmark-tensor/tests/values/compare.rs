@@ -1,0 +1,95 @@
+//! Comparison with expected values.
+
+use halmark_tensor::{MismatchKind, Scalar, Tolerance, Value};
+
+use crate::tensor;
+
+#[test]
+fn default_tolerance_passes_only_right_results() {
+    use MismatchKind::{Element, Type};
+    for (expected, actual, verdict) in [
+        ("2xf32=1", "2xf32=1.0001 0.9999", None),
+        ("2xf32=1", "2xf32=1 1.0002", Some(Element(1))),
+        ("f32=1000000", "f32=1000009", None),
+        ("f16=1", "f16=1.001", None),
+        ("f16=1", "f16=1.002", Some(Element(0))),
+        ("bf16=1", "bf16=1.008", None),
+        ("3xf32=nan inf 0", "3xf32=-nan inf -0", None),
+        ("f32=1", "f32=nan", Some(Element(0))),
+        ("f32=nan", "f32=1", Some(Element(0))),
+        ("f32=inf", "f32=3e38", Some(Element(0))),
+        ("f32=inf", "f32=-inf", Some(Element(0))),
+        ("2xsi64=-1 2", "2xi64=-1 2", None),
+        ("ui8=255", "i8=255", None),
+        ("ui8=255", "si8=-1", Some(Element(0))),
+        (
+            "si64=9007199254740993",
+            "si64=9007199254740992",
+            Some(Element(0)),
+        ),
+        ("3xi4=1 2 3", "3xi4=1 2 4", Some(Element(2))),
+        ("2xcf64=1+2j", "2xcf64=1+2.00001j 1+3j", Some(Element(1))),
+        ("2x*8=01", "2x*8=01 02", Some(Element(1))),
+        ("2x2xf32", "4xf32", Some(Type)),
+        ("2xf32", "2xi32", Some(Type)),
+        ("2xi32", "2xi64", Some(Type)),
+    ] {
+        let result = Tolerance::default().compare(&tensor(expected), &tensor(actual));
+        assert_eq!(
+            result.err().map(|found| found.kind()),
+            verdict,
+            "{expected} and {actual}"
+        );
+    }
+}
+
+#[test]
+fn each_setting_has_its_effect() {
+    let default = Tolerance::default();
+    for (tolerance, name) in [
+        (default.with_f16(0.5), "f16"),
+        (default.with_bf16(0.5), "bf16"),
+        (default.with_f32(0.5), "f32"),
+        (default.with_f64(0.5), "f64"),
+        (default.with_relative(0.25), "f32"),
+    ] {
+        let [expected, near, far] =
+            [2.0, 2.5, 2.75].map(|value| tensor(&format!("{name}={value}")));
+        assert!(default.compare(&expected, &near).is_err());
+        assert!(tolerance.compare(&expected, &near).is_ok());
+        assert!(tolerance.compare(&expected, &far).is_err());
+    }
+    assert!(
+        Tolerance::exact()
+            .compare(&tensor("f32=0"), &tensor("f32=-0"))
+            .is_err()
+    );
+}
+
+#[test]
+fn mismatches_read_as_irees_do() {
+    let check = |expected: &Value, actual: &Value| {
+        Tolerance::default()
+            .compare_values(expected, actual)
+            .map_err(|found| found.to_string())
+    };
+    let view = |text| Value::Tensor(tensor(text));
+    let integer = |value| Value::Scalar(Scalar::I32(value));
+    assert_eq!(
+        check(&view("2xf32=99"), &view("2xf32=1")).unwrap_err(),
+        "element at index 0 (1) does not match the expected (99); expected that the view is equal \
+         to contents of a view of 2xf32\n  expected:\n2xf32=99 99\n  actual:\n2xf32=1 1"
+    );
+    let shapes = check(&view("5xf32"), &view("4xf32")).unwrap_err();
+    assert!(shapes.starts_with("metadata is 4xf32; expected that the view matches 5xf32; "));
+    assert_eq!(
+        check(&integer(1), &integer(2)).unwrap_err(),
+        "i32 values differ\n  expected: 1\n  actual: 2"
+    );
+    assert_eq!(
+        check(&integer(1), &Value::Null).unwrap_err(),
+        "variant types mismatch; expected i32 but got empty"
+    );
+    assert_eq!(check(&view("i32=1"), &integer(1)), Ok(()));
+    assert_eq!(check(&Value::Null, &integer(1)), Ok(()));
+}
