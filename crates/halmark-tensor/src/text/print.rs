@@ -73,7 +73,16 @@ pub(crate) fn element(tensor: &Tensor, index: usize) -> impl fmt::Display + '_ {
             && element_type != ElementType::I1
             && !element_type.is_odd_integer()
         {
-            return write!(f, "{}", codec.get(tensor.bytes(), index));
+            let number = codec.get(tensor.bytes(), index);
+            // IREE's tools show the sign of a NaN only for these types.
+            let shows_nan_sign = matches!(
+                element_type,
+                ElementType::BF16 | ElementType::F32 | ElementType::F64
+            );
+            if number.to_f64().is_nan() && !shows_nan_sign {
+                return f.write_str("NAN");
+            }
+            return write!(f, "{number}");
         }
         element_bytes(tensor, index).try_for_each(|byte| write!(f, "{byte:02X}"))
     })

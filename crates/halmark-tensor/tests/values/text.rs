@@ -83,6 +83,8 @@ fn texts_give_these_values() {
         ("2xbfloat16=3.14159 -inf", "2xbf16=3.14062 -INF"),
         ("3xf8E4M3FN=448 0.3 nan", "3xf8E4M3FN=448 0.3125 NAN"),
         ("2xf8E4M3FNUZ=240 -0", "2xf8E4M3FNUZ=240 0"),
+        ("f16=-nan", "f16=NAN"),
+        ("bf16=-nan", "bf16=-NAN"),
         ("2xf8E8M0FNU=1 3", "2xf8E8M0FNU=1 4"),
         (
             "2xcomplex64=(1+2j),-2e0j",
