@@ -232,6 +232,13 @@ impl Counter {
             Counter::Percent => "percent",
         }
     }
+
+    pub(crate) fn is_rate(self) -> bool {
+        match self {
+            Counter::BytesPerSecond | Counter::FlopsPerSecond | Counter::ItemsPerSecond => true,
+            Counter::Calls | Counter::Percent => false,
+        }
+    }
 }
 
 /// What a row says beyond Google Benchmark's keys. Whatever is unset is left out of the report.

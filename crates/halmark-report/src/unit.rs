@@ -20,7 +20,7 @@ pub enum TimeUnit {
 }
 
 impl TimeUnit {
-    pub(crate) const FINEST_FIRST: [TimeUnit; 4] = [
+    const ALL: [TimeUnit; 4] = [
         TimeUnit::Nanosecond,
         TimeUnit::Microsecond,
         TimeUnit::Millisecond,
@@ -58,7 +58,7 @@ impl FromStr for TimeUnit {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        Self::FINEST_FIRST
+        Self::ALL
             .into_iter()
             .find(|unit| unit.as_str() == text)
             .ok_or_else(|| Error::UnknownTimeUnit(text.to_owned()))
