@@ -61,7 +61,8 @@
 //! | dispatch benchmark | one call that is given the batch size |
 //!
 //! The clocks are read before the first batch, and once every device is idle after the last. A
-//! function that needs a reset is timed call by call instead, with the resets left out.
+//! function that needs a reset is timed call by call instead, with the resets left out. Its search
+//! also ends once the resets take five times the minimum time.
 
 #![forbid(unsafe_code)]
 

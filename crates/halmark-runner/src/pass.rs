@@ -7,12 +7,15 @@ use crate::{Clock, Observer};
 use halmark_hal::Device;
 use halmark_program::Call;
 use std::sync::atomic::AtomicBool;
+use std::time::Duration;
 
 /// The time of some iterations together.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Timing {
     pub(crate) iterations: u64,
     pub(crate) elapsed: Elapsed,
+    /// Wall-clock time between the calls, which is not in `elapsed`.
+    pub(crate) resets: Duration,
 }
 
 /// What every pass of a run needs, whichever function it calls.
@@ -40,9 +43,10 @@ impl Harness<'_> {
             (1, batches)
         };
         let mut elapsed = Elapsed::default();
+        let mut resets = Elapsed::default();
         for _ in 0..intervals {
             if needs_reset {
-                call.reset()?;
+                resets.time(self.clock, || call.reset())?;
             }
             self.wait_idle()?;
             elapsed.time(self.clock, || {
@@ -53,6 +57,7 @@ impl Harness<'_> {
         Ok(Timing {
             iterations,
             elapsed,
+            resets: resets.real,
         })
     }
 

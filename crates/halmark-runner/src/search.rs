@@ -9,13 +9,16 @@ const OVERSHOOT: f64 = 1.4;
 /// A try that filled no more than this share of the goal is too short to extrapolate from.
 const TELLING_SHARE: f64 = 0.1;
 const BLIND_GROWTH: f64 = 10.0;
+/// Resets may fill this many goals. A quick call with a slow reset would otherwise run for hours.
+const RESET_ALLOWANCE: u32 = 5;
 
 /// The iterations to try after `last`, or `None` if it was long enough.
 pub(crate) fn next_try(last: &Timing, goal: Duration) -> Option<u64> {
-    if last.elapsed.real >= goal || last.iterations >= MAX_ITERATIONS {
+    let filled = last.elapsed.real.max(last.resets / RESET_ALLOWANCE);
+    if filled >= goal || last.iterations >= MAX_ITERATIONS {
         return None;
     }
-    let share = last.elapsed.real.div_duration_f64(goal);
+    let share = filled.div_duration_f64(goal);
     let growth = if share > TELLING_SHARE {
         OVERSHOOT / share
     } else {
@@ -32,7 +35,7 @@ mod tests {
     fn after(iterations: u64, milliseconds: u64) -> Option<u64> {
         let mut last = Timing {
             iterations,
-            elapsed: Default::default(),
+            ..Timing::default()
         };
         last.elapsed.real = Duration::from_millis(milliseconds);
         next_try(&last, Duration::from_secs(1))

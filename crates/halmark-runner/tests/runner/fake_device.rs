@@ -1,0 +1,120 @@
+//! A mock device that can leave work undone and spoil its samples, and the time that it lives in.
+
+use halmark_hal::mock::MockBackend;
+use halmark_hal::{
+    Backend, Buffer, Command, CommandBuffer, DeviceInfo, DispatchSample, Error, ErrorKind,
+    Executable, ExecutableSource, HostBytes, Payload, Result, Submission, TimingMethod, TimingSink,
+};
+use halmark_runner::Clock;
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+/// CPU time runs twice as fast as real time, so that a mix-up shows.
+#[derive(Default)]
+pub(crate) struct FakeClock {
+    now_ns: AtomicU64,
+    pub(crate) reads: AtomicU64,
+}
+
+impl FakeClock {
+    pub(crate) fn advance(&self, nanoseconds: u64) {
+        self.now_ns.fetch_add(nanoseconds, Relaxed);
+    }
+}
+
+impl Clock for FakeClock {
+    fn real_time(&self) -> Duration {
+        self.reads.fetch_add(1, Relaxed);
+        Duration::from_nanos(self.now_ns.load(Relaxed))
+    }
+
+    fn cpu_time(&self) -> Duration {
+        self.real_time() * 2
+    }
+}
+
+type Edit = fn(&mut DispatchSample);
+
+#[derive(Default)]
+pub(crate) struct FakeBackend {
+    mock: MockBackend,
+    clock: Arc<FakeClock>,
+    /// Time that passes in the next `wait_idle`.
+    pub(crate) backlog_ns: AtomicU64,
+    /// Makes the next `wait_idle` fail.
+    pub(crate) has_late_failure: AtomicBool,
+    pub(crate) streams: AtomicUsize,
+    pub(crate) is_timing: AtomicBool,
+    pub(crate) uses_round_trips: AtomicBool,
+    pub(crate) edit_samples: Mutex<Option<Edit>>,
+}
+
+impl FakeBackend {
+    pub(crate) fn new(clock: Arc<FakeClock>) -> Self {
+        Self {
+            clock,
+            ..Self::default()
+        }
+    }
+}
+
+struct EditingSink(Edit, Arc<dyn TimingSink>);
+
+impl TimingSink for EditingSink {
+    fn record(&self, commands: &CommandBuffer, samples: &[DispatchSample]) {
+        let mut samples = samples.to_vec();
+        samples.iter_mut().for_each(self.0);
+        self.1.record(commands, &samples);
+    }
+}
+
+impl Backend for FakeBackend {
+    fn info(&self) -> &DeviceInfo {
+        self.mock.info()
+    }
+    fn allocate(&self, size: u64) -> Result<Buffer> {
+        self.mock.allocate(size)
+    }
+    fn import(&self, bytes: HostBytes) -> Result<Buffer> {
+        self.mock.import(bytes)
+    }
+    fn write(&self, buffer: &Buffer, offset: u64, bytes: &[u8]) -> Result<()> {
+        self.mock.write(buffer, offset, bytes)
+    }
+    fn read(&self, buffer: &Buffer, offset: u64, bytes: &mut [u8]) -> Result<()> {
+        self.mock.read(buffer, offset, bytes)
+    }
+    fn load_executable(&self, source: &ExecutableSource<'_>) -> Result<Executable> {
+        self.mock.load_executable(source)
+    }
+    fn prepare_commands(&self, commands: &[Command]) -> Result<Payload> {
+        self.mock.prepare_commands(commands)
+    }
+    fn submit(&self, submission: Submission<'_>) -> Result<()> {
+        self.mock.submit(submission)
+    }
+    fn wait_idle(&self) -> Result<()> {
+        self.clock.advance(self.backlog_ns.swap(0, Relaxed));
+        if self.has_late_failure.swap(false, Relaxed) {
+            return Err(Error::new(ErrorKind::Failed, "a kernel failed late"));
+        }
+        Ok(())
+    }
+    fn start_timing(&self, sink: Arc<dyn TimingSink>) -> Result<TimingMethod> {
+        self.is_timing.store(true, Relaxed);
+        let edit = self.edit_samples.lock().unwrap().unwrap_or(|_| ());
+        let method = self.mock.start_timing(Arc::new(EditingSink(edit, sink)))?;
+        if self.uses_round_trips.load(Relaxed) {
+            return Ok(TimingMethod::HostRoundTrip);
+        }
+        Ok(method)
+    }
+    fn stop_timing(&self) -> Result<()> {
+        self.is_timing.store(false, Relaxed);
+        self.mock.stop_timing()
+    }
+    fn expect_streams(&self, streams: usize) {
+        self.streams.store(streams, Relaxed);
+    }
+}

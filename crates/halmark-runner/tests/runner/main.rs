@@ -1,0 +1,9 @@
+//! The runner on a fake program, with a clock that only the fakes move.
+
+mod dispatch_rows;
+mod endings;
+mod execution;
+mod fake_device;
+mod fake_program;
+mod repetitions;
+mod selection;
