@@ -1,1 +1,79 @@
-//! A halmark device that runs IREE's CPU executables on a worker pool.
+//! Devices that run IREE's CPU executables on the host's processor.
+//!
+//! ```
+//! use halmark_cpu::WorkerPool;
+//! use halmark_hal::{CommandRecorder, Submission};
+//!
+//! let device = halmark_cpu::local_task(&WorkerPool::new(2)?)?;
+//! let buffer = device.allocate(1 << 20)?;
+//!
+//! let mut recorder = CommandRecorder::new();
+//! recorder.fill(buffer.whole().into(), &[1, 2])?;
+//! device.submit(Submission::new(&device.create_command_buffer(recorder)?))?;
+//! device.wait_idle()?;
+//!
+//! let mut bytes = [0; 4];
+//! device.read(&buffer, 1000, &mut bytes)?;
+//! assert_eq!(bytes, [1, 2, 1, 2]);
+//! # Ok::<(), halmark_hal::Error>(())
+//! ```
+//!
+//! The devices open on Unix systems with an x86-64 or AArch64 processor. They can all use each
+//! other's buffers, executables and command buffers. Errors are those of the device contract,
+//! [`halmark_hal::Error`].
+//!
+//! # Trust
+//!
+//! An executable is native code. Loading it runs it, and its kernels check no bounds, so load only
+//! what you trust. [`list_functions`] runs nothing.
+//!
+//! # How work runs
+//!
+//! A submission runs to its end on the thread that submits it, with denormal numbers flushed to
+//! zero. On [`local_task`], the commands between two barriers form a stage, which that thread
+//! shares with as many workers as the stage's cost repays. Costs are measured on a few of the
+//! runs, ever more rarely. After [`Device::expect_streams`], all but the smallest submissions are
+//! queued instead, so that independent ones overlap.
+//!
+//! A device that is being timed runs one dispatch at a time, so samples never overlap.
+
+mod abi;
+mod backend;
+mod clock;
+mod cost;
+mod crash;
+mod execute;
+mod float_mode;
+mod frame;
+mod host;
+mod kernel;
+mod loader;
+mod memory;
+mod plan;
+mod pool;
+mod queue;
+
+pub use crash::report_kernel_crashes;
+pub use host::{FeatureSupport, feature_support};
+pub use loader::list_functions;
+pub use pool::WorkerPool;
+
+use backend::CpuBackend;
+use halmark_hal::{Device, Result};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+/// Opens `local-sync`, which runs everything on the thread that submits it.
+pub fn local_sync() -> Result<Device> {
+    Ok(Device::new(Arc::new(CpuBackend::new("local-sync", None)?)))
+}
+
+/// Opens `local-task`, which spreads its work over `pool`. Several devices may share a pool.
+pub fn local_task(pool: &WorkerPool) -> Result<Device> {
+    let backend = CpuBackend::new("local-task", Some(pool))?;
+    Ok(Device::new(Arc::new(backend)))
+}
+
+/// No lock in this crate guards an invariant that a panic elsewhere could break.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,156 @@
+//! Saying which kernel crashed.
+
+#![allow(unsafe_code)]
+
+use halmark_hal::Result;
+use std::cell::Cell;
+use std::marker::PhantomData;
+use std::ptr;
+
+thread_local! {
+    /// With a constant initial value and no destructor, a signal handler can read it.
+    static RUNNING: Cell<*const String> = const { Cell::new(ptr::null()) };
+}
+
+/// Marks this thread as inside a kernel until it is dropped.
+pub(crate) struct Running<'a>(PhantomData<&'a String>);
+
+impl<'a> Running<'a> {
+    #[inline]
+    pub(crate) fn enter(label: &'a String) -> Self {
+        RUNNING.set(label);
+        Self(PhantomData)
+    }
+}
+
+impl Drop for Running<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        RUNNING.set(ptr::null());
+    }
+}
+
+/// Makes a kernel that crashes end the process with status 1, after one line on standard error
+/// that names the dispatch and the likely cause. For binaries; a second call does nothing.
+///
+/// It handles `SIGSEGV`, `SIGILL`, `SIGBUS` and `SIGFPE`, and passes those that no kernel caused
+/// to the previous handler. It runs on the alternate stack that a Rust program gives each of its
+/// threads, so it reports a stack overflow too. Where no CPU device opens, it does nothing.
+pub fn report_kernel_crashes() -> Result<()> {
+    #[cfg(unix)]
+    handler::install()?;
+    Ok(())
+}
+
+#[cfg(unix)]
+mod handler {
+    use super::RUNNING;
+    use halmark_hal::{Error, ErrorKind, Result};
+    use libc::{c_int, c_void, siginfo_t};
+    use std::sync::OnceLock;
+    use std::sync::atomic::{AtomicBool, Ordering};
+    use std::{io, mem, ptr};
+
+    type Handler = extern "C" fn(c_int, *mut siginfo_t, *mut c_void);
+
+    const CAUSES: [(c_int, &str); 4] = [
+        (
+            libc::SIGSEGV,
+            " crashed with SIGSEGV: it used memory outside its buffers or its stack. Kernels \
+             check no bounds, so look for an input with an index out of range or the wrong shape\n",
+        ),
+        (
+            libc::SIGILL,
+            " crashed with SIGILL: it probably uses an instruction that this CPU lacks. \
+             Recompile for this machine with --iree-llvmcpu-target-cpu=host\n",
+        ),
+        (
+            libc::SIGBUS,
+            " crashed with SIGBUS: a mapped module or parameter file was probably truncated or \
+             rewritten during the run. Run again once the file is complete\n",
+        ),
+        (
+            libc::SIGFPE,
+            " crashed with SIGFPE: an integer division by zero, or one that overflowed. Look for \
+             an input that is used as a divisor\n",
+        ),
+    ];
+
+    static PREVIOUS: [OnceLock<libc::sigaction>; CAUSES.len()] =
+        [const { OnceLock::new() }; CAUSES.len()];
+
+    pub(super) fn install() -> Result<()> {
+        static INSTALLED: OnceLock<Result<()>> = OnceLock::new();
+        let install_all = || {
+            (0..CAUSES.len())
+                .try_for_each(install_one)
+                .map_err(|error| {
+                    let message = format!("cannot install a handler for kernel crashes: {error}");
+                    Error::new(ErrorKind::Unsupported, message)
+                })
+        };
+        INSTALLED.get_or_init(install_all).clone()
+    }
+
+    fn install_one(index: usize) -> io::Result<()> {
+        let signal = CAUSES[index].0;
+        // SAFETY: All zeros is a valid action, and the handler does only what a handler may.
+        unsafe {
+            let mut previous = mem::zeroed();
+            if libc::sigaction(signal, ptr::null(), &mut previous) != 0 {
+                return Err(io::Error::last_os_error());
+            }
+            PREVIOUS[index].get_or_init(|| previous);
+            let mut action: libc::sigaction = mem::zeroed();
+            action.sa_sigaction = handle as Handler as usize;
+            action.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK;
+            if libc::sigaction(signal, &action, ptr::null_mut()) != 0 {
+                return Err(io::Error::last_os_error());
+            }
+        }
+        Ok(())
+    }
+
+    extern "C" fn handle(signal: c_int, info: *mut siginfo_t, context: *mut c_void) {
+        let Some(index) = CAUSES.iter().position(|cause| cause.0 == signal) else {
+            return;
+        };
+        // SAFETY: The system passes valid information, and a label outlives its `Running`.
+        let (is_fault, label) = unsafe { ((*info).si_code > 0, RUNNING.get().as_ref()) };
+        if is_fault && let Some(label) = label {
+            report(label, CAUSES[index].1);
+        }
+        let Some(previous) = PREVIOUS[index].get() else {
+            return;
+        };
+        // SAFETY: The previous handler is called with the signature that its flags declare.
+        unsafe {
+            match previous.sa_sigaction {
+                libc::SIG_IGN if !is_fault => {}
+                libc::SIG_DFL | libc::SIG_IGN => {
+                    libc::signal(signal, libc::SIG_DFL);
+                    libc::raise(signal);
+                }
+                address if previous.sa_flags & libc::SA_SIGINFO != 0 => {
+                    mem::transmute::<usize, Handler>(address)(signal, info, context);
+                }
+                address => mem::transmute::<usize, extern "C" fn(c_int)>(address)(signal),
+            }
+        }
+    }
+
+    fn report(label: &str, cause: &str) -> ! {
+        static REPORTED: AtomicBool = AtomicBool::new(false);
+        // Several workers tend to crash at once. The first one speaks, and ends the others.
+        while REPORTED.swap(true, Ordering::Relaxed) {
+            // SAFETY: It has no preconditions.
+            unsafe { libc::pause() };
+        }
+        for part in ["error: dispatch ", label, cause] {
+            // SAFETY: The pointer and the length are those of one string.
+            unsafe { libc::write(libc::STDERR_FILENO, part.as_ptr().cast(), part.len()) };
+        }
+        // SAFETY: Unlike `exit`, it runs no code that could be in the middle of something.
+        unsafe { libc::_exit(1) }
+    }
+}

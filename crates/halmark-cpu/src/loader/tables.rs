@@ -1,0 +1,135 @@
+//! The tables in which an executable describes its functions.
+
+#![forbid(unsafe_code)]
+
+use super::elf::Image;
+use super::{malformed, unsupported};
+use crate::abi;
+use halmark_hal::{Error, FunctionInfo, Result};
+
+/// Offsets in the structure that the query function returns.
+mod library {
+    pub(super) const HEADER: u64 = 0;
+    pub(super) const IMPORT_COUNT: u64 = 8;
+    pub(super) const IMPORT_NAMES: u64 = 16;
+    pub(super) const EXPORT_COUNT: u64 = 24;
+    pub(super) const ENTRIES: u64 = 32;
+    pub(super) const ATTRIBUTES: u64 = 40;
+    pub(super) const NAMES: u64 = 64;
+    pub(super) const CONSTANT_COUNT: u64 = 104;
+}
+
+mod header {
+    pub(super) const VERSION: u64 = 0;
+    pub(super) const NAME: u64 = 8;
+    pub(super) const SANITIZER: u64 = 20;
+}
+
+mod attributes {
+    /// Local memory pages in two bytes, then the constant count and the binding count.
+    pub(super) const COUNTS: u64 = 8;
+    pub(super) const SIZE_X: u64 = 12;
+    pub(super) const SIZE_Y: u64 = 16;
+    pub(super) const SIZE_Z: u64 = 20;
+    pub(super) const STRIDE: u64 = 64;
+}
+
+const POINTER_BYTES: u64 = 8;
+const LOCAL_MEMORY_PAGE_BYTES: u32 = 4096;
+
+pub(super) struct Tables {
+    pub(super) exports: Vec<Export>,
+    pub(super) imports: Vec<String>,
+    pub(super) constant_count: u32,
+    pub(super) sanitized: bool,
+}
+
+pub(super) struct Export {
+    pub(super) info: FunctionInfo,
+    pub(super) address: u64,
+    pub(super) workgroup_size: [u32; 3],
+    pub(super) local_memory_bytes: u32,
+}
+
+impl Tables {
+    /// Reads the library at `at`. Every entry needs a relocation, so the file's size bounds the
+    /// work whatever the counts claim.
+    pub(super) fn read(image: &Image<'_>, at: u64) -> Result<Self> {
+        let version = version(image, at)?;
+        if version != abi::VERSION {
+            return Err(wrong_version(Some(version)));
+        }
+        let count = |field| image.word(at + field).map(u64::from);
+        let import = |index| image.string(entry(image, at + library::IMPORT_NAMES, index)?);
+        Ok(Self {
+            exports: (0..count(library::EXPORT_COUNT)?)
+                .map(|index| read_export(image, at, index))
+                .collect::<Result<_>>()?,
+            imports: (0..count(library::IMPORT_COUNT)?)
+                .map(import)
+                .collect::<Result<_>>()?,
+            constant_count: image.word(at + library::CONSTANT_COUNT)?,
+            sanitized: image.word(image.pointer(at + library::HEADER)? + header::SANITIZER)? != 0,
+        })
+    }
+}
+
+fn read_export(image: &Image<'_>, at: u64, index: u64) -> Result<Export> {
+    let name = image.string(entry(image, at + library::NAMES, index)?)?;
+    let record = image.pointer(at + library::ATTRIBUTES)? + index * attributes::STRIDE;
+    let counts = image.word(record + attributes::COUNTS)?;
+    let [_, _, constant_count, binding_count] = counts.to_le_bytes();
+    let size = [
+        image.word(record + attributes::SIZE_X)?,
+        image.word(record + attributes::SIZE_Y)?,
+        image.word(record + attributes::SIZE_Z)? & 0xffff,
+    ];
+    Ok(Export {
+        info: FunctionInfo::new(name, constant_count.into(), binding_count.into()),
+        address: image.code(entry(image, at + library::ENTRIES, index)?)?,
+        workgroup_size: size.map(|extent| extent.max(1)),
+        local_memory_bytes: (counts & 0xffff) * LOCAL_MEMORY_PAGE_BYTES,
+    })
+}
+
+/// An element of the array of pointers that `field` points to.
+fn entry(image: &Image<'_>, field: u64, index: u64) -> Result<u64> {
+    image.pointer(image.pointer(field)? + index * POINTER_BYTES)
+}
+
+pub(super) fn version(image: &Image<'_>, at: u64) -> Result<u32> {
+    image.word(image.pointer(at)? + header::VERSION)
+}
+
+pub(super) fn wrong_version(version: Option<u32>) -> Error {
+    let found = match version {
+        Some(version) if version != abi::VERSION => format!("version {version}"),
+        _ => "another version".to_owned(),
+    };
+    unsupported(format!(
+        "has {found} of the library interface, but halmark runs version {}; recompile with \
+         iree-compile 3.12 to 3.14",
+        abi::VERSION
+    ))
+}
+
+/// Finds the library by its shape: a pointer to a named header, two counts, and a list of code.
+pub(super) fn search(image: &Image<'_>) -> Result<u64> {
+    let is_pointer = |address| image.pointers.contains_key(&address);
+    let is_library = |&at: &u64| {
+        let has_header =
+            |start| !is_pointer(start + header::VERSION) && is_pointer(start + header::NAME);
+        !is_pointer(at + library::IMPORT_COUNT)
+            && !is_pointer(at + library::EXPORT_COUNT)
+            && image.pointer(at + library::HEADER).is_ok_and(has_header)
+            && entry(image, at + library::ENTRIES, 0).is_ok_and(|first| image.code(first).is_ok())
+    };
+    let mut found = image.pointers.keys().copied().filter(is_library);
+    match (found.next(), found.next()) {
+        (Some(at), None) => Ok(at),
+        (None, _) => Err(malformed("it has no table of functions")),
+        _ => Err(unsupported(
+            "has several tables of functions, and only running it tells which one counts",
+        )),
+    }
+}

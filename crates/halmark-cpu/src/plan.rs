@@ -1,0 +1,277 @@
+//! Commands, lowered once to a flat form that any CPU device can run.
+
+use crate::cost::{self, Estimate, RunCounter};
+use crate::kernel::{History, Kernel, Kernels};
+use crate::memory::Memory;
+use halmark_hal::{
+    Binding, Buffer, Command, Dispatch, Error, ErrorKind, HostBytes, Result, Workgroups,
+};
+use std::ops::Range;
+use std::sync::Arc;
+
+/// A transfer is shared among workers in units of this size.
+pub(crate) const TRANSFER_UNIT_BYTES: usize = 64 << 10;
+/// About what one core copies. Unlike a kernel's speed, it varies too little to be worth measuring.
+const TRANSFER_BYTES_PER_NS: u64 = 16;
+
+#[derive(Default)]
+pub(crate) struct Plan {
+    pub(crate) steps: Vec<Step>,
+    /// The runs of steps that no barrier divides.
+    pub(crate) stages: Vec<Range<usize>>,
+    /// The memory that the steps use, each step's side by side.
+    pub(crate) places: Vec<Place>,
+    pub(crate) constants: Vec<u32>,
+    /// The bytes that are used of each slot, for the slots that are used.
+    pub(crate) slot_needs: Vec<Option<u64>>,
+    pub(crate) runs: RunCounter,
+    /// The owners of the fixed places.
+    buffers: Vec<Buffer>,
+    host_bytes: Vec<HostBytes>,
+}
+
+pub(crate) struct Step {
+    pub(crate) command_index: usize,
+    pub(crate) first_place: usize,
+    pub(crate) action: Action,
+}
+
+pub(crate) enum Action {
+    /// Fills its one place. The pattern is repeated to eight bytes.
+    Fill { pattern: [u8; 8], length: usize },
+    /// Copies its first place to its second.
+    Copy { length: usize },
+    /// Its places are its bindings, and then the workgroup counts if those are indirect.
+    Dispatch(Launch),
+}
+
+pub(crate) struct Launch {
+    pub(crate) kernel: Arc<Kernel>,
+    /// `None` if the counts are indirect.
+    pub(crate) grid: Option<Grid>,
+    pub(crate) first_constant: usize,
+    pub(crate) constant_count: u16,
+    pub(crate) binding_count: u8,
+    bound_bytes: u64,
+    estimate: Estimate,
+}
+
+/// The units of work in a step: workgroups, or pieces of a transfer.
+#[derive(Clone, Copy)]
+pub(crate) struct Grid {
+    pub(crate) counts: [u32; 3],
+    pub(crate) units: u32,
+}
+
+pub(crate) enum Place {
+    Fixed {
+        address: usize,
+        length: usize,
+    },
+    Slot {
+        slot: usize,
+        offset: usize,
+        length: Option<usize>,
+    },
+}
+
+impl Plan {
+    pub(crate) fn new(commands: &[Command]) -> Result<Self> {
+        let mut plan = Self::default();
+        plan.steps.reserve_exact(commands.len());
+        for (command_index, command) in commands.iter().enumerate() {
+            if matches!(command, Command::Barrier) {
+                plan.end_stage();
+                continue;
+            }
+            let first_place = plan.places.len();
+            let action = plan.lower(command)?;
+            plan.steps.push(Step {
+                command_index,
+                first_place,
+                action,
+            });
+        }
+        plan.end_stage();
+        Ok(plan)
+    }
+
+    /// Whether the whole plan is known to take less than `limit_ns`.
+    pub(crate) fn is_cheaper_than(&self, limit_ns: u64) -> bool {
+        let mut total_ns = 0_u64;
+        self.steps.iter().all(|step| {
+            let cost_ns = step.grid().map_or(cost::UNKNOWN, |it| step.cost_ns(it));
+            total_ns = total_ns.saturating_add(cost_ns);
+            total_ns < limit_ns
+        })
+    }
+
+    fn end_stage(&mut self) {
+        let start = self.stages.last().map_or(0, |stage| stage.end);
+        self.stages.push(start..self.steps.len());
+    }
+
+    fn lower(&mut self, command: &Command) -> Result<Action> {
+        Ok(match command {
+            Command::Fill {
+                target, pattern, ..
+            } => Action::Fill {
+                pattern: std::array::from_fn(|index| pattern[index % pattern.len()]),
+                length: self.add_place(target)?,
+            },
+            Command::Update { source, target, .. } => {
+                self.places.push(Place::Fixed {
+                    address: source.as_ptr().expose_provenance(),
+                    length: source.len(),
+                });
+                self.host_bytes.push(source.clone());
+                let length = self.add_place(target)?;
+                Action::Copy { length }
+            }
+            Command::Copy { source, target, .. } => {
+                self.add_place(source)?;
+                let length = self.add_place(target)?;
+                Action::Copy { length }
+            }
+            Command::Dispatch(dispatch) => Action::Dispatch(self.lower_dispatch(dispatch)?),
+            other => {
+                let message = format!("the CPU devices cannot run {other:?}");
+                return Err(Error::new(ErrorKind::Unsupported, message));
+            }
+        })
+    }
+
+    fn lower_dispatch(&mut self, dispatch: &Dispatch) -> Result<Launch> {
+        let Kernels(kernels) = dispatch.executable().code()?;
+        let kernel = Arc::clone(&kernels[dispatch.function_index()]);
+        let mut bound_bytes = 0_u64;
+        for binding in dispatch.bindings() {
+            bound_bytes = bound_bytes.saturating_add(self.add_place(binding)? as u64);
+        }
+        let grid = match dispatch.workgroups() {
+            Workgroups::Count(counts) => Some(Grid::new(*counts, &kernel)?),
+            Workgroups::Indirect(counts) => self.add_place(counts).map(|_| None)?,
+        };
+        let first_constant = self.constants.len();
+        self.constants.extend_from_slice(dispatch.constants());
+        // Both counts equal the function's, which the executable stores in one byte each.
+        Ok(Launch {
+            kernel,
+            grid,
+            first_constant,
+            constant_count: dispatch.constants().len() as u16,
+            binding_count: dispatch.bindings().len() as u8,
+            bound_bytes,
+            estimate: Estimate::default(),
+        })
+    }
+
+    /// Returns the length, or zero if it depends on the submission.
+    fn add_place(&mut self, binding: &Binding) -> Result<usize> {
+        let place = match *binding {
+            Binding::Direct(ref range) => {
+                let buffer = range.buffer();
+                self.buffers.push(buffer.clone());
+                Place::Fixed {
+                    address: buffer.storage::<Memory>()?.address() + range.offset() as usize,
+                    length: range.length() as usize,
+                }
+            }
+            Binding::Slot {
+                slot,
+                offset,
+                length,
+            } => {
+                if slot >= self.slot_needs.len() {
+                    self.slot_needs.resize(slot + 1, None);
+                }
+                let need = self.slot_needs[slot].get_or_insert(0);
+                *need = offset.saturating_add(length.unwrap_or(0)).max(*need);
+                Place::Slot {
+                    slot,
+                    offset: offset as usize,
+                    length: length.map(|length| length as usize),
+                }
+            }
+        };
+        self.places.push(place);
+        Ok(binding.length().unwrap_or(0) as usize)
+    }
+}
+
+impl Step {
+    #[inline]
+    pub(crate) fn launch(&self) -> Option<&Launch> {
+        match &self.action {
+            Action::Dispatch(launch) => Some(launch),
+            _ => None,
+        }
+    }
+
+    /// The units of work, unless they are read when the step starts.
+    #[inline]
+    pub(crate) fn grid(&self) -> Option<Grid> {
+        match &self.action {
+            Action::Dispatch(launch) => launch.grid,
+            Action::Fill { length, .. } | Action::Copy { length } => {
+                let units = length.div_ceil(TRANSFER_UNIT_BYTES) as u32;
+                let counts = [units, 1, 1];
+                Some(Grid { counts, units })
+            }
+        }
+    }
+
+    /// How long one thread would take, or [`cost::UNKNOWN`].
+    #[inline]
+    pub(crate) fn cost_ns(&self, grid: Grid) -> u64 {
+        match &self.action {
+            Action::Dispatch(launch) => launch.workgroup_ns().saturating_mul(grid.units.into()),
+            Action::Fill { length, .. } | Action::Copy { length } => {
+                *length as u64 / TRANSFER_BYTES_PER_NS
+            }
+        }
+    }
+}
+
+impl Launch {
+    #[inline]
+    pub(crate) fn history(&self) -> &History {
+        self.kernel.history(self.bound_bytes)
+    }
+
+    #[inline]
+    fn workgroup_ns(&self) -> u64 {
+        match self.estimate.ns() {
+            cost::UNKNOWN => self.history().estimate.ns(),
+            known => known,
+        }
+    }
+
+    pub(crate) fn record_cost(&self, grid: Grid, busy_ns: f64) {
+        if grid.units > 0 {
+            let workgroup_ns = (busy_ns as u64).div_ceil(grid.units.into());
+            self.estimate.record(workgroup_ns);
+            self.history().estimate.record(workgroup_ns);
+        }
+    }
+}
+
+impl Grid {
+    pub(crate) fn new(counts: [u32; 3], kernel: &Kernel) -> Result<Self> {
+        let [x, y, z] = counts;
+        let total = u128::from(x) * u128::from(y) * u128::from(z);
+        match u32::try_from(total) {
+            Ok(units) if units == 0 || z <= u16::MAX.into() => Ok(Self { counts, units }),
+            _ => Err(Error::new(
+                ErrorKind::LimitExceeded,
+                format!(
+                    "dispatch {} has {x}x{y}x{z} workgroups, but the limits are {} along z and {} \
+                     in all; check the shapes of the inputs",
+                    kernel.label,
+                    u16::MAX,
+                    u32::MAX
+                ),
+            )),
+        }
+    }
+}

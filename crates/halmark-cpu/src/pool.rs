@@ -1,0 +1,132 @@
+//! Threads that help with the stages of submissions, and run queued ones.
+
+mod board;
+mod crew;
+mod ledger;
+
+pub(crate) use board::Claims;
+pub(crate) use crew::{Crew, is_inside_errand};
+
+use crate::cost;
+use board::Job;
+use halmark_hal::{Error, ErrorKind, Result};
+use ledger::Ledger;
+use std::fmt;
+use std::num::NonZero;
+use std::sync::Arc;
+use std::thread::{self, JoinHandle};
+
+const MAX_WORKERS: usize = 1024;
+/// As much as a main thread usually has. Only the pages that are used take memory.
+const STACK_BYTES: usize = 8 << 20;
+/// With less work than this for each thread, waking it and moving the data cost more than it saves.
+pub(crate) const MIN_SHARE_NS: u64 = 10_000;
+
+/// A handle to the threads behind [`local_task`](crate::local_task). They use no CPU while idle,
+/// and end when the last handle and the last device are dropped.
+#[derive(Clone)]
+pub struct WorkerPool(Arc<Owner>);
+
+struct Owner {
+    crew: Arc<Crew>,
+    threads: Vec<JoinHandle<()>>,
+    ledger: Ledger,
+}
+
+impl WorkerPool {
+    /// Starts a pool in which `workers` threads run kernels. The thread that submits or waits is
+    /// one of them, so two workers are one new thread.
+    pub fn new(workers: usize) -> Result<Self> {
+        if !(1..=MAX_WORKERS).contains(&workers) {
+            return Err(Error::new(
+                ErrorKind::LimitExceeded,
+                format!("a pool has from 1 to {MAX_WORKERS} workers, not {workers}"),
+            ));
+        }
+        let mut owner = Owner {
+            crew: Arc::new(Crew::new(workers)),
+            threads: Vec::new(),
+            ledger: Ledger::new(),
+        };
+        for seat in 1..workers {
+            let crew = Arc::clone(&owner.crew);
+            let started = thread::Builder::new()
+                .name(format!("halmark-cpu-{seat}"))
+                .stack_size(STACK_BYTES)
+                .spawn(move || crew.serve(seat));
+            owner.threads.push(started.map_err(|error| {
+                Error::new(
+                    ErrorKind::LimitExceeded,
+                    format!("cannot start {workers} workers: {error}; ask for fewer"),
+                )
+            })?);
+        }
+        Ok(Self(Arc::new(owner)))
+    }
+
+    /// One worker for each processor that this process may use.
+    pub fn default_workers() -> usize {
+        let processors = thread::available_parallelism().map_or(1, NonZero::get);
+        processors.min(MAX_WORKERS)
+    }
+
+    /// How many threads run kernels, counting the one that submits.
+    #[inline]
+    pub fn workers(&self) -> usize {
+        self.0.threads.len() + 1
+    }
+
+    pub(crate) fn crew(&self) -> &Arc<Crew> {
+        &self.0.crew
+    }
+
+    /// The threads worth using for `units` that one thread would take `cost_ns` to run, unless
+    /// that is the caller alone.
+    #[inline]
+    pub(crate) fn team(&self, units: u64, cost_ns: u64) -> Option<Team<'_>> {
+        let size = units.min(cost_ns / MIN_SHARE_NS).min(self.workers() as u64) as usize;
+        (size > 1 && self.0.ledger.allows_sharing()).then_some(Team {
+            owner: &self.0,
+            size,
+            cost_ns,
+        })
+    }
+}
+
+impl fmt::Debug for WorkerPool {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "WorkerPool({} workers)", self.workers())
+    }
+}
+
+impl Drop for Owner {
+    fn drop(&mut self) {
+        self.crew.dismiss();
+        for handle in self.threads.drain(..) {
+            // A queued submission may hold the last handle, and so drop it on a worker.
+            if handle.thread().id() != thread::current().id() {
+                // The panic hook has already reported a worker that panicked.
+                let _ = handle.join();
+            }
+        }
+    }
+}
+
+/// The calling thread, and the workers that it will invite.
+pub(crate) struct Team<'a> {
+    owner: &'a Owner,
+    size: usize,
+    cost_ns: u64,
+}
+
+impl Team<'_> {
+    /// Calls `job` on some threads until each of `0..units` has been claimed once, and returns
+    /// when those calls have ended. Claims that a call leaves untaken are dropped.
+    pub(crate) fn share(self, units: u32, job: Job<'_>) {
+        let outcome = self.owner.crew.share(units, self.size, job);
+        if self.cost_ns != cost::UNKNOWN {
+            let saved_ns = self.cost_ns / u64::from(units.max(1)) * u64::from(outcome.helped_units);
+            self.owner.ledger.enter(saved_ns, outcome.stalled);
+        }
+    }
+}

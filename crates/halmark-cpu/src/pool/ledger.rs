@@ -1,0 +1,87 @@
+//! Whether sharing work pays on this machine at the moment.
+//!
+//! A worker that loses its core in the middle of a workgroup holds up the whole stage. Where that
+//! costs more than the workers save, submissions run alone for a while. Threads update the
+//! balance without a lock, since a lost entry does no harm.
+
+use std::sync::atomic::{AtomicI64, AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+/// What savings can add up to. It absorbs the odd stall on a quiet machine.
+const MAX_BALANCE_NS: i64 = 20_000_000;
+/// A loss pauses sharing for this many times its length, which bounds its share of the time.
+const PAUSE_PER_LOSS: u64 = 8;
+const MAX_PAUSE_NS: u64 = 100_000_000;
+
+pub(super) struct Ledger {
+    origin: Instant,
+    balance_ns: AtomicI64,
+    /// From `origin`, or zero if sharing is not paused.
+    paused_until_ns: AtomicU64,
+}
+
+impl Ledger {
+    pub(super) fn new() -> Self {
+        Self {
+            origin: Instant::now(),
+            balance_ns: AtomicI64::new(MAX_BALANCE_NS),
+            paused_until_ns: AtomicU64::new(0),
+        }
+    }
+
+    #[inline]
+    pub(super) fn allows_sharing(&self) -> bool {
+        match self.paused_until_ns.load(Relaxed) {
+            0 => true,
+            until if self.now_ns() < until => false,
+            _ => {
+                self.paused_until_ns.store(0, Relaxed);
+                true
+            }
+        }
+    }
+
+    /// Notes a stage in which others did `saved_ns` of the work, and were waited for.
+    pub(super) fn enter(&self, saved_ns: u64, stalled: Duration) {
+        let before = self.balance_ns.load(Relaxed);
+        let after = before
+            .saturating_add_unsigned(saved_ns)
+            .saturating_sub_unsigned(stalled.as_nanos() as u64)
+            .min(MAX_BALANCE_NS);
+        if after < 0 {
+            let pause_ns = after.unsigned_abs().saturating_mul(PAUSE_PER_LOSS);
+            let until = self.now_ns() + pause_ns.min(MAX_PAUSE_NS);
+            self.paused_until_ns.store(until, Relaxed);
+        }
+        if after != before {
+            self.balance_ns.store(after.max(0), Relaxed);
+        }
+    }
+
+    fn now_ns(&self) -> u64 {
+        self.origin.elapsed().as_nanos() as u64
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_stalls_that_outweigh_the_savings_pause_sharing() {
+        let ledger = Ledger::new();
+        let stall = Duration::from_millis(8);
+        for _ in 0..100 {
+            ledger.enter(9_000_000, stall);
+        }
+        ledger.enter(0, stall);
+        ledger.enter(0, stall);
+        assert_eq!(ledger.paused_until_ns.load(Relaxed), 0);
+        ledger.enter(0, stall);
+        assert!(ledger.paused_until_ns.load(Relaxed) >= 4_000_000 * PAUSE_PER_LOSS);
+        while !ledger.allows_sharing() {
+            std::thread::sleep(stall);
+        }
+        assert_eq!(ledger.paused_until_ns.load(Relaxed), 0);
+    }
+}
