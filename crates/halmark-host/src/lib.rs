@@ -1,1 +1,31 @@
-//! Opens halmark's devices by name and loads modules onto them.
+//! Opens halmark's devices by name, and loads modules onto them.
+//!
+//! ```
+//! use halmark_host::{Host, HostOptions, Source};
+//!
+//! let source = Source::open(&["../halmark/demo/demo-x86_64.vmfb"])?;
+//! assert_eq!(source.default_devices(), ["local-task"]);
+//!
+//! # if cfg!(all(unix, target_arch = "x86_64")) {
+//! let mut host = Host::new(HostOptions::default());
+//! let devices = host.open_for(&source, &["local-sync"])?;
+//! let mut program = source.load(&devices, Default::default())?;
+//! assert_eq!(program.run("main", &[])?.len(), 1);
+//! # }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! This is the one crate that knows every kind of device and every kind of module.
+
+#![forbid(unsafe_code)]
+
+mod cpu_features;
+mod devices;
+mod error;
+mod source;
+mod subject;
+
+pub use devices::{Host, HostOptions};
+pub use error::{Error, ErrorKind, Result};
+pub use source::{LoadOptions, Source};
+pub use subject::describe_device;

@@ -16,6 +16,8 @@ pub enum ErrorKind {
     UnknownFunction,
     /// The inputs do not fit the function.
     InvalidInput,
+    /// An output cannot be saved, or what is expected of it is malformed.
+    InvalidOutput,
     /// The function cannot be called in this way.
     Unsupported,
     /// The program itself failed.

@@ -39,10 +39,14 @@
 
 mod error;
 mod function;
+mod inputs;
+mod outputs;
 mod program;
 mod value;
 
 pub use error::{Error, ErrorKind, Result};
 pub use function::{ExecutionModel, Function, ValueType, find_function};
+pub use inputs::parse_inputs;
+pub use outputs::{Expectation, OutputTarget, print_outputs, save_outputs};
 pub use program::{Call, Program};
 pub use value::Value;

@@ -107,6 +107,11 @@ impl Benchmark {
         format!("{}/process_time/real_time", self.stem())
     }
 
+    /// The name of a dispatch function's row, such as `BM_main/n:1024/smooth`.
+    pub fn dispatch_row_name(&self, dispatch_function: &str) -> String {
+        format!("{}/{dispatch_function}", self.stem())
+    }
+
     /// What the names of all its rows begin with.
     pub(crate) fn stem(&self) -> String {
         format!("BM_{}{}", self.function.name, self.suffix)

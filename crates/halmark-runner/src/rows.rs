@@ -147,7 +147,7 @@ impl Findings {
         let total_ns = function.total_ns()?;
         let real_ns = total_ns / iterations;
         let share = ratio(total_ns, self.profile.total_ns()).unwrap_or(0.0);
-        let mut row = Row::dispatch(format!("{}/{}", benchmark.stem(), function.name()))
+        let mut row = Row::dispatch(benchmark.dispatch_row_name(function.name()))
             .with_iterations(self.profiled_iterations)
             .with_times(real_ns, function.total_busy_ns()? / iterations)
             .with_counter(Counter::Calls, function.calls() as f64 / iterations)

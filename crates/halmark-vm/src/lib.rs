@@ -39,6 +39,7 @@ mod decode;
 mod error;
 mod execute;
 mod fact;
+mod failures;
 mod host;
 mod instance;
 mod isa;
@@ -47,6 +48,8 @@ mod list;
 mod lower;
 mod module;
 mod signature;
+#[cfg(test)]
+mod tests;
 mod value;
 mod verify;
 

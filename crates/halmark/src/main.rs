@@ -1,2 +1,25 @@
-//! The command line.
-fn main() {}
+//! The command line: flags into typed plans, then calls into the libraries.
+
+#![forbid(unsafe_code)]
+
+mod commands;
+mod exit;
+mod flags;
+mod terminal;
+
+use flags::{Cli, Command};
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    exit::report(flags::parse(std::env::args_os().collect()).and_then(run))
+}
+
+fn run(cli: Cli) -> anyhow::Result<()> {
+    match cli.command {
+        None => commands::benchmark::run(&cli.benchmark),
+        Some(Command::Demo(flags)) => commands::demo::run(&flags),
+        Some(Command::Run(flags)) => commands::run::run(&flags),
+        Some(Command::Inspect(flags)) => commands::inspect::run(&flags),
+        Some(Command::Devices(flags)) => commands::devices::run(&flags),
+    }
+}

@@ -1,0 +1,156 @@
+//! Modules loaded onto devices.
+
+use crate::call::BoundCall;
+use crate::hal::Runtime;
+use crate::{Error, ErrorKind, Module, Result, target};
+use halmark_hal::Device;
+use halmark_program::{Call, Function, Program, Value, find_function};
+use halmark_vm::Instance;
+use std::fmt;
+
+/// Receives what a module prints or traces, a message at a time.
+pub(crate) type TraceSink = Box<dyn FnMut(&str)>;
+
+/// How to load an [`IreeProgram`].
+#[derive(Default)]
+pub struct LoadOptions {
+    trace: Option<TraceSink>,
+}
+
+impl LoadOptions {
+    /// Hands what the module prints or traces to `sink`. Without one, it is dropped.
+    #[must_use]
+    pub fn trace(mut self, sink: impl FnMut(&str) + 'static) -> Self {
+        self.trace = Some(Box::new(sink));
+        self
+    }
+}
+
+impl fmt::Debug for LoadOptions {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("LoadOptions").finish_non_exhaustive()
+    }
+}
+
+/// One or more modules, linked, initialized and ready to call.
+pub struct IreeProgram {
+    instance: Instance,
+    runtime: Runtime,
+    functions: Vec<Function>,
+    devices: Vec<Device>,
+}
+
+impl IreeProgram {
+    /// Links `modules`, each of which may import from earlier ones, and runs their initializers.
+    /// The program offers the functions of the last. Inputs are placed on the first device.
+    pub fn load(modules: &[Module], devices: &[Device], options: LoadOptions) -> Result<Self> {
+        let uses_devices = modules.iter().any(Module::uses_devices);
+        let devices = if uses_devices {
+            devices.to_vec()
+        } else {
+            Vec::new()
+        };
+        let bytecode: Vec<_> = modules
+            .iter()
+            .map(|module| module.bytecode().clone())
+            .collect();
+        let mut runtime = Runtime::new(&devices, options.trace);
+        let instance = Instance::new(&mut runtime, &bytecode)
+            .map_err(|error| explain_load_failure(&error, modules, &devices))?;
+        let program = Self {
+            instance,
+            runtime,
+            functions: modules.last().map_or(&[][..], Module::functions).to_vec(),
+            devices,
+        };
+        // What an initializer leaves running would otherwise be charged to the first call.
+        program.wait_idle()?;
+        Ok(program)
+    }
+
+    fn wait_idle(&self) -> Result<()> {
+        let idle = self.devices.iter().try_for_each(Device::wait_idle);
+        idle.map_err(|error| Error::new(ErrorKind::Failed, error.to_string()))
+    }
+}
+
+impl Program for IreeProgram {
+    fn functions(&self) -> &[Function] {
+        &self.functions
+    }
+
+    fn devices(&self) -> &[Device] {
+        &self.devices
+    }
+
+    fn bind(
+        &mut self,
+        name: &str,
+        inputs: &[Value],
+    ) -> halmark_program::Result<Box<dyn Call + '_>> {
+        let function = find_function(&self.functions, name)?;
+        Ok(Box::new(BoundCall::new(
+            &mut self.instance,
+            &mut self.runtime,
+            function,
+            inputs,
+        )?))
+    }
+}
+
+impl Drop for IreeProgram {
+    fn drop(&mut self) {
+        // A finalizer only releases what is about to be dropped anyway.
+        let _ = self.instance.shut_down(&mut self.runtime);
+    }
+}
+
+impl fmt::Debug for IreeProgram {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("IreeProgram")
+            .field("devices", &self.devices)
+            .finish_non_exhaustive()
+    }
+}
+
+fn explain_load_failure(
+    error: &halmark_vm::Error,
+    modules: &[Module],
+    devices: &[Device],
+) -> Error {
+    let missing = match error.kind() {
+        halmark_vm::ErrorKind::Failed { message, .. } => target::parse(message),
+        _ => None,
+    };
+    let Some(missing) = missing else {
+        return Error::new(
+            ErrorKind::Failed,
+            format!("cannot load the module: {error}"),
+        );
+    };
+    let given: Vec<String> = devices
+        .iter()
+        .map(Device::info)
+        .map(|info| format!("{} ({})", info.name, info.executable_formats.join(", ")))
+        .collect();
+    let needed = modules
+        .iter()
+        .map(|module| module.targets().len())
+        .max()
+        .unwrap_or(0);
+    let advice = if needed > devices.len() {
+        format!("it uses {needed} devices, so give --device {needed} times")
+    } else {
+        "choose another --device, or compile the module for this one".into()
+    };
+    let message = format!(
+        "the module's device `{}` was built for {missing}, but {}; {advice}",
+        missing.symbol,
+        match given.as_slice() {
+            [] => "there is no device".into(),
+            [only] => format!("the device is {only}"),
+            _ => format!("the devices are {}", given.join(" and ")),
+        }
+    );
+    Error::new(ErrorKind::WrongDevice, message)
+}

@@ -1,0 +1,213 @@
+//! Printing, saving and checking a function's outputs, in the forms of IREE's tools.
+
+use crate::inputs::hints;
+use crate::{Error, ErrorKind, Function, Result, Value};
+use halmark_tensor::{ElementType, Scalar, Tensor, Tolerance, ValueParser};
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+/// Prints each output after `result[i]: `, with at most `max_elements` of each tensor.
+pub fn print_outputs(
+    out: &mut dyn Write,
+    outputs: &[Value],
+    max_elements: usize,
+) -> io::Result<()> {
+    print_list(out, "result", outputs, max_elements)
+}
+
+fn print_list(out: &mut dyn Write, label: &str, items: &[Value], max: usize) -> io::Result<()> {
+    items.iter().enumerate().try_for_each(|(index, item)| {
+        write!(out, "{label}[{index}]: ")?;
+        print_value(out, item, max)
+    })
+}
+
+fn print_value(out: &mut dyn Write, value: &Value, max: usize) -> io::Result<()> {
+    match value {
+        Value::Scalar(scalar) => writeln!(out, "{scalar}"),
+        Value::Tensor(tensor) => writeln!(out, "hal.buffer_view\n{}", tensor.display(max)),
+        Value::Buffer(_) => writeln!(out, "hal.buffer\n(no printer)"),
+        Value::Opaque(type_name) => writeln!(out, "{type_name}\n(no printer)"),
+        Value::Null => writeln!(out, "(null)"),
+        Value::List(items) => {
+            writeln!(out, "vm.list")?;
+            print_list(out, "child_list", items, max)?;
+            writeln!(out)
+        }
+    }
+}
+
+/// Where one output goes. A file whose name ends in `.npy` gets an array, any other raw bytes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum OutputTarget {
+    /// The empty text: nowhere.
+    Ignore,
+    /// `-`: it is printed.
+    Print,
+    /// `@file`: it replaces the file's contents.
+    Replace(PathBuf),
+    /// `+file`: it is added to the file.
+    Append(PathBuf),
+}
+
+impl FromStr for OutputTarget {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match text.split_at_checked(1) {
+            None if text.is_empty() => Ok(Self::Ignore),
+            Some(("-", "")) => Ok(Self::Print),
+            Some(("@", path)) if !path.is_empty() => Ok(Self::Replace(path.into())),
+            Some(("+", path)) if !path.is_empty() => Ok(Self::Append(path.into())),
+            _ => Err(invalid(
+                "write `@FILE` to save an output, `+FILE` to append it, `-` to print it, or \
+                 nothing to ignore it",
+            )),
+        }
+    }
+}
+
+/// Sends each output to its target. What is printed goes to `out`.
+pub fn save_outputs(
+    out: &mut dyn Write,
+    outputs: &[Value],
+    targets: &[OutputTarget],
+    max_elements: usize,
+) -> Result<()> {
+    check_count("--output", targets.len(), outputs.len())?;
+    for (index, (output, target)) in outputs.iter().zip(targets).enumerate() {
+        let (path, append) = match target {
+            OutputTarget::Ignore => continue,
+            OutputTarget::Print => {
+                print_value(out, output, max_elements)
+                    .map_err(|error| invalid(format!("cannot print result[{index}]: {error}")))?;
+                continue;
+            }
+            OutputTarget::Replace(path) => (path, false),
+            OutputTarget::Append(path) => (path, true),
+        };
+        save(output, path, append).map_err(|error| {
+            invalid(format!(
+                "cannot save result[{index}] to {}: {error}",
+                path.display()
+            ))
+        })?;
+    }
+    Ok(())
+}
+
+fn save(output: &Value, path: &Path, append: bool) -> io::Result<()> {
+    let tensor = as_tensor(output).ok_or_else(|| {
+        io::Error::other("only tensors, buffers and numbers can be saved; print it with `-`")
+    })?;
+    let file = File::options()
+        .create(true)
+        .write(true)
+        .append(append)
+        .truncate(!append)
+        .open(path);
+    let mut file = BufWriter::new(file?);
+    if path
+        .extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("npy"))
+    {
+        tensor.write_npy(&mut file).map_err(io::Error::other)?;
+    } else {
+        file.write_all(tensor.bytes())?;
+    }
+    file.flush()
+}
+
+fn as_tensor(value: &Value) -> Option<Cow<'_, Tensor>> {
+    let made = match value {
+        Value::Tensor(tensor) => return Some(Cow::Borrowed(tensor)),
+        Value::Buffer(bytes) => Tensor::new(ElementType::I8, vec![bytes.len()], bytes.clone()),
+        Value::Scalar(scalar) => {
+            let bytes = match *scalar {
+                Scalar::I32(number) => number.to_le_bytes().to_vec(),
+                Scalar::I64(number) => number.to_le_bytes().to_vec(),
+                Scalar::F32(number) => number.to_le_bytes().to_vec(),
+                Scalar::F64(number) => number.to_le_bytes().to_vec(),
+            };
+            Tensor::new(scalar.scalar_type().element_type(), Vec::new(), bytes)
+        }
+        _ => return None,
+    };
+    made.ok().map(Cow::Owned)
+}
+
+/// What a function's outputs should be.
+#[derive(Clone, Debug)]
+pub struct Expectation {
+    values: Vec<halmark_tensor::Value>,
+    tolerance: Tolerance,
+}
+
+impl Expectation {
+    /// Reads `texts`, in the forms of [`ValueParser`], as all the outputs of `function`.
+    pub fn parse(
+        function: &Function,
+        texts: &[impl AsRef<str>],
+        tolerance: Tolerance,
+    ) -> Result<Self> {
+        let values = ValueParser::default()
+            .parse(texts, &hints(&function.outputs))
+            .map_err(|error| invalid(format!("--expected_output: {error}")))?;
+        check_count("--expected_output", values.len(), function.outputs.len())?;
+        Ok(Self { values, tolerance })
+    }
+
+    /// A message for each output that differs. All is well if there is none.
+    pub fn mismatches(&self, outputs: &[Value]) -> Vec<String> {
+        if outputs.len() != self.values.len() {
+            return vec![format!(
+                "expected {} results, got {}",
+                self.values.len(),
+                outputs.len()
+            )];
+        }
+        let pairs = self.values.iter().zip(outputs).enumerate();
+        pairs
+            .filter_map(|(index, (expected, actual))| {
+                Some(format!(
+                    "result[{index}]: {}",
+                    self.mismatch(expected, actual)?
+                ))
+            })
+            .collect()
+    }
+
+    fn mismatch(&self, expected: &halmark_tensor::Value, actual: &Value) -> Option<String> {
+        use halmark_tensor::Value as Plain;
+        let actual = match (expected, actual) {
+            (Plain::Null, _) => return None,
+            (_, Value::Scalar(scalar)) => Plain::Scalar(*scalar),
+            (_, Value::Tensor(tensor)) => Plain::Tensor(tensor.clone()),
+            _ => match as_tensor(actual) {
+                Some(bytes) => Plain::Storage(bytes.into_owned()),
+                None => return Some("it is no tensor or number; expect `(ignored)` of it".into()),
+            },
+        };
+        self.tolerance
+            .compare_values(expected, &actual)
+            .err()
+            .map(|mismatch| mismatch.to_string())
+    }
+}
+
+fn check_count(flag: &str, given: usize, outputs: usize) -> Result<()> {
+    if given == outputs {
+        return Ok(());
+    }
+    Err(invalid(format!(
+        "{flag} gives {given} values, but the function has {outputs} results; give one for each"
+    )))
+}
+
+fn invalid(message: impl Into<String>) -> Error {
+    Error::new(ErrorKind::InvalidOutput, message)
+}

@@ -1,0 +1,80 @@
+//! `halmark inspect`: what a module holds.
+
+use super::{print, print_json};
+use crate::flags::{InspectFlags, Listing};
+use crate::terminal::inert;
+use anyhow::Result;
+use halmark_host::Source;
+use halmark_program::{Function, ValueType};
+use serde_json::json;
+
+pub(crate) fn run(flags: &InspectFlags) -> Result<()> {
+    let source = flags.module.open()?;
+    match flags.format {
+        Listing::Json => print_json(&to_json(&source)),
+        Listing::Console => print(&inert(&to_text(&source))),
+    }
+}
+
+fn to_text(source: &Source) -> String {
+    let function_line = |function: &Function| {
+        let role = if function.auxiliary {
+            ", runs only when named"
+        } else {
+            ""
+        };
+        format!("{function}  [{}{role}]", function.model)
+    };
+    let sections: [(&str, Vec<String>); 3] = [
+        (
+            "Functions",
+            source.functions().iter().map(function_line).collect(),
+        ),
+        (
+            "Targets",
+            source
+                .targets()
+                .iter()
+                .map(|t| format!("{}: {t}", t.symbol))
+                .collect(),
+        ),
+        ("Kernels", source.kernels()),
+    ];
+    let section = |(title, lines): &(&str, Vec<String>)| match lines.as_slice() {
+        [] => format!("{title}: none\n"),
+        _ => format!("{title}:\n  {}\n", lines.join("\n  ")),
+    };
+    sections.iter().map(section).collect()
+}
+
+fn to_json(source: &Source) -> serde_json::Value {
+    let types = |types: &[ValueType]| Vec::from_iter(types.iter().map(ToString::to_string));
+    let functions = source.functions().iter().map(|function| {
+        json!({
+            "name": function.name,
+            "execution_model": function.model.to_string(),
+            "auxiliary": function.auxiliary,
+            "inputs": types(&function.inputs),
+            "outputs": types(&function.outputs),
+        })
+    });
+    let targets = source.targets().into_iter().map(|target| {
+        let executables = target.executables.iter().map(|executable| {
+            json!({
+                "format": executable.format,
+                "processor": executable.processor,
+                "cpu_features": executable.cpu_features,
+            })
+        });
+        json!({
+            "symbol": target.symbol,
+            "kinds": target.kinds,
+            "executables": Vec::from_iter(executables),
+        })
+    });
+    json!({
+        "functions": Vec::from_iter(functions),
+        "targets": Vec::from_iter(targets),
+        "kernels": Vec::from_iter(source.kernels().iter().map(|name| json!({ "name": name }))),
+    })
+}

@@ -1,0 +1,49 @@
+//! How a run ends: its message and its exit status.
+
+use crate::terminal;
+use std::fmt;
+use std::process::ExitCode;
+
+/// An ending other than an error with status 1.
+#[derive(Debug)]
+pub(crate) enum Exit {
+    /// The flags are wrong whatever the module.
+    Usage(String),
+    /// Something failed, and has been reported where it happened.
+    Reported,
+}
+
+impl fmt::Display for Exit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Usage(message) => f.write_str(message),
+            Self::Reported => f.write_str("failed"),
+        }
+    }
+}
+
+impl std::error::Error for Exit {}
+
+pub(crate) fn usage(message: impl ToString) -> anyhow::Error {
+    Exit::Usage(message.to_string()).into()
+}
+
+pub(crate) fn report(outcome: anyhow::Result<()>) -> ExitCode {
+    let Err(error) = outcome else {
+        return ExitCode::SUCCESS;
+    };
+    if let Some(parse_error) = error.downcast_ref::<clap::Error>() {
+        // Help and the version come this way too, with status 0 if they could be printed.
+        let status = parse_error.print().map_or(1, |()| parse_error.exit_code());
+        return ExitCode::from(status as u8);
+    }
+    let (status, unreported) = match error.downcast_ref() {
+        Some(Exit::Usage(_)) => (2, true),
+        Some(Exit::Reported) => (1, false),
+        None => (1, true),
+    };
+    if unreported {
+        terminal::error(format_args!("{error:#}"));
+    }
+    ExitCode::from(status)
+}

@@ -1,0 +1,134 @@
+//! Every flag, defined once. Help comes from these definitions.
+
+mod benchmark;
+mod program;
+mod results;
+mod spelling;
+
+pub(crate) use benchmark::{BenchmarkFlags, MeasureFlags, ReportFlags};
+pub(crate) use program::{CallFlags, DeviceFlags, ModuleFlags};
+pub(crate) use results::{ResultFlags, Results};
+
+use clap::builder::BoolishValueParser;
+use clap::{Arg, ArgAction, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
+use std::ffi::OsString;
+
+/// Tells you where a compute program's time goes.
+///
+/// Without a command it benchmarks a module, with the flags of iree-benchmark-module. Flags take
+/// `=` or a space, and `_` or `-`.
+#[derive(Debug, Parser)]
+#[command(
+    name = "halmark",
+    version,
+    args_conflicts_with_subcommands = true,
+    args_override_self = true,
+    arg_required_else_help = true
+)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub(crate) command: Option<Command>,
+    #[command(flatten)]
+    pub(crate) benchmark: BenchmarkFlags,
+}
+
+#[derive(Debug, Subcommand)]
+pub(crate) enum Command {
+    /// Benchmark a built-in model, with a row for each dispatch function
+    Demo(DemoFlags),
+    /// Call a function once, then print, save or check its results
+    Run(RunFlags),
+    /// Show a module's functions, targets and kernels, without running any of it
+    Inspect(InspectFlags),
+    /// List what --device can name
+    Devices(DevicesFlags),
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct DemoFlags {
+    #[command(flatten)]
+    pub(crate) devices: DeviceFlags,
+    #[command(flatten)]
+    pub(crate) measure: MeasureFlags,
+    #[command(flatten)]
+    pub(crate) report: ReportFlags,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct RunFlags {
+    #[command(flatten)]
+    pub(crate) module: ModuleFlags,
+    #[command(flatten)]
+    pub(crate) call: CallFlags,
+    #[command(flatten)]
+    pub(crate) devices: DeviceFlags,
+    #[command(flatten)]
+    pub(crate) results: ResultFlags,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct InspectFlags {
+    #[command(flatten)]
+    pub(crate) module: ModuleFlags,
+    /// The form of the listing
+    #[arg(long, value_enum, default_value_t)]
+    pub(crate) format: Listing,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct DevicesFlags {
+    /// The form of the listing
+    #[arg(long, value_enum, default_value_t)]
+    pub(crate) format: Listing,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+pub(crate) enum Listing {
+    #[default]
+    Console,
+    Json,
+}
+
+/// The command with what its derived form cannot say.
+fn command() -> clap::Command {
+    fn adapt(command: clap::Command) -> clap::Command {
+        command.mut_args(adapt_flag).mut_subcommands(adapt)
+    }
+    adapt(Cli::command())
+}
+
+/// Scripts for IREE's tools write `--flag=true`, and expect `_` in names.
+fn adapt_flag(flag: Arg) -> Arg {
+    let flag = match flag.get_long().map(|name| name.replace('-', "_")) {
+        Some(name) => flag.long(name),
+        None => return flag,
+    };
+    if !matches!(flag.get_action(), ArgAction::SetTrue) {
+        return flag;
+    }
+    flag.action(ArgAction::Set)
+        .value_parser(BoolishValueParser::new())
+        .value_name("BOOL")
+        .num_args(0..=1)
+        .require_equals(true)
+        .default_missing_value("true")
+        .default_value("false")
+        .hide_default_value(true)
+        .hide_possible_values(true)
+}
+
+pub(crate) fn parse(arguments: Vec<OsString>) -> anyhow::Result<Cli> {
+    let command = command();
+    let arguments = spelling::normalize(&command, arguments)?;
+    Ok(Cli::from_arg_matches(
+        &command.try_get_matches_from(arguments)?,
+    )?)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_definitions_are_consistent() {
+        super::command().debug_assert();
+    }
+}
