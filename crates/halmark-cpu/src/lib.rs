@@ -52,6 +52,8 @@ mod memory;
 mod plan;
 mod pool;
 mod queue;
+#[cfg(all(test, unix))]
+mod tests;
 
 pub use crash::report_kernel_crashes;
 pub use host::{FeatureSupport, feature_support};

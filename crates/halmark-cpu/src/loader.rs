@@ -10,6 +10,7 @@ use crate::abi::{self, Environment, KernelFn};
 use crate::kernel::{Kernel, Kernels, Library};
 use elf::Image;
 use halmark_hal::{Error, ErrorKind, Executable, ExecutableSource, FunctionInfo, Result};
+use memmap2::MmapRaw;
 use object::elf::{EM_AARCH64, EM_X86_64, Machine};
 use std::mem::transmute;
 use std::sync::Arc;
@@ -35,18 +36,40 @@ pub fn list_functions(elf: &[u8]) -> Result<Vec<FunctionInfo>> {
     Ok(tables.exports.into_iter().map(|it| it.info).collect())
 }
 
-pub(crate) fn load(source: &ExecutableSource<'_>) -> Result<Executable> {
-    let image = Image::parse(source.data)?;
-    if HOST.is_none_or(|(_, machine)| machine != image.machine) {
-        return Err(unsupported(format!(
-            "holds code for another processor (ELF machine {}); recompile with \
+/// An executable in memory, none of which has run.
+pub(crate) struct Mapped<'a> {
+    image: Image<'a>,
+    pages: MmapRaw,
+    query: u64,
+    initializers: Vec<u64>,
+}
+
+impl<'a> Mapped<'a> {
+    pub(crate) fn new(file: &'a [u8]) -> Result<Self> {
+        let image = Image::parse(file)?;
+        if HOST.is_none_or(|(_, machine)| machine != image.machine) {
+            return Err(unsupported(format!(
+                "holds code for another processor (ELF machine {}); recompile with \
              --iree-llvmcpu-target-cpu=host",
-            image.machine.0
-        )));
+                image.machine.0
+            )));
+        }
+        Ok(Self {
+            query: image.function(abi::QUERY_SYMBOL)?,
+            initializers: image.initializers()?,
+            pages: mapping::map(&image)?,
+            image,
+        })
     }
-    let query = image.function(abi::QUERY_SYMBOL)?;
-    let initializers = image.initializers()?;
-    let pages = mapping::map(&image)?;
+}
+
+pub(crate) fn load(source: &ExecutableSource<'_>) -> Result<Executable> {
+    let Mapped {
+        image,
+        pages,
+        query,
+        initializers,
+    } = Mapped::new(source.data)?;
     let base = pages.as_ptr().expose_provenance();
     let library = Library::new(Box::new(pages), source.constants);
 

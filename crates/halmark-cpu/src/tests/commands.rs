@@ -1,0 +1,181 @@
+use super::*;
+use crate::memory::Memory;
+use halmark_hal::{ErrorKind, HostBytes, Semaphore};
+use std::hint::black_box;
+
+#[test]
+fn buffers_are_aligned_and_zero() {
+    let device = local_sync().unwrap();
+    for size in [0, 1, 100, 1 << 20] {
+        let buffer = device.allocate(size).unwrap();
+        assert_eq!(buffer.storage::<Memory>().unwrap().address() % 64, 0);
+        assert_eq!(bytes(&device, &buffer), vec![0; size as usize]);
+    }
+    for size in [1 << 60, u64::MAX] {
+        let error = device.allocate(size).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::OutOfMemory);
+        assert!(error.to_string().contains(&format!("{size} bytes")));
+    }
+}
+
+#[test]
+fn only_aligned_constants_are_used_in_place() {
+    let device = local_sync().unwrap();
+    let all = HostBytes::from((0..=255).collect::<Vec<u8>>());
+    for offset in 0..64 {
+        let part = all.slice(offset, 100).unwrap();
+        let buffer = device.import(part.clone()).unwrap();
+        let address = buffer.storage::<Memory>().unwrap().address();
+        let source = part.as_ptr().addr();
+        assert_eq!(address % 64, 0);
+        assert_eq!(address == source, source.is_multiple_of(64));
+        assert_eq!(bytes(&device, &buffer), *part);
+    }
+}
+
+#[test]
+fn transfers_match_their_model() {
+    let original: Vec<u8> = (0..2_000_000_u32).map(|i| (i % 251) as u8).collect();
+    for device in devices() {
+        for length in [0, 12, 900_004] {
+            let buffer = device.upload(&original).unwrap();
+            let at = |offset: usize, length: usize| {
+                Binding::from(buffer.range(offset as u64, length as u64).unwrap())
+            };
+            let mut model = original.clone();
+            for (from, to) in [(1, 1_000_003), (5, 9), (70_001, 2)] {
+                run(&device, |it| it.copy(at(from, length), at(to, length))).unwrap();
+                model.copy_within(from..from + length, to);
+                assert!(bytes(&device, &buffer) == model);
+            }
+            for pattern in [&[7][..], &[1, 2], &[1, 2, 3, 4], &[1, 2, 3, 4, 5, 6, 7, 8]] {
+                let length = length - length % pattern.len();
+                run(&device, |it| it.fill(at(3, length), pattern)).unwrap();
+                model[3..][..length].copy_from_slice(&pattern.repeat(length / pattern.len()));
+                assert!(bytes(&device, &buffer) == model);
+            }
+            let update = HostBytes::from(original[..length].to_vec());
+            run(&device, |it| it.update(update, at(11, length))).unwrap();
+            model[11..][..length].copy_from_slice(&original[..length]);
+            assert!(bytes(&device, &buffer) == model);
+        }
+    }
+}
+
+#[test]
+fn every_workgroup_runs_once() {
+    let grids = [
+        [1, 1, 1],
+        [3, 1, 1],
+        [2, 2, 2],
+        [7, 5, 3],
+        [1, 1, 65535],
+        [100_000, 1, 1],
+    ];
+    for device in devices() {
+        for counts in grids.into_iter().chain([[0, 4, 4], [4, 4, 0]]) {
+            let total: u32 = counts.iter().product();
+            let buffer = device.allocate(u64::from(total) * 4).unwrap();
+            let dispatch = launch(
+                &executable(advance, 2, 1),
+                counts,
+                &[0, 0],
+                buffer.whole().into(),
+            );
+            run(&device, |it| it.dispatch(dispatch)).unwrap();
+            assert_eq!(words(&device, &buffer), vec![1; total as usize]);
+        }
+    }
+}
+
+#[test]
+fn slots_are_resolved_for_each_submission_on_any_device() {
+    kernel!(write_length, |call| {
+        call.words(0)[0].store(call.words(0).len() as u32, SeqCst);
+        true
+    });
+    let dispatch = launch(&executable(write_length, 0, 1), [1; 3], &[], slot(1, 4));
+    let commands = record(&local_sync().unwrap(), |it| it.dispatch(dispatch));
+    for device in devices() {
+        let buffer = device.allocate(24).unwrap();
+        for (offset, length) in [(0, 24), (8, 12)] {
+            let table = [None, Some(buffer.range(offset, length).unwrap())];
+            device
+                .submit(Submission::new(&commands).bind(&table))
+                .unwrap();
+        }
+        assert_eq!(words(&device, &buffer), [0, 5, 0, 2, 0, 0]);
+    }
+}
+
+#[test]
+fn indirect_counts_are_read_when_the_dispatch_starts() {
+    for device in devices() {
+        let (counts, output) = (device.allocate(12).unwrap(), device.allocate(40).unwrap());
+        let dispatch_with = |count: u32| {
+            run(&device, |it| {
+                it.fill(counts.whole().into(), &count.to_le_bytes())?;
+                it.barrier();
+                let counts = Workgroups::Indirect(counts.whole().into());
+                let (code, bindings) = (executable(advance, 2, 1), vec![output.whole().into()]);
+                it.dispatch(Dispatch::new(code, 0, counts, vec![0, 0], bindings)?)
+            })
+        };
+        dispatch_with(0).unwrap();
+        dispatch_with(2).unwrap();
+        assert_eq!(words(&device, &output), [1, 1, 1, 1, 1, 1, 1, 1, 0, 0]);
+        let error = dispatch_with(70_000).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::LimitExceeded);
+    }
+}
+
+#[test]
+fn a_failing_kernel_is_named_and_stops_the_submission() {
+    for device in devices() {
+        let (buffer, later) = (device.allocate(400).unwrap(), device.allocate(4).unwrap());
+        device.write(&buffer, 4 * 57, &[1]).unwrap();
+        let commands = record(&device, |it| {
+            let code = executable(advance, 2, 1);
+            it.dispatch(launch(&code, [10, 10, 1], &[0, 0], buffer.whole().into()))?;
+            it.barrier();
+            it.fill(later.whole().into(), &[1])
+        });
+        let done = [Semaphore::new().at(1)];
+        let error = device
+            .submit(Submission::new(&commands).signal(&done))
+            .unwrap_err();
+        let expected = "dispatch tested failed with status 1 in workgroup (7, 5, 0)";
+        assert_eq!(error.to_string(), expected);
+        assert_eq!(done[0].wait(None).unwrap_err().to_string(), expected);
+        assert_eq!(words(&device, &later), [0]);
+    }
+}
+
+#[test]
+fn each_thread_flushes_denormals_and_has_its_own_local_memory() {
+    fn flushes() -> bool {
+        (black_box(1e-20_f32) * black_box(1e-20_f32)).to_bits() == 0
+    }
+    kernel!(check, |call| {
+        assert_eq!(call.workgroup.local_memory_size, LOCAL_MEMORY_BYTES);
+        let last = call.workgroup.local_memory + LOCAL_MEMORY_BYTES as usize - 4;
+        // SAFETY: It is the last word of the local memory.
+        let last = unsafe { AtomicU32::from_ptr(last as *mut u32) };
+        last.store(call.workgroup.x, SeqCst);
+        meet(&Environment::default(), call.state, call.workgroup) == 0
+            && last.load(SeqCst) == call.workgroup.x
+            && flushes()
+    });
+    for device in devices() {
+        let workers = device.info().workers.unwrap() as u32;
+        let arrivals = device.allocate(4).unwrap().whole().into();
+        let dispatch = launch(
+            &executable(check, 1, 1),
+            [workers, 1, 1],
+            &[workers],
+            arrivals,
+        );
+        run(&device, |it| it.dispatch(dispatch)).unwrap();
+        assert!(!flushes());
+    }
+}
