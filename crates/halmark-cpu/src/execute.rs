@@ -1,18 +1,20 @@
 //! Running one submission: which threads take part in each stage, and what is measured.
 
+mod profiler;
+
+pub(crate) use profiler::Profiler;
+
 use crate::clock::Clock;
 use crate::cost;
 use crate::float_mode::FlushDenormals;
 use crate::frame::{Addresses, Frame};
 use crate::plan::{Grid, Plan, Step};
 use crate::pool::{Claims, Team, WorkerPool};
-use halmark_hal::{BufferRange, CommandBuffer, DispatchSample, Error, Result, TimingSink};
+use halmark_hal::{BufferRange, CommandBuffer, Error, Result};
 use std::cell::Cell;
 use std::ops::Range;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
-
-const SAMPLES_PER_BATCH: usize = 256;
 
 /// The threads that a submission may use.
 #[derive(Clone, Copy)]
@@ -69,9 +71,9 @@ pub(crate) fn run(
             if !needs_all_costs
                 && let [step] = &plan.steps[stage.clone()]
                 && let Some(grid) = step.grid()
-                && grid.units == 1
+                && grid.units <= 1
             {
-                frame.run(step, grid, 0..1)?;
+                frame.run(step, grid, 0..grid.units)?;
             } else {
                 run_stage(frame, stage.clone(), pool, run, tasks)?;
             }
@@ -107,6 +109,7 @@ fn run_alone(frame: &Frame<'_>, steps: &[Step]) -> Result<()> {
 }
 
 /// Runs a stage, in the plan's run number `run`.
+#[inline(never)]
 fn run_stage(
     frame: &Frame<'_>,
     stage: Range<usize>,
@@ -234,117 +237,4 @@ fn run_units(
     }
     move_to(None);
     Ok(())
-}
-
-/// Runs submissions one dispatch at a time, and reports each to a sink.
-pub(crate) struct Profiler {
-    sink: Arc<dyn TimingSink>,
-    clock: Clock,
-    readings: Vec<Reading>,
-    samples: Vec<DispatchSample>,
-}
-
-/// A sample in ticks. Converting it can wait until no dispatch is being timed.
-struct Reading {
-    step: usize,
-    grid: Grid,
-    start: u64,
-    duration: u64,
-    busy: u64,
-}
-
-impl Profiler {
-    pub(crate) fn new(sink: Arc<dyn TimingSink>) -> Self {
-        Self {
-            sink,
-            clock: Clock::calibrated(),
-            readings: Vec::with_capacity(SAMPLES_PER_BATCH),
-            samples: Vec::with_capacity(SAMPLES_PER_BATCH),
-        }
-    }
-
-    pub(crate) fn run(
-        &mut self,
-        commands: &CommandBuffer,
-        table: &[Option<BufferRange>],
-        threads: Threads<'_>,
-    ) -> Result<()> {
-        with_frame(commands, table, threads, |frame, tasks| {
-            let count = frame.plan.steps.len();
-            for start in (0..count).step_by(SAMPLES_PER_BATCH) {
-                let batch = start..count.min(start + SAMPLES_PER_BATCH);
-                let result = self.run_batch(frame, batch, threads.pool(), tasks);
-                self.deliver(commands, frame.plan, threads.pool().is_some());
-                result?;
-            }
-            Ok(())
-        })
-    }
-
-    fn run_batch(
-        &mut self,
-        frame: &Frame<'_>,
-        batch: Range<usize>,
-        pool: Option<&WorkerPool>,
-        tasks: &mut Vec<Task>,
-    ) -> Result<()> {
-        let _mode = FlushDenormals::enter();
-        let clock = self.clock;
-        // The end of one step is the start of the next, so each costs one reading.
-        let mut start = clock.now();
-        for index in batch {
-            let step = &frame.plan.steps[index];
-            let grid = frame.grid(step)?;
-            let team = pool.and_then(|pool| pool.team(grid.units.into(), step.cost_ns(grid)));
-            let is_shared = team.is_some();
-            if is_shared {
-                list_tasks(frame, index..index + 1, tasks)?;
-                run_tasks(frame, tasks, team, Some(&clock))?;
-            } else {
-                frame.run(step, grid, 0..grid.units)?;
-            }
-            let end = clock.now().max(start);
-            let mut reading = Reading {
-                step: index,
-                grid,
-                start,
-                duration: end - start,
-                busy: end - start,
-            };
-            if is_shared {
-                // The counters of two cores may differ a little, but samples must not overlap.
-                let task = &tasks[0];
-                reading.start = task.first_start.load(Relaxed).clamp(start, end);
-                reading.duration =
-                    task.last_end.load(Relaxed).clamp(reading.start, end) - reading.start;
-                reading.busy = task.busy.load(Relaxed);
-            }
-            self.readings.push(reading);
-            start = end;
-        }
-        Ok(())
-    }
-
-    fn deliver(&mut self, commands: &CommandBuffer, plan: &Plan, keeps_costs: bool) {
-        self.samples.clear();
-        for reading in self.readings.drain(..) {
-            let step = &plan.steps[reading.step];
-            let Some(launch) = step.launch() else {
-                continue;
-            };
-            let mut sample = DispatchSample::new(
-                step.command_index,
-                self.clock.moment_ns(reading.start),
-                self.clock.span_ns(reading.duration),
-            );
-            sample.busy_ns = self.clock.span_ns(reading.busy);
-            if keeps_costs && reading.grid.units > 1 {
-                launch.record_cost(reading.grid, sample.busy_ns);
-            }
-            self.samples.push(sample);
-        }
-        if !self.samples.is_empty() {
-            self.sink.record(commands, &self.samples);
-        }
-    }
 }

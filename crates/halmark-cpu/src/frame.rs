@@ -70,7 +70,7 @@ impl<'a> Frame<'a> {
     }
 
     /// The step's units of work. Earlier stages must have ended.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn grid(&self, step: &Step) -> Result<Grid> {
         match (step.grid(), step.launch()) {
             (Some(grid), _) => Ok(grid),
@@ -79,6 +79,7 @@ impl<'a> Frame<'a> {
         }
     }
 
+    #[cold]
     fn read_grid(&self, step: &Step, launch: &Launch) -> Result<Grid> {
         let address = self.starts[step.first_place + usize::from(launch.binding_count)];
         // SAFETY: The recorder has checked that the place has twelve bytes.
@@ -87,7 +88,8 @@ impl<'a> Frame<'a> {
     }
 
     /// Runs some of the step's units. Different threads may run different ones at once.
-    #[inline]
+    // As a call, it would cost a tiny dispatch more than its kernel does.
+    #[inline(always)]
     pub(crate) fn run(&self, step: &Step, grid: Grid, units: Range<u32>) -> Result<()> {
         let Action::Dispatch(launch) = &step.action else {
             self.transfer(step, units);

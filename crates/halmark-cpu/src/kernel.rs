@@ -81,7 +81,7 @@ impl Kernel {
     ///
     /// The addresses in `state` must be those of live arrays with the counts that it gives, and
     /// the bindings must be alive.
-    #[inline]
+    #[inline(always)]
     pub(crate) unsafe fn run(&self, state: &DispatchState, workgroups: Range<u32>) -> Result<()> {
         let mut workgroup = WorkgroupState::default();
         if workgroups.start != 0 {

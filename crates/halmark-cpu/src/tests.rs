@@ -69,7 +69,7 @@ kernel!(
     /// spin first, for as many microseconds as the second says.
     advance,
     |call| {
-        if call.constant(1) > 0 && call.index() % 3 == 0 {
+        if call.constant(1) > 0 && call.index().is_multiple_of(3) {
             let start = Instant::now();
             while start.elapsed() < Duration::from_micros(call.constant(1).into()) {}
         }
