@@ -2,6 +2,8 @@
 
 use halmark_tests::{Call, Fixture, fixture};
 
+use crate::support::asynchronous;
+
 fn source(name: &str) -> Fixture {
     fixture(&format!("differential/{name}"))
 }
@@ -17,10 +19,6 @@ fn call_in(program: Fixture, function: &str) -> Call {
 fn floats(function: &str) -> Call {
     let program = source("floats").flag("--iree-input-demote-f64-to-f32=false");
     call_in(program, function)
-}
-
-fn asynchronous(program: Fixture) -> Fixture {
-    program.flag("--iree-execution-model=async-external")
 }
 
 fn tiled(function: &str) -> Call {

@@ -1,4 +1,9 @@
 //! End-to-end tests of the `halmark` binary, a module per topic. They share one test binary,
 //! because linking is slow.
 
+mod commands;
 mod differential;
+mod dispatch_rows;
+mod execution_models;
+mod loading;
+mod support;

@@ -31,6 +31,6 @@ mod signature;
 mod target;
 
 pub use error::{Error, ErrorKind, Result};
-pub use module::{EmbeddedExecutable, Module};
+pub use module::Module;
 pub use program::{IreeProgram, LoadOptions};
 pub use target::{DeviceTarget, ExecutableTarget};

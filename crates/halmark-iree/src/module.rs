@@ -3,11 +3,12 @@
 use crate::{DeviceTarget, Error, ErrorKind, Result, file, hal, signature, target};
 use halmark_program::Function;
 use halmark_vm::{Fact, SharedBytes};
+use std::cmp::Ordering;
 use std::fmt;
 use std::io::Read;
 use std::path::Path;
 
-pub(crate) const INITIALIZER: &str = "__init";
+const INITIALIZER: &str = "__init";
 
 const COMPILE_COMMAND: &str = "iree-compile model.mlir -o model.vmfb \
     --iree-hal-target-device=local --iree-hal-local-target-device-backends=llvm-cpu \
@@ -19,16 +20,6 @@ pub struct Module {
     bytes: SharedBytes,
     bytecode: halmark_vm::Module,
     functions: Vec<Function>,
-}
-
-/// Kernels for one kind of device, as a module carries them.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct EmbeddedExecutable<'a> {
-    /// The format, such as `embedded-elf-x86_64`.
-    pub format: &'a str,
-    /// The code.
-    pub data: &'a [u8],
 }
 
 impl Module {
@@ -95,22 +86,6 @@ impl Module {
             .collect()
     }
 
-    /// The executables that the module's initializer may load.
-    pub fn executables(&self) -> Vec<EmbeddedExecutable<'_>> {
-        let mut executables: Vec<EmbeddedExecutable<'_>> = Vec::new();
-        for arguments in self.initializer_calls("hal.executable.create") {
-            if let [_, _, format, Fact::Bytes(data), _] = arguments[..]
-                && let Some(format) = format.text()
-                && !executables
-                    .iter()
-                    .any(|known| std::ptr::eq(known.data, data))
-            {
-                executables.push(EmbeddedExecutable { format, data });
-            }
-        }
-        executables
-    }
-
     /// The names of the dispatch functions that the module uses, which name the rows of a profile.
     pub fn kernels(&self) -> Vec<&str> {
         let mut seen = std::collections::HashSet::new();
@@ -123,10 +98,6 @@ impl Module {
         kernels
     }
 
-    fn initializer_calls(&self, import: &'static str) -> impl Iterator<Item = Vec<Fact<'_>>> {
-        self.calls(INITIALIZER, import)
-    }
-
     fn calls<'a>(
         &'a self,
         export: &str,
@@ -137,6 +108,15 @@ impl Module {
             .into_iter()
             .filter(move |call| call.import().name() == import)
             .map(|call| call.arguments().to_vec())
+    }
+
+    pub(crate) fn hal_version(&self) -> Option<u32> {
+        let mut dependencies = self.bytecode.dependencies().iter();
+        Some(
+            dependencies
+                .find(|dependency| dependency.name() == "hal")?
+                .minimum_version(),
+        )
     }
 
     pub(crate) fn bytecode(&self) -> &halmark_vm::Module {
@@ -191,21 +171,25 @@ fn other_format(bytes: &[u8]) -> Option<String> {
     })
 }
 
+pub(crate) fn other_hal_version(version: u32) -> String {
+    let compiler = match version.cmp(&hal::VERSION) {
+        Ordering::Less => "a compiler before 3.12",
+        Ordering::Equal => "another compiler",
+        Ordering::Greater => "a compiler after 3.14",
+    };
+    format!(
+        "the module is from {compiler}: it uses version {version} of IREE's hal interface, and \
+         halmark has version {} of compilers 3.12 to 3.14; compile it with one of those",
+        hal::VERSION,
+    )
+}
+
 fn check_dependencies(bytecode: &halmark_vm::Module) -> Result<()> {
     for dependency in bytecode.dependencies() {
         let message = match (dependency.name(), dependency.minimum_version()) {
-            // A module that dispatches nothing asks for any version.
-            ("hal", 0 | hal::VERSION) => continue,
-            ("hal", version) => format!(
-                "the module uses version {version} of IREE's hal interface ({}), and halmark has \
-                 version {}; compile it with iree-compile 3.12 to 3.14",
-                if version < hal::VERSION {
-                    "compiler 3.11 or older"
-                } else {
-                    "a newer compiler"
-                },
-                hal::VERSION,
-            ),
+            // The version is the least that will do, and even a new compiler asks for an old one
+            // where it can. Whether an old one fits shows only when the imports are linked.
+            ("hal", version) if version > hal::VERSION => other_hal_version(version),
             (name @ ("hal_inline" | "hal_loader"), _) => format!(
                 "the module uses {name}, which halmark does not provide; compile it without \
                  --iree-execution-model=inline-static or inline-dynamic"

@@ -2,7 +2,8 @@
 
 use crate::call::BoundCall;
 use crate::hal::Runtime;
-use crate::{Error, ErrorKind, Module, Result, target};
+use crate::module::other_hal_version;
+use crate::{DeviceTarget, Error, ErrorKind, Module, Result, target};
 use halmark_hal::Device;
 use halmark_program::{Call, Function, Program, Value, find_function};
 use halmark_vm::Instance;
@@ -118,16 +119,26 @@ fn explain_load_failure(
     modules: &[Module],
     devices: &[Device],
 ) -> Error {
-    let missing = match error.kind() {
-        halmark_vm::ErrorKind::Failed { message, .. } => target::parse(message),
-        _ => None,
-    };
-    let Some(missing) = missing else {
-        return Error::new(
+    use halmark_vm::ErrorKind::{Failed, ImportSignature, MissingImport};
+    match error.kind() {
+        Failed { message, .. } if let Some(missing) = target::parse(message) => {
+            wrong_device(&missing, modules, devices)
+        }
+        ImportSignature { name, .. } | MissingImport { name }
+            if name.starts_with("hal.")
+                && let Some(version) = modules.iter().filter_map(Module::hal_version).min() =>
+        {
+            let message = format!("{} ({name} differs)", other_hal_version(version));
+            Error::new(ErrorKind::Unsupported, message)
+        }
+        _ => Error::new(
             ErrorKind::Failed,
             format!("cannot load the module: {error}"),
-        );
-    };
+        ),
+    }
+}
+
+fn wrong_device(missing: &DeviceTarget, modules: &[Module], devices: &[Device]) -> Error {
     let given: Vec<String> = devices
         .iter()
         .map(Device::info)

@@ -2,7 +2,7 @@
 
 use crate::inputs::hints;
 use crate::{Error, ErrorKind, Function, Result, Value};
-use halmark_tensor::{ElementType, Scalar, Tensor, Tolerance, ValueParser};
+use halmark_tensor::{ElementType, Tensor, Tolerance, ValueParser};
 use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
@@ -126,15 +126,7 @@ fn as_tensor(value: &Value) -> Option<Cow<'_, Tensor>> {
     let made = match value {
         Value::Tensor(tensor) => return Some(Cow::Borrowed(tensor)),
         Value::Buffer(bytes) => Tensor::new(ElementType::I8, vec![bytes.len()], bytes.clone()),
-        Value::Scalar(scalar) => {
-            let bytes = match *scalar {
-                Scalar::I32(number) => number.to_le_bytes().to_vec(),
-                Scalar::I64(number) => number.to_le_bytes().to_vec(),
-                Scalar::F32(number) => number.to_le_bytes().to_vec(),
-                Scalar::F64(number) => number.to_le_bytes().to_vec(),
-            };
-            Tensor::new(scalar.scalar_type().element_type(), Vec::new(), bytes)
-        }
+        Value::Scalar(scalar) => Ok(Tensor::from(*scalar)),
         _ => return None,
     };
     made.ok().map(Cow::Owned)

@@ -80,12 +80,13 @@ impl ScalarType {
 
 impl fmt::Display for Scalar {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}=", self.scalar_type())?;
+        // IREE's tools write a tensor's floats in upper case, but not a primitive's.
+        let float = |value| General(value).to_string().to_ascii_lowercase();
         match *self {
-            Self::I32(value) => write!(f, "{value}"),
-            Self::I64(value) => write!(f, "{value}"),
-            Self::F32(value) => write!(f, "{}", General(value.into())),
-            Self::F64(value) => write!(f, "{}", General(value)),
+            Self::I32(value) => write!(f, "i32={value}"),
+            Self::I64(value) => write!(f, "i64={value}"),
+            Self::F32(value) => write!(f, "f32={}", float(value.into())),
+            Self::F64(value) => write!(f, "f64={}", float(value)),
         }
     }
 }

@@ -1,0 +1,77 @@
+//! Programs and invocations that several topics share.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use halmark_tests::{Finished, Fixture, Invocation, fixture, halmark};
+use serde_json::Value;
+
+pub(crate) const MAIN_ROW: &str = "BM_main/process_time/real_time";
+pub(crate) const MATMUL_INPUTS: [&str; 3] = [
+    "--input=64x64xf32=1",
+    "--input=64x64xf32=1",
+    "--input=64x32xf32=1",
+];
+
+pub(crate) fn asynchronous(program: Fixture) -> Fixture {
+    program.flag("--iree-execution-model=async-external")
+}
+
+/// Four iterations, reported on the console.
+pub(crate) fn four_times(module: impl AsRef<Path>) -> Invocation {
+    halmark()
+        .module(module)
+        .args(["--benchmark_min_time=4x", "--task_topology_group_count=2"])
+}
+
+/// Four iterations, reported as JSON.
+pub(crate) fn benchmark(module: impl AsRef<Path>) -> Invocation {
+    four_times(module).arg("--benchmark_format=json")
+}
+
+pub(crate) fn matmul() -> Invocation {
+    benchmark(fixture("matmul").compile()).args(MATMUL_INPUTS)
+}
+
+/// The module that the compiler generates to benchmark a program's one dispatch.
+pub(crate) fn dispatch_benchmark() -> PathBuf {
+    let folder = tempfile::tempdir().unwrap();
+    let program = Fixture::from_text(
+        "func.func @negate(%x: tensor<64xf32>) -> tensor<64xf32> {
+           %y = arith.negf %x : tensor<64xf32>
+           return %y : tensor<64xf32>
+         }",
+    );
+    let dump = format!(
+        "--iree-hal-dump-executable-benchmarks-to={}",
+        folder.path().display()
+    );
+    program.flag(&dump).compile();
+    let source = fs::read_dir(&folder)
+        .unwrap()
+        .next()
+        .unwrap()
+        .unwrap()
+        .path();
+    Fixture::from_file(&source).unwrap().compile()
+}
+
+pub(crate) fn dispatch_rows(run: &Finished) -> Vec<Value> {
+    run.success()
+        .rows()
+        .into_iter()
+        .filter(|row| row.get("calls").is_some())
+        .collect()
+}
+
+pub(crate) fn number(row: &Value, key: &str) -> f64 {
+    row[key]
+        .as_f64()
+        .unwrap_or_else(|| panic!("no number {key} in {row}"))
+}
+
+pub(crate) fn names(rows: &[Value]) -> Vec<&str> {
+    rows.iter()
+        .map(|row| row["name"].as_str().unwrap())
+        .collect()
+}
