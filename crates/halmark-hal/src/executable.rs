@@ -14,15 +14,25 @@ pub struct ExecutableSource<'a> {
     pub data: &'a [u8],
     /// Values that the code reads by position, fixed for the life of the executable.
     pub constants: &'a [u32],
+    /// For source code, the one entry point to compile, unless it has only one. Its bindings are
+    /// the resources that it uses, in the order of their groups and then their numbers.
+    pub entry_point: Option<&'a str>,
+    /// For source code, values that it reads by name, fixed for the life of the executable.
+    pub overrides: &'a [(String, f64)],
+    /// For source code, what to call the function if not by its entry point's name.
+    pub function_name: Option<&'a str>,
 }
 
 impl<'a> ExecutableSource<'a> {
-    /// Code with no constants.
+    /// Code with nothing else set.
     pub fn new(format: &'a str, data: &'a [u8]) -> Self {
         Self {
             format,
             data,
             constants: &[],
+            entry_point: None,
+            overrides: &[],
+            function_name: None,
         }
     }
 }

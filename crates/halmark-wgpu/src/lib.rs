@@ -1,0 +1,1 @@
+//! A halmark device that runs WGSL and IREE's Vulkan executables through wgpu.
