@@ -1,0 +1,69 @@
+//! The kernels of a graph.
+
+use halmark_hal::ExecutableSource;
+use std::sync::Arc;
+
+/// Names a kernel of the [`GraphBuilder`](crate::GraphBuilder) that gave it out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct KernelId(pub(crate) usize);
+
+impl KernelId {
+    /// The position in [`Graph::kernels`](crate::Graph::kernels).
+    pub fn index(self) -> usize {
+        self.0
+    }
+}
+
+/// Code that a device can load, and the name of its dispatch row. Kernels may share a name.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Kernel {
+    name: String,
+    format: String,
+    data: Arc<[u8]>,
+    entry_point: Option<String>,
+    overrides: Vec<(String, f64)>,
+}
+
+impl Kernel {
+    /// A kernel whose `data` is in `format`, one of a device's executable formats.
+    pub fn new(
+        name: impl Into<String>,
+        format: impl Into<String>,
+        data: impl Into<Arc<[u8]>>,
+    ) -> Self {
+        Self {
+            name: name.into(),
+            format: format.into(),
+            data: data.into(),
+            entry_point: None,
+            overrides: Vec::new(),
+        }
+    }
+
+    /// Picks the function, of code that has several.
+    #[must_use]
+    pub fn with_entry_point(mut self, entry_point: impl Into<String>) -> Self {
+        self.entry_point = Some(entry_point.into());
+        self
+    }
+
+    /// Sets the values that the code reads by name.
+    #[must_use]
+    pub fn with_overrides(self, overrides: Vec<(String, f64)>) -> Self {
+        Self { overrides, ..self }
+    }
+
+    /// The name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The code, entry point and overrides, as a device is given them.
+    pub fn source(&self) -> ExecutableSource<'_> {
+        let mut source = ExecutableSource::new(&self.format, &self.data);
+        source.entry_point = self.entry_point.as_deref();
+        source.overrides = &self.overrides;
+        source.function_name = Some(&self.name);
+        source
+    }
+}
