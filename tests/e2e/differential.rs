@@ -9,23 +9,19 @@ fn source(name: &str) -> Fixture {
 }
 
 fn call(source_name: &str, function: &str) -> Call {
-    call_in(source(source_name), function)
-}
-
-fn call_in(program: Fixture, function: &str) -> Call {
-    Call::new(program.compile(), function)
+    Call::of(source(source_name), function)
 }
 
 fn floats(function: &str) -> Call {
     let program = source("floats").flag("--iree-input-demote-f64-to-f32=false");
-    call_in(program, function)
+    Call::of(program, function)
 }
 
 fn tiled(function: &str) -> Call {
     let program = source("data_tiling")
         .flag("--iree-opt-data-tiling")
         .flag("--iree-llvmcpu-enable-ukernels=all");
-    call_in(program, function)
+    Call::of(program, function)
 }
 
 /// Adds 256 KiB of weights, which the compiler stores outside the module's FlatBuffer.
@@ -42,14 +38,30 @@ fn large_constant_source() -> Fixture {
     ))
 }
 
-/// Makes a test of each named call.
+/// Makes a test of each named call on the CPU, and one on Vulkan unless a reason is given.
 macro_rules! cases {
-    ($($name:ident: $call:expr;)*) => {$(
-        #[test]
-        fn $name() {
-            $call.assert_same_results();
+    ($($name:ident $((not on vulkan: $reason:literal))?: $call:expr;)*) => {$(
+        mod $name {
+            use super::*;
+
+            #[test]
+            fn cpu() {
+                $call.assert_same_results();
+            }
+
+            vulkan_case!($call $(, $reason)?);
         }
     )*};
+}
+
+macro_rules! vulkan_case {
+    ($call:expr, $reason:literal) => {};
+    ($call:expr) => {
+        #[test]
+        fn vulkan() {
+            $call.assert_same_results_on_vulkan();
+        }
+    };
 }
 
 cases! {
@@ -66,9 +78,11 @@ cases! {
     f16_elements: floats("f16").varied("4x9xf16").varied("4x9xf16");
     bf16_elements: floats("bf16").varied("4x9xbf16").varied("4x9xbf16");
     f32_elements: floats("f32").varied("2x3x5xf32").varied("2x3x5xf32");
-    f64_elements: floats("f64").varied("11xf64").varied("11xf64");
+    f64_elements (not on vulkan: "f64 does not compile"):
+        floats("f64").varied("11xf64").varied("11xf64");
     complex_elements: floats("complex").varied("6xf32").varied("6xf32");
-    extreme_floats: floats("f64")
+    extreme_floats (not on vulkan: "f64 does not compile"):
+        floats("f64")
         .input("11xf64=1 -1 0 -0 inf nan 1e300 1e-7 123456.7 1234567 0.0001")
         .input("11xf64=0 0 1 1 2 1 3 1 1e9 1e9 1e9");
     dispatches_flush_denormals: floats("denormals").varied("512x512xf32").input("512x512xf32=2e-19");
@@ -79,14 +93,17 @@ cases! {
     dynamic_reduction: call("shapes", "sum").varied("1001xi32");
     shape_from_data: call("shapes", "prefix").indices("16xi32", 16);
     empty_static_shape: call("shapes", "empty").input("0x3xf32=");
-    empty_dynamic_shape: call("shapes", "add").input("0x5xf32=").input("0x5xf32=");
-    empty_reduction: call("shapes", "sum").input("0xi32=");
+    empty_dynamic_shape (not on vulkan: "IREE refuses empty bindings"):
+        call("shapes", "add").input("0x5xf32=").input("0x5xf32=");
+    empty_reduction (not on vulkan: "IREE refuses empty bindings"):
+        call("shapes", "sum").input("0xi32=");
     scalar_tensors: call("shapes", "rank_zero").varied("f32").varied("f32");
     reshape: call("shapes", "reshape").varied("2x1x3x2x2xi32");
 
     counted_loop: call("control_flow", "counted_loop").varied("24xf32").input("21");
     loop_of_no_trips: call("control_flow", "counted_loop").varied("24xf32").input("0");
-    loop_on_a_device_value: call("control_flow", "while_loop").varied("8xf32");
+    loop_on_a_device_value (not on vulkan: "IREE loses the device"):
+        call("control_flow", "while_loop").varied("8xf32");
     branch_taken: call("control_flow", "branch").input("i32=-3").input("i32=2").varied("10xf32");
     branch_not_taken: call("control_flow", "branch").input("i32=2").input("i32=-3").varied("10xf32");
     elements_read_back: call("values", "read_back").varied("5xi8").varied("5xi16").varied("5xi64");
@@ -94,15 +111,16 @@ cases! {
 
     mutable_globals: call("state", "mutable_globals").varied("4xf32").varied("4xf32");
     dispatch_in_an_initializer: call("state", "initializer").varied("4xi32");
-    large_constant: call_in(large_constant_source(), "main").varied("65536xi32");
+    large_constant: Call::of(large_constant_source(), "main").varied("65536xi32");
 
     primitives: call("values", "primitives").input("-7").input("90000000000").input("2.5");
-    no_device: call_in(fixture("scalar"), "main").input("40").input("2");
+    no_device: Call::of(fixture("scalar"), "main").input("40").input("2");
     push_constants: call("values", "push_constants")
         .varied("7xf32").input("-1.25").varied("7xi64").input("-5000000001");
     list_of_numbers: call("values", "list_of_squares").input("5");
     empty_list: call("values", "list_of_squares").input("0");
-    list_with_a_tensor: call("values", "mixed_list").varied("3xf32").input("9");
+    list_with_a_tensor (not on vulkan: "IREE cannot print it"):
+        call("values", "mixed_list").varied("3xf32").input("9");
 
     inputs_as_results: call("data_movement", "pass_through").varied("5xf32").varied("3xi32");
     fills: call("data_movement", "fills").input("-19088744");
@@ -124,14 +142,15 @@ cases! {
     microkernel_f32: tiled("f32").varied("67x45xf32").varied("45x91xf32");
     microkernel_i8: tiled("i8").varied("19x45xi8").varied("45x23xi8");
 
-    asynchronous_matmuls: call_in(asynchronous(fixture("matmul")), "main")
+    asynchronous_matmuls: Call::of(asynchronous(fixture("matmul")), "main")
         .varied("64x64xf32").varied("64x64xf32").varied("64x32xf32");
-    asynchronous_loop: call_in(asynchronous(source("control_flow")), "while_loop").varied("8xf32");
+    asynchronous_loop (not on vulkan: "IREE loses the device"):
+        Call::of(asynchronous(source("control_flow")), "while_loop").varied("8xf32");
 
-    two_devices_in_turn: call_in(source("two_devices").devices(2), "round_trip")
+    two_devices_in_turn: Call::of(source("two_devices").devices(2), "round_trip")
         .devices(2).varied("40xf32");
-    two_devices_at_once: call_in(source("two_devices").devices(2), "fork_and_join")
+    two_devices_at_once: Call::of(source("two_devices").devices(2), "fork_and_join")
         .devices(2).varied("40xi32");
-    two_devices_asynchronous: call_in(asynchronous(source("two_devices").devices(2)), "round_trip")
+    two_devices_asynchronous: Call::of(asynchronous(source("two_devices").devices(2)), "round_trip")
         .devices(2).varied("40xf32");
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::{Finished, Invocation, Tool, halmark, or_fail, tensor_data};
+use crate::{Finished, Fixture, Invocation, Target, Tool, halmark, or_fail, tensor_data, vulkan};
 
 /// The CPU devices with their flags. Three workers divide few dispatches evenly.
 const CPU_DEVICES: [(&str, &[&str]); 2] = [
@@ -17,10 +17,16 @@ const CPU_DEVICES: [(&str, &[&str]); 2] = [
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Call {
-    module: PathBuf,
+    module: Module,
     function: String,
     inputs: Vec<Input>,
     devices: usize,
+}
+
+#[derive(Clone, Debug)]
+enum Module {
+    Compiled(PathBuf),
+    Source(Fixture),
 }
 
 #[derive(Clone, Debug)]
@@ -35,8 +41,17 @@ enum Input {
 impl Call {
     /// A call with no inputs yet, on one device.
     pub fn new(module: impl Into<PathBuf>, function: &str) -> Self {
+        Self::with_module(Module::Compiled(module.into()), function)
+    }
+
+    /// Like [`new`](Self::new), for a program that can be compiled for any device.
+    pub fn of(program: Fixture, function: &str) -> Self {
+        Self::with_module(Module::Source(program), function)
+    }
+
+    fn with_module(module: Module, function: &str) -> Self {
         Self {
-            module: module.into(),
+            module,
             function: function.to_owned(),
             inputs: Vec::new(),
             devices: 1,
@@ -71,37 +86,71 @@ impl Call {
         or_fail(self.compare(halmark));
     }
 
+    /// Asserts the same on Vulkan, where both run the same shaders on the same driver.
+    #[track_caller]
+    pub fn assert_same_results_on_vulkan(&self) {
+        or_fail(self.compare_on_vulkan(halmark));
+    }
+
     /// Like [`assert_same_results`](Self::assert_same_results), with the given halmark. Returns
     /// the first difference as an error.
     pub fn compare(&self, halmark: impl Fn() -> Invocation) -> Result<()> {
+        let module = match &self.module {
+            Module::Compiled(path) => path.clone(),
+            Module::Source(program) => program.try_compile()?,
+        };
+        CPU_DEVICES.iter().try_for_each(|(device, flags)| {
+            self.compare_on(&module, device, &halmark, |tool| tool.args(*flags))
+        })
+    }
+
+    /// Like [`compare`](Self::compare), on Vulkan.
+    pub fn compare_on_vulkan(&self, halmark: impl Fn() -> Invocation) -> Result<()> {
+        let module = match &self.module {
+            Module::Compiled(path) => path.clone(),
+            Module::Source(program) => program
+                .clone()
+                .only(&self.function)
+                .target(Target::Vulkan)
+                .try_compile()?,
+        };
+        let driver = vulkan::environment()?;
+        self.compare_on(&module, "vulkan", halmark, |tool| tool.envs(driver))
+    }
+
+    fn compare_on(
+        &self,
+        module: &Path,
+        device: &str,
+        halmark: impl Fn() -> Invocation,
+        prepare: impl Fn(Invocation) -> Invocation,
+    ) -> Result<()> {
         let folder = tempfile::tempdir()?;
         let folder = folder.path();
         let inputs = self.write_inputs(folder)?;
         let peer = Tool::RunModule.path()?;
-        for (device, device_flags) in CPU_DEVICES {
-            let run = |tool: Invocation, outputs: &[String]| {
-                tool.current_dir(folder)
-                    .module(&self.module)
-                    .arg(format!("--function={}", self.function))
-                    .args(vec![format!("--device={device}"); self.devices])
-                    .args(device_flags)
-                    .args(&inputs)
-                    .args(outputs)
-                    .try_success()
-            };
-            let printed = run(Invocation::new(&peer), &[])?;
-            compare_text(&printed, &run(halmark().arg("run"), &[])?)?;
+        let run = |tool: Invocation, outputs: &[String]| {
+            prepare(tool)
+                .current_dir(folder)
+                .module(module)
+                .arg(format!("--function={}", self.function))
+                .args(vec![format!("--device={device}"); self.devices])
+                .args(&inputs)
+                .args(outputs)
+                .try_success()
+        };
+        let printed = run(Invocation::new(&peer), &[])?;
+        compare_text(&printed, &run(halmark().arg("run"), &[])?)?;
 
-            // Printing rounds floats and cuts long tensors short, so the bytes are compared too.
-            let are_tensors = result_kinds(&printed)?;
-            let expected = run(Invocation::new(&peer), &output_flags("iree", &are_tensors))?;
-            let actual = run(halmark().arg("run"), &output_flags("halmark", &are_tensors))?;
-            compare_text(&expected, &actual)?;
-            for index in (0..are_tensors.len()).filter(|&index| are_tensors[index]) {
-                let read = |tool| fs::read(folder.join(output_name(tool, index)));
-                (|| compare_bytes(&read("iree")?, &read("halmark")?))()
-                    .with_context(|| format!("result {index} of {} on {device}", self.function))?;
-            }
+        // Printing rounds floats and cuts long tensors short, so the bytes are compared too.
+        let are_tensors = result_kinds(&printed)?;
+        let expected = run(Invocation::new(&peer), &output_flags("iree", &are_tensors))?;
+        let actual = run(halmark().arg("run"), &output_flags("halmark", &are_tensors))?;
+        compare_text(&expected, &actual)?;
+        for index in (0..are_tensors.len()).filter(|&index| are_tensors[index]) {
+            let read = |tool| fs::read(folder.join(output_name(tool, index)));
+            (|| compare_bytes(&read("iree")?, &read("halmark")?))()
+                .with_context(|| format!("result {index} of {} on {device}", self.function))?;
         }
         Ok(())
     }

@@ -66,6 +66,19 @@ impl Fixture {
         self
     }
 
+    /// Exports only `function`, so that the others need not compile for the target.
+    pub fn only(mut self, function: &str) -> Self {
+        for public in ["func.func @", "util.func public @"] {
+            let private = public.replace("public ", "").replace(" @", " private @");
+            let hidden = self.source.replace(public, &private);
+            self.source = hidden.replace(
+                &format!("{private}{function}("),
+                &format!("{public}{function}("),
+            );
+        }
+        self
+    }
+
     /// Adds a flag of `iree-compile`.
     pub fn flag(mut self, flag: &str) -> Self {
         self.flags.push(flag.to_owned());

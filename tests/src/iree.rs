@@ -62,6 +62,8 @@ pub enum Target {
     Architecture(&'static str),
     /// This machine's CPU with all its features. For measurements, never for tests.
     HostCpu,
+    /// Any Vulkan device.
+    Vulkan,
     /// No target flags: the source needs no device, or names its own.
     Unspecified,
 }
@@ -72,6 +74,7 @@ impl Target {
     pub fn flags(self, devices: usize) -> Vec<String> {
         let mut flags = match self {
             Self::Unspecified => return Vec::new(),
+            Self::Vulkan => return device_flags("vulkan", devices),
             Self::GenericCpu => vec!["--iree-llvmcpu-target-cpu=generic".to_owned()],
             Self::HostCpu => vec!["--iree-llvmcpu-target-cpu=host".to_owned()],
             Self::Architecture(name) => vec![
@@ -80,10 +83,7 @@ impl Target {
             ],
         };
         flags.push("--iree-hal-local-target-device-backends=llvm-cpu".to_owned());
-        flags.extend((0..devices).map(|index| match devices {
-            1 => "--iree-hal-target-device=local".to_owned(),
-            _ => format!("--iree-hal-target-device=device_{index}=local[{index}]"),
-        }));
+        flags.extend(device_flags("local", devices));
         flags
     }
 
@@ -99,6 +99,14 @@ impl Target {
         }
         fingerprint
     }
+}
+
+fn device_flags(kind: &str, devices: usize) -> Vec<String> {
+    let flag = |index| match devices {
+        1 => format!("--iree-hal-target-device={kind}"),
+        _ => format!("--iree-hal-target-device=device_{index}={kind}[{index}]"),
+    };
+    (0..devices).map(flag).collect()
 }
 
 /// Installs the compiler and the runtime under the target folder, unless they are there.

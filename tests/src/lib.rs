@@ -18,6 +18,7 @@ pub mod iree;
 mod process;
 mod tensor_data;
 pub mod venv;
+pub mod vulkan;
 pub mod workspace;
 
 pub use differential::Call;

@@ -14,8 +14,8 @@ use serde_json::Value;
 use tempfile::NamedTempFile;
 use wait_timeout::ChildExt;
 
-use crate::or_fail;
 use crate::workspace::{self, Profile};
+use crate::{or_fail, vulkan};
 
 /// Prepares a run of the `halmark` binary, which is brought up to date once per process.
 #[track_caller]
@@ -80,6 +80,18 @@ impl Invocation {
     pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
         self.command.env(name, value);
         self
+    }
+
+    /// Sets environment variables.
+    pub fn envs(mut self, variables: &vulkan::Environment) -> Self {
+        self.command.envs(variables.iter().cloned());
+        self
+    }
+
+    /// Lets the program find a Vulkan driver, which is installed first if the machine has none.
+    #[track_caller]
+    pub fn with_vulkan(self) -> Self {
+        self.envs(or_fail(vulkan::environment()))
     }
 
     /// Sets the working directory.

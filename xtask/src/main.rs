@@ -21,7 +21,8 @@ const USAGE: &str = "\
 Usage: cargo xtask <task>
 
 Tasks:
-  test [-- ARGS]   Install IREE's tools under target/ and run every test; ARGS go to `cargo test`
+  test [-- ARGS]   Install IREE's tools, and a Vulkan driver if there is none, under target/,
+                   and run every test; ARGS go to `cargo test`
   fixtures         Regenerate the modules of `halmark demo` from their MLIR source
   models           Fetch and compile MiniLM and SqueezeNet, and check our results against IREE's
   bench [FILTER]   Measure the speed goals whose names contain FILTER";

@@ -1,8 +1,8 @@
 //! `cargo xtask test`: every unit, doc, snapshot and end-to-end test.
 
 use anyhow::{Context, Result, ensure};
-use halmark_tests::iree;
 use halmark_tests::workspace::{self, BINARY_VARIABLE, Profile};
+use halmark_tests::{iree, vulkan};
 
 pub(crate) fn run(cargo_arguments: &[&str]) -> Result<()> {
     iree::install()?;
@@ -23,6 +23,7 @@ pub(crate) fn run(cargo_arguments: &[&str]) -> Result<()> {
     let status = cargo
         .args(cargo_arguments)
         .env(BINARY_VARIABLE, binary)
+        .envs(vulkan::environment()?.iter().cloned())
         .env("INSTA_UPDATE", "no")
         .status()
         .context("cannot start cargo")?;
