@@ -4,7 +4,7 @@ use crate::{Error, ErrorKind, Result, lock, next_id};
 use std::collections::VecDeque;
 use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 /// A counter that starts at zero and only rises, or fails for good.
@@ -67,9 +67,7 @@ impl Semaphore {
 
     /// Makes every wait for a value not yet reached fail with `error`. The first failure stays.
     pub fn fail(&self, error: Error) {
-        let mut state = lock(&self.0.state);
-        state.failure.get_or_insert(error);
-        self.0.settle(state, u64::MAX);
+        fail_all([self], &error);
     }
 }
 
@@ -86,21 +84,58 @@ impl fmt::Debug for Semaphore {
 }
 
 impl Timeline {
-    /// Releases everything that waits for a value up to `value`.
-    fn settle(&self, mut state: MutexGuard<'_, State>, value: u64) {
+    /// Wakes the threads that wait for a value up to `value`, and hands over the watchers.
+    fn settle(&self, state: &mut State, value: u64, released: &mut Released) {
         if state.sleepers > 0 {
             self.changed.notify_all();
         }
-        // Producers and watchers run foreign code when dropped or called, so not under the lock.
-        let kept_promises = state.promises.take_through(value);
-        let promised = state.until_promised.take_through(value);
-        let reached = state.until_reached.take_through(value);
-        drop(state);
-        drop(kept_promises);
-        for watcher in promised.into_iter().chain(reached) {
+        released.kept.extend(state.promises.take_through(value));
+        (released.reached).extend(state.until_reached.take_through(value));
+        (released.promised).extend(state.until_promised.take_through(value));
+    }
+}
+
+/// Foreign code that settling has set free, to be dropped or called with no lock held.
+#[derive(Default)]
+struct Released {
+    kept: Vec<Arc<dyn Producer>>,
+    reached: Vec<Watcher>,
+    promised: Vec<Watcher>,
+}
+
+impl Released {
+    fn run(self) {
+        drop(self.kept);
+        // A held submission may block on accepted work, so that work is let go first.
+        for watcher in self.reached.into_iter().chain(self.promised) {
             watcher();
         }
     }
+}
+
+/// Signals all of `points` before any watcher runs, since a watcher of one may wait for another.
+pub(crate) fn signal_all(points: &[Timepoint]) {
+    let mut released = Released::default();
+    for point in points {
+        let timeline = &*point.semaphore.0;
+        let mut state = lock(&timeline.state);
+        if state.failure.is_none() && !point.is_reached() {
+            timeline.value.store(point.value, Ordering::Release);
+            timeline.settle(&mut state, point.value, &mut released);
+        }
+    }
+    released.run();
+}
+
+/// Fails all of `semaphores` before any watcher runs.
+pub(crate) fn fail_all<'a>(semaphores: impl IntoIterator<Item = &'a Semaphore>, error: &Error) {
+    let mut released = Released::default();
+    for Semaphore(timeline) in semaphores {
+        let mut state = lock(&timeline.state);
+        state.failure.get_or_insert_with(|| error.clone());
+        timeline.settle(&mut state, u64::MAX, &mut released);
+    }
+    released.run();
 }
 
 /// A value on a semaphore's timeline. It is *settled* once it is reached or the semaphore fails.
@@ -135,12 +170,7 @@ impl Timepoint {
 
     /// Raises the semaphore to this value, unless it is further already or has failed.
     pub fn signal(&self) {
-        let timeline = &*self.semaphore.0;
-        let state = lock(&timeline.state);
-        if state.failure.is_none() && !self.is_reached() {
-            timeline.value.store(self.value, Ordering::Release);
-            timeline.settle(state, self.value);
-        }
+        signal_all(std::slice::from_ref(self));
     }
 
     /// Blocks until this point is reached, and lends the thread to the device that works on it.
@@ -207,7 +237,7 @@ impl Timepoint {
         if state.sleepers > 0 {
             timeline.changed.notify_all();
         }
-        let released = state.until_promised.take_through(self.value);
+        let released: Vec<_> = state.until_promised.take_through(self.value).collect();
         drop(state);
         released.into_iter().for_each(|watcher| watcher());
     }
@@ -274,11 +304,8 @@ impl<T> ByValue<T> {
     }
 
     #[inline]
-    fn take_through(&mut self, value: u64) -> Vec<T> {
-        if self.0.is_empty() {
-            return Vec::new();
-        }
+    fn take_through(&mut self, value: u64) -> impl Iterator<Item = T> {
         let count = self.0.partition_point(|(other, _)| *other <= value);
-        self.0.drain(..count).map(|(_, item)| item).collect()
+        self.0.drain(..count).map(|(_, item)| item)
     }
 }

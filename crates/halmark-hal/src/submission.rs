@@ -1,5 +1,6 @@
 //! A unit of work for a device's queue.
 
+use crate::semaphore::{fail_all, signal_all};
 use crate::{BufferRange, CommandBuffer, Error, Timepoint};
 
 /// Commands, the buffers for their slots, and their place among other work.
@@ -80,14 +81,12 @@ impl<'a> Submission<'a> {
     /// For back ends: reports the work as done. Call it with no lock held.
     #[inline]
     pub fn complete(&self) {
-        self.signals.iter().for_each(Timepoint::signal);
+        signal_all(self.signals);
     }
 
     /// For back ends: reports that the work will never be done. Call it with no lock held.
     pub fn fail(&self, error: &Error) {
-        for signal in self.signals {
-            signal.semaphore().fail(error.clone());
-        }
+        fail_all(self.signals.iter().map(Timepoint::semaphore), error);
     }
 
     /// A copy that keeps everything alive, for work that is done later.

@@ -115,3 +115,31 @@ fn queued_work_outlives_its_device() {
     done[0].wait(Some(Duration::from_secs(60))).unwrap();
     assert_eq!(words(&local_sync().unwrap(), &buffer), [1]);
 }
+
+/// The thread that settles a submission's first signal may be handed work that needs its second.
+#[test]
+fn work_released_by_one_signal_can_wait_for_the_next() {
+    // The kernel fails unless it is told the value that its buffer holds.
+    for (expected_value, succeeds) in [(0, true), (9, false)] {
+        let (queued, inline) = (task_device(2), local_sync().unwrap());
+        queued.expect_streams(2);
+        let [first, second, relay, done] = [(); 4].map(|()| Semaphore::new().at(1));
+        let binding = queued.allocate(4).unwrap().whole().into();
+        let code = executable(advance, 2, 1);
+        let dispatch = launch(&code, [1; 3], &[expected_value, 20_000], binding);
+        let commands = record(&queued, |it| it.dispatch(dispatch));
+
+        let (waits, signals) = ([relay.clone(), second.clone()], [done.clone()]);
+        let held = Submission::barrier().after(&waits).signal(&signals);
+        inline.submit(held).unwrap();
+        first.when_settled(move || relay.signal());
+        let signals = [first, second];
+        queued
+            .submit(Submission::new(&commands).signal(&signals))
+            .unwrap();
+
+        let outcome = done.wait(Some(Duration::from_secs(60)));
+        let failure = (!succeeds).then_some(halmark_hal::ErrorKind::Failed);
+        assert_eq!(outcome.err().map(|error| error.kind()), failure);
+    }
+}

@@ -1,7 +1,7 @@
 //! Sets of timepoints, by which modules order their work.
 
 use super::{DeviceObject, Outcome, Runtime, object};
-use halmark_hal::{Error, ErrorKind, Semaphore, Timepoint};
+use halmark_hal::{Error, ErrorKind, Semaphore, Submission, Timepoint};
 use halmark_vm::{Call, Ref};
 use std::time::{Duration, Instant};
 
@@ -62,7 +62,7 @@ pub(super) fn join(_: &mut Runtime, call: &mut Call<'_>) -> Outcome {
 }
 
 pub(super) fn signal(_: &mut Runtime, call: &mut Call<'_>) -> Outcome {
-    points(call)?.iter().for_each(Timepoint::signal);
+    Submission::barrier().signal(points(call)?).complete();
     Ok(())
 }
 
@@ -72,9 +72,7 @@ pub(super) fn fail(_: &mut Runtime, call: &mut Call<'_>) -> Outcome {
         ErrorKind::Failed,
         format!("the module failed with status {status}"),
     );
-    points
-        .iter()
-        .for_each(|point| point.semaphore().fail(error.clone()));
+    Submission::barrier().signal(points).fail(&error);
     Ok(())
 }
 
