@@ -25,7 +25,7 @@
 //! # Trust
 //!
 //! An executable is native code. Loading it runs it, and its kernels check no bounds, so load only
-//! what you trust. [`list_functions`] runs nothing.
+//! what you trust.
 //!
 //! # How work runs
 //!
@@ -57,7 +57,6 @@ mod tests;
 
 pub use crash::report_kernel_crashes;
 pub use host::{FeatureSupport, feature_support};
-pub use loader::list_functions;
 pub use pool::WorkerPool;
 
 use backend::CpuBackend;

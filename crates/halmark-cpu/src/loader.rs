@@ -9,7 +9,7 @@ mod tables;
 use crate::abi::{self, Environment, KernelFn};
 use crate::kernel::{Kernel, Kernels, Library};
 use elf::Image;
-use halmark_hal::{Error, ErrorKind, Executable, ExecutableSource, FunctionInfo, Result};
+use halmark_hal::{Error, ErrorKind, Executable, ExecutableSource, Result};
 use memmap2::MmapRaw;
 use object::elf::{EM_AARCH64, EM_X86_64, Machine};
 use std::mem::transmute;
@@ -25,16 +25,7 @@ pub(crate) const HOST: Option<(&str, Machine)> = if cfg!(all(unix, target_arch =
     None
 };
 
-/// Lists the functions of an `embedded-elf-*` executable without running any of its code, on any
-/// host. It reads executables for x86-64, AArch64 and 64-bit RISC-V.
-///
-/// Only the executable's code knows where its function table is, so this looks for data of that
-/// shape. It fails, and does not guess, unless there is exactly one such table.
-pub fn list_functions(elf: &[u8]) -> Result<Vec<FunctionInfo>> {
-    let image = Image::parse(elf)?;
-    let tables = Tables::read(&image, tables::search(&image)?)?;
-    Ok(tables.exports.into_iter().map(|it| it.info).collect())
-}
+const PROBED_VERSIONS: u32 = 64;
 
 /// An executable in memory, none of which has run.
 pub(crate) struct Mapped<'a> {
@@ -45,6 +36,12 @@ pub(crate) struct Mapped<'a> {
 }
 
 impl<'a> Mapped<'a> {
+    /// Reads the tables at an offset that the executable's own code would otherwise give.
+    #[cfg(test)]
+    pub(crate) fn check_tables(&self, at: u64) -> Result<()> {
+        Tables::read(&self.image, at).map(drop)
+    }
+
     pub(crate) fn new(file: &'a [u8]) -> Result<Self> {
         let image = Image::parse(file)?;
         if HOST.is_none_or(|(_, machine)| machine != image.machine) {
@@ -79,12 +76,12 @@ pub(crate) fn load(source: &ExecutableSource<'_>) -> Result<Executable> {
             transmute::<usize, extern "C" fn()>(base + initializer as usize)();
         }
         type Query = extern "C" fn(u32, &Environment) -> usize;
-        transmute::<usize, Query>(base + query as usize)(abi::VERSION, &library.environment)
+        let query = transmute::<usize, Query>(base + query as usize);
+        // It answers only to its own version. Asking for the others lets the error name that.
+        let versions = std::iter::once(abi::VERSION).chain(0..PROBED_VERSIONS);
+        (versions.map(|version| query(version, &library.environment))).find(|&found| found != 0)
     };
-    if found == 0 {
-        let version = tables::search(&image).and_then(|at| tables::version(&image, at));
-        return Err(tables::wrong_version(version.ok()));
-    }
+    let found = found.ok_or_else(|| tables::wrong_version(None))?;
     let tables = Tables::read(&image, found.wrapping_sub(base) as u64)?;
     check_needs(&tables, source)?;
 

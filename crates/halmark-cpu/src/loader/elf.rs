@@ -128,8 +128,7 @@ impl<'a> Image<'a> {
         match (self.machine, relocation.r_type(LE, false)) {
             (_, elf::RelocationType(0)) => Ok(None),
             (elf::EM_X86_64, elf::R_X86_64_RELATIVE)
-            | (elf::EM_AARCH64, elf::R_AARCH64_RELATIVE)
-            | (elf::EM_RISCV, elf::R_RISCV_RELATIVE) => Ok(Some(addend)),
+            | (elf::EM_AARCH64, elf::R_AARCH64_RELATIVE) => Ok(Some(addend)),
             (
                 elf::EM_X86_64,
                 elf::R_X86_64_64 | elf::R_X86_64_GLOB_DAT | elf::R_X86_64_JUMP_SLOT,
@@ -137,8 +136,7 @@ impl<'a> Image<'a> {
             | (
                 elf::EM_AARCH64,
                 elf::R_AARCH64_ABS64 | elf::R_AARCH64_GLOB_DAT | elf::R_AARCH64_JUMP_SLOT,
-            )
-            | (elf::EM_RISCV, elf::R_RISCV_64 | elf::R_RISCV_JUMP_SLOT) => {
+            ) => {
                 let symbol = self.symbols()?.get(relocation.r_sym(LE, false) as usize);
                 let symbol = symbol.ok_or_else(|| malformed("a relocation has no symbol"))?;
                 if symbol.st_shndx.get(LE) == elf::SHN_UNDEF {

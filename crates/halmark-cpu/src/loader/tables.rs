@@ -3,7 +3,7 @@
 #![forbid(unsafe_code)]
 
 use super::elf::Image;
-use super::{malformed, unsupported};
+use super::unsupported;
 use crate::abi;
 use halmark_hal::{Error, FunctionInfo, Result};
 
@@ -21,7 +21,6 @@ mod library {
 
 mod header {
     pub(super) const VERSION: u64 = 0;
-    pub(super) const NAME: u64 = 8;
     pub(super) const SANITIZER: u64 = 20;
 }
 
@@ -55,7 +54,7 @@ impl Tables {
     /// Reads the library at `at`. Every entry needs a relocation, so the file's size bounds the
     /// work whatever the counts claim.
     pub(super) fn read(image: &Image<'_>, at: u64) -> Result<Self> {
-        let version = version(image, at)?;
+        let version = image.word(image.pointer(at + library::HEADER)? + header::VERSION)?;
         if version != abi::VERSION {
             return Err(wrong_version(Some(version)));
         }
@@ -97,39 +96,11 @@ fn entry(image: &Image<'_>, field: u64, index: u64) -> Result<u64> {
     image.pointer(image.pointer(field)? + index * POINTER_BYTES)
 }
 
-pub(super) fn version(image: &Image<'_>, at: u64) -> Result<u32> {
-    image.word(image.pointer(at)? + header::VERSION)
-}
-
 pub(super) fn wrong_version(version: Option<u32>) -> Error {
-    let found = match version {
-        Some(version) if version != abi::VERSION => format!("version {version}"),
-        _ => "another version".to_owned(),
-    };
+    let found = version.map_or("another version".to_owned(), |it| format!("version {it}"));
     unsupported(format!(
         "has {found} of the library interface, but halmark runs version {}; recompile with \
          iree-compile 3.12 to 3.14",
         abi::VERSION
     ))
-}
-
-/// Finds the library by its shape: a pointer to a named header, two counts, and a list of code.
-pub(super) fn search(image: &Image<'_>) -> Result<u64> {
-    let is_pointer = |address| image.pointers.contains_key(&address);
-    let is_library = |&at: &u64| {
-        let has_header =
-            |start| !is_pointer(start + header::VERSION) && is_pointer(start + header::NAME);
-        !is_pointer(at + library::IMPORT_COUNT)
-            && !is_pointer(at + library::EXPORT_COUNT)
-            && image.pointer(at + library::HEADER).is_ok_and(has_header)
-            && entry(image, at + library::ENTRIES, 0).is_ok_and(|first| image.code(first).is_ok())
-    };
-    let mut found = image.pointers.keys().copied().filter(is_library);
-    match (found.next(), found.next()) {
-        (Some(at), None) => Ok(at),
-        (None, _) => Err(malformed("it has no table of functions")),
-        _ => Err(unsupported(
-            "has several tables of functions, and only running it tells which one counts",
-        )),
-    }
 }

@@ -1,7 +1,7 @@
 //! The loader, on a small executable that is put together by hand.
 
 use super::*;
-use crate::{abi, list_functions, loader};
+use crate::{abi, loader};
 use halmark_hal::{ErrorKind, ExecutableSource};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -191,12 +191,8 @@ fn a_loaded_kernel_runs_with_its_constants() {
 }
 
 #[test]
-fn code_for_another_processor_is_listed_but_not_loaded() {
+fn code_for_another_processor_is_not_loaded() {
     let file = build(&processors()[1]);
-    assert_eq!(
-        list_functions(&file).unwrap(),
-        [FunctionInfo::new("store", 2, 1)]
-    );
     assert!(
         load(&file)
             .unwrap_err()
@@ -250,11 +246,15 @@ fn each_fault_is_named() {
     }
 }
 
+fn read_without_running(file: &[u8]) -> Result<()> {
+    loader::Mapped::new(file)?.check_tables(DATA as u64)
+}
+
 #[test]
 fn every_truncation_is_an_error() {
-    let file = build(&x86_64());
+    let file = build(&processors()[0]);
     for length in 0..file.len() {
-        let error = list_functions(&file[..length]).unwrap_err();
+        let error = read_without_running(&file[..length]).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::InvalidExecutable);
     }
 }
@@ -276,12 +276,12 @@ proptest! {
         ),
         (offset, byte) in (0..FILE_BYTES, any::<u8>()),
     ) {
-        let mut file = build(&x86_64());
+        let mut file = build(&processors()[0]);
         for (index, value) in fields {
             put_fields(&mut file, index * 8, &[value]);
         }
         file[offset] = byte;
-        for error in [list_functions(&file).err(), loader::Mapped::new(&file).err()].into_iter().flatten() {
+        if let Err(error) = read_without_running(&file) {
             prop_assert!(matches!(error.kind(), ErrorKind::InvalidExecutable | ErrorKind::Unsupported));
         }
     }
