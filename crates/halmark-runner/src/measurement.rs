@@ -60,7 +60,7 @@ impl<'a> Measurement<'a> {
     ) {
         self.started = true;
         for device in harness.devices {
-            device.expect_streams(self.batch.concurrency() * harness.devices.len());
+            device.expect_streams(self.streams(harness));
         }
         let function = &self.benchmark.function().name;
         match program.bind(function, self.benchmark.inputs()) {
@@ -72,6 +72,17 @@ impl<'a> Measurement<'a> {
                 }
             }
         }
+    }
+
+    fn streams(&self, harness: &Harness<'_>) -> usize {
+        self.batch.concurrency() * harness.devices.len()
+    }
+
+    /// Whether a measured pass may run streams side by side. Its profile need not show that, since
+    /// a device that is being timed may run them in turn.
+    fn may_overlap(&self, harness: &Harness<'_>) -> bool {
+        let mut workers = harness.devices.iter().map(|device| device.info().workers);
+        self.streams(harness) > 1 && workers.any(|count| count > Some(1))
     }
 
     fn repeat(
@@ -97,7 +108,8 @@ impl<'a> Measurement<'a> {
             if self.options.dispatch_statistics {
                 let session = Session::start(harness.devices)?;
                 self.pass(harness, call, Phase::Profiling, timing.iterations)?;
-                self.findings.add_profile(&session.finish()?);
+                let may_overlap = self.may_overlap(harness);
+                self.findings.add_profile(&session.finish()?, may_overlap);
             }
             self.repetition += 1;
         }

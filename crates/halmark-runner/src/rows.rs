@@ -56,12 +56,12 @@ impl Findings {
     }
 
     /// Adds the profiled pass of the latest repetition.
-    pub(crate) fn add_profile(&mut self, profile: &Profile) {
+    pub(crate) fn add_profile(&mut self, profile: &Profile, may_overlap: bool) {
         let Some(latest) = self.repetitions.last_mut() else {
             return;
         };
         let iterations = latest.iterations as f64;
-        latest.unexplained = Some(if adds_up(profile) {
+        latest.unexplained = Some(if !may_overlap && adds_up(profile) {
             Unexplained::Nanoseconds(latest.real_ns - profile.total_ns() / iterations)
         } else {
             Unexplained::Unknown

@@ -162,3 +162,16 @@ fn no_devices_is_an_error() {
     let expected = "--dispatch_statistics requires a module that uses HAL devices";
     assert_eq!((error.to_string().as_str(), fake.calls), (expected, 0));
 }
+
+#[test]
+fn time_is_not_accounted_for_where_measured_calls_may_overlap() {
+    for (workers, concurrency, is_known) in [(2, 2, false), (2, 1, true), (1, 2, true)] {
+        let mut fake = Fake::new(Asynchronous);
+        let mut info = halmark_hal::Backend::info(&*fake.backends[0]).clone();
+        info.workers = Some(workers);
+        fake.backends[0].info.set(info).unwrap();
+        let outcome = fake.measure(profiled(batched(4, concurrency)));
+        let unexplained = outcome.rows[0].details.unexplained.unwrap();
+        assert_eq!(unexplained != Unexplained::Unknown, is_known);
+    }
+}

@@ -7,7 +7,7 @@ use halmark_hal::{
 };
 use halmark_runner::Clock;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 /// CPU time runs twice as fast as real time, so that a mix-up shows.
@@ -39,6 +39,8 @@ type Edit = fn(&mut DispatchSample);
 #[derive(Default)]
 pub(crate) struct FakeBackend {
     mock: MockBackend,
+    /// Replaces the mock's.
+    pub(crate) info: OnceLock<DeviceInfo>,
     clock: Arc<FakeClock>,
     /// Time that passes in the next `wait_idle`.
     pub(crate) backlog_ns: AtomicU64,
@@ -71,7 +73,7 @@ impl TimingSink for EditingSink {
 
 impl Backend for FakeBackend {
     fn info(&self) -> &DeviceInfo {
-        self.mock.info()
+        self.info.get().unwrap_or(self.mock.info())
     }
     fn allocate(&self, size: u64) -> Result<Buffer> {
         self.mock.allocate(size)
