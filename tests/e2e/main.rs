@@ -5,5 +5,9 @@ mod commands;
 mod differential;
 mod dispatch_rows;
 mod execution_models;
+mod hal_imports;
 mod loading;
+mod other_targets;
 mod support;
+#[cfg(target_os = "linux")]
+mod weights;

@@ -10,7 +10,7 @@ use std::path::Path;
 
 const INITIALIZER: &str = "__init";
 
-const COMPILE_COMMAND: &str = "iree-compile model.mlir -o model.vmfb \
+pub(crate) const COMPILE_COMMAND: &str = "iree-compile model.mlir -o model.vmfb \
     --iree-hal-target-device=local --iree-hal-local-target-device-backends=llvm-cpu \
     --iree-llvmcpu-target-cpu=host";
 

@@ -2,7 +2,7 @@
 
 use crate::call::BoundCall;
 use crate::hal::Runtime;
-use crate::module::other_hal_version;
+use crate::module::{COMPILE_COMMAND, other_hal_version};
 use crate::{DeviceTarget, Error, ErrorKind, Module, Result, target};
 use halmark_hal::Device;
 use halmark_program::{Call, Function, Program, Value, find_function};
@@ -149,7 +149,19 @@ fn wrong_device(missing: &DeviceTarget, modules: &[Module], devices: &[Device]) 
         .map(|module| module.targets().len())
         .max()
         .unwrap_or(0);
-    let advice = if needed > devices.len() {
+    let is_all = |prefix| {
+        let formats = missing.executables.iter().map(|it| &it.format);
+        formats.map(|format| format.starts_with(prefix)).min() == Some(true)
+    };
+    let advice = if is_all("vmvx") {
+        format!(
+            "halmark does not run VMVX kernels, so compile to native code:\n  {COMPILE_COMMAND}"
+        )
+    } else if is_all("system-") {
+        "halmark loads no system libraries, so compile without \
+         --iree-llvmcpu-link-embedded=false and without a sanitizer"
+            .into()
+    } else if needed > devices.len() {
         format!("it uses {needed} devices, so give --device {needed} times")
     } else {
         "choose another --device, or compile the module for this one".into()

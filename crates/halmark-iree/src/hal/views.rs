@@ -166,8 +166,17 @@ pub(super) fn rank(_: &mut Runtime, call: &mut Call<'_>) -> Outcome {
 
 pub(super) fn dim(_: &mut Runtime, call: &mut Call<'_>) -> Outcome {
     let (view, axis) = (input(call)?, call.i32());
-    // Modules read dynamic dimensions before they assert the rank, which then gives the error.
-    call.push(view.shape.get(axis as usize).copied().unwrap_or(0));
+    // Modules read dynamic dimensions before they assert the rank, if they assert it at all.
+    let Some(&dim) = view.shape.get(axis as usize) else {
+        return Err(Assertion(format!(
+            "an input's shape rank mismatch; expected at least {} but have {}; actual shape `{}`",
+            i64::from(axis) + 1,
+            view.shape.len(),
+            shape_text(&view.shape)
+        ))
+        .into());
+    };
+    call.push(dim);
     Ok(())
 }
 
