@@ -40,6 +40,8 @@ pub enum ProblemKind {
     Duplicate,
     /// A buffer, kernel or function is not this graph's.
     Unknown,
+    /// The graph has no function.
+    Empty,
     /// The graph is past a limit.
     LimitExceeded,
     /// A step cannot run as it is written.

@@ -1,6 +1,7 @@
 //! The kernels of a graph.
 
 use halmark_hal::ExecutableSource;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 /// Names a kernel of the [`GraphBuilder`](crate::GraphBuilder) that gave it out.
@@ -65,5 +66,15 @@ impl Kernel {
         source.overrides = &self.overrides;
         source.function_name = Some(&self.name);
         source
+    }
+
+    /// The same for equal kernels, and found without reading their code.
+    pub(crate) fn digest(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        (&self.name, &self.entry_point, self.data.len()).hash(&mut hasher);
+        for (_, value) in &self.overrides {
+            value.to_bits().hash(&mut hasher);
+        }
+        hasher.finish()
     }
 }

@@ -137,6 +137,8 @@ impl Loop {
     /// The two names swap their memory between trips, for that call; nothing is copied. Afterwards
     /// `from` is the last result and `to` the last trip's input. If `to` is an input of the
     /// function, scratch memory takes its place after the first trip, so it is never overwritten.
+    ///
+    /// A loop's carries all move at once, so `next` to `now` and `now` to `before` rotate the three.
     #[must_use]
     pub fn carry(mut self, from: BufferId, to: BufferId) -> Self {
         self.carries.push((from, to));

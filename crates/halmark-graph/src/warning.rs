@@ -1,0 +1,72 @@
+//! Functions whose work changes from one call to the next.
+
+use crate::unroll::{Memory, Unrolled};
+use crate::{Action, BufferId, BufferSpec, FunctionSpec};
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+/// Something that makes a function's timings doubtful. It displays as the cause and the fix.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Warning {
+    function: String,
+    buffer: BufferId,
+    buffer_name: String,
+}
+
+impl Warning {
+    /// The function.
+    pub fn function(&self) -> &str {
+        &self.function
+    }
+
+    /// The buffer that each call leaves changed for the next to read.
+    pub fn buffer(&self) -> BufferId {
+        self.buffer
+    }
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "function `{}` reads buffer `{}` and then modifies it, so each call works on what the \
+             last one left; set `reset = true` on the buffer, or clear it in a first step",
+            self.function, self.buffer_name
+        )
+    }
+}
+
+struct Fate {
+    read_first: bool,
+    left_changed: bool,
+}
+
+pub(crate) fn find_warnings(
+    buffers: &[BufferSpec],
+    function: &FunctionSpec,
+    unrolled: &Unrolled,
+) -> Vec<Warning> {
+    let mut fates: BTreeMap<Memory, Fate> = BTreeMap::new();
+    for node in &unrolled.nodes {
+        for used in &node.uses {
+            let memory = used.memory;
+            let fate = fates.entry(memory).or_insert(Fate {
+                read_first: used.access.reads(),
+                left_changed: false,
+            });
+            if used.access.writes() {
+                // All memory but an input's starts as zeros, so a last clear restores it.
+                fate.left_changed = !matches!(node.leaf.step.action(), Action::Clear(_))
+                    || memory.spares.is_none() && function.inputs().contains(&memory.owner);
+            }
+        }
+    }
+    fates.retain(|memory, fate| fate.read_first && fate.left_changed && !memory.resets(buffers));
+    let drifting: BTreeSet<BufferId> = fates.keys().map(|memory| memory.owner).collect();
+    let warning = |buffer: BufferId| Warning {
+        function: function.name().to_owned(),
+        buffer,
+        buffer_name: buffers[buffer.0].name().to_owned(),
+    };
+    drifting.into_iter().map(warning).collect()
+}
