@@ -1,0 +1,271 @@
+//! The entry points of a shader and the bindings that each one uses, from naga.
+
+use super::error::Problem;
+use super::layout::{Layout, layouts};
+use super::scan;
+use super::source::{Place, SourceFile};
+use crate::Access;
+use halmark_tensor::TensorType;
+use naga::back::pipeline_constants::{PipelineConstantError, process_overrides};
+use naga::valid::{Capabilities, GlobalUse, ModuleInfo, ValidationFlags, Validator};
+use naga::{AddressSpace, Module, ShaderStage, Span, StorageAccess, TypeInner};
+use std::fmt;
+use std::sync::Arc;
+
+/// A `@compute` function.
+#[derive(Debug)]
+pub struct EntryPoint {
+    name: String,
+    pub(super) place: Place,
+    bindings: Vec<Binding>,
+    /// Why it cannot be launched. The file's other entry points still can.
+    pub(super) refusals: Vec<Problem>,
+}
+
+impl EntryPoint {
+    /// The name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The line that names it, from 1.
+    pub fn line(&self) -> usize {
+        self.place.line()
+    }
+
+    /// The buffers and uniforms that it uses, in (group, binding) order.
+    pub fn bindings(&self) -> &[Binding] {
+        &self.bindings
+    }
+}
+
+/// A buffer or uniform that an entry point uses. It displays as its declaration.
+#[derive(Debug)]
+pub struct Binding {
+    name: String,
+    group: u32,
+    binding: u32,
+    space: AddressSpace,
+    access: Access,
+    pub(super) layout: Arc<Layout>,
+    pub(super) place: Place,
+}
+
+impl Binding {
+    /// The variable's name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The number in `@group`.
+    pub fn group(&self) -> u32 {
+        self.group
+    }
+
+    /// The number in `@binding`.
+    pub fn binding(&self) -> u32 {
+        self.binding
+    }
+
+    /// Whether the address space is `uniform`, and not `storage`.
+    pub fn is_uniform(&self) -> bool {
+        self.space == AddressSpace::Uniform
+    }
+
+    /// Whether it is declared `read_write`.
+    pub fn is_read_write(&self) -> bool {
+        matches!(self.space, AddressSpace::Storage { access } if access.contains(StorageAccess::STORE))
+    }
+
+    /// What the entry point really does with it.
+    pub fn access(&self) -> Access {
+        self.access
+    }
+
+    /// The type, such as `array<vec4<f32>>`.
+    pub fn wgsl_type(&self) -> &str {
+        &self.layout.name
+    }
+
+    /// The fewest bytes that can be bound to it.
+    pub fn min_byte_length(&self) -> u64 {
+        self.layout.size
+    }
+
+    /// A flat type that fills it, such as `?xf32`, unless its scalars differ in type. A tensor of
+    /// any other type and shape also binds, if its size fits.
+    pub fn type_hint(&self) -> Option<TensorType> {
+        self.layout.tensor_type()
+    }
+}
+
+impl fmt::Display for Binding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let space = match (self.is_uniform(), self.is_read_write()) {
+            (true, _) => "uniform",
+            (_, true) => "storage, read_write",
+            (_, false) => "storage, read",
+        };
+        write!(
+            f,
+            "@group({}) @binding({}) var<{space}> {}: {}",
+            self.group, self.binding, self.name, self.layout.name
+        )
+    }
+}
+
+/// One text of a shader, validated.
+#[derive(Debug)]
+pub(super) struct Reflection {
+    pub(super) file: Arc<SourceFile>,
+    /// The text, as kernels share it.
+    pub(super) code: Arc<[u8]>,
+    pub(super) module: Module,
+    info: ModuleInfo,
+    pub(super) entry_points: Vec<EntryPoint>,
+}
+
+impl Reflection {
+    pub(super) fn new(file: &Arc<SourceFile>) -> Result<Self, Problem> {
+        let code = scan::blank_comments(file.text());
+        if let Some(span) = scan::directive(&code) {
+            let message = format!(
+                "`{}` is a preprocessor directive, which WGSL does not have; \
+                 run the preprocessor first, and use what it writes",
+                &code[span.clone()]
+            );
+            return Err(Problem::at(&file.place(span), message));
+        }
+        let module = naga::front::wgsl::parse_str(file.text()).map_err(|error| {
+            let span = error.labels().next().map(|(span, _)| span);
+            let notes = error.notes().map(|note| format!("; {}", note.trim()));
+            let message = error.message().to_owned() + &notes.collect::<String>();
+            Problem::at(&place(file, span), message)
+        })?;
+        // What a device lacks is for the device to say.
+        let info = Validator::new(ValidationFlags::all(), Capabilities::all())
+            .validate(&module)
+            .map_err(|error| {
+                let span = error.spans().last().map(|(span, _)| *span);
+                Problem::at(&place(file, span), with_causes(error.as_inner()))
+            })?;
+        Ok(Self {
+            entry_points: entry_points(file, &code, &module, &info),
+            file: file.clone(),
+            code: file.text().as_bytes().into(),
+            module,
+            info,
+        })
+    }
+
+    /// An override that `entry_point` needs, if `given` leaves one without a value.
+    pub(super) fn missing_override(
+        &self,
+        entry_point: &str,
+        given: &[(String, f64)],
+    ) -> Option<&str> {
+        let value = |name: &str| given.iter().find(|(given, _)| given == name).map(|it| it.1);
+        let overrides = || {
+            self.module.overrides.iter().filter_map(|(_, it)| {
+                let name = it.name.as_deref()?;
+                let key = it.id.map_or(name.into(), |id| id.to_string());
+                Some((name, key, it.init.is_some()))
+            })
+        };
+        if overrides().all(|(name, _, has_default)| has_default || value(name).is_some()) {
+            return None;
+        }
+        let values = overrides().filter_map(|(name, key, _)| Some((key, value(name)?)));
+        let entry_point = Some((ShaderStage::Compute, entry_point));
+        match process_overrides(&self.module, &self.info, entry_point, &values.collect()) {
+            Err(PipelineConstantError::MissingValue(missing)) => {
+                overrides().find_map(|(name, key, _)| (key == missing).then_some(name))
+            }
+            _ => None,
+        }
+    }
+}
+
+fn place(file: &Arc<SourceFile>, span: Option<Span>) -> Place {
+    file.place(span.and_then(Span::to_range).unwrap_or(0..0))
+}
+
+fn with_causes(error: &dyn std::error::Error) -> String {
+    let causes = std::iter::successors(Some(error), |&error| error.source());
+    let causes: Vec<String> = causes.map(ToString::to_string).collect();
+    causes.join(": ")
+}
+
+fn entry_points(
+    file: &Arc<SourceFile>,
+    code: &str,
+    module: &Module,
+    info: &ModuleInfo,
+) -> Vec<EntryPoint> {
+    let layouts = layouts(module);
+    let declarations = scan::declarations(code);
+    let mut found = Vec::new();
+    for (index, entry_point) in module.entry_points.iter().enumerate() {
+        if entry_point.stage != ShaderStage::Compute {
+            continue;
+        }
+        let (mut bindings, mut refusals) = (Vec::new(), Vec::new());
+        for (handle, variable) in module.global_variables.iter() {
+            let used = info.get_entry_point(index)[handle];
+            let is_internal = matches!(
+                variable.space,
+                AddressSpace::Private | AddressSpace::WorkGroup
+            );
+            if used.is_empty() || is_internal {
+                continue;
+            }
+            let name = variable.name.clone().unwrap_or_default();
+            let place = place(file, Some(module.global_variables.get_span(handle)));
+            if let (Some(slot), Some(layout)) = (&variable.binding, layouts.get(&variable.ty)) {
+                bindings.push(Binding {
+                    name,
+                    group: slot.group,
+                    binding: slot.binding,
+                    space: variable.space,
+                    access: access(used),
+                    layout: layout.clone(),
+                    place,
+                });
+                continue;
+            }
+            let kind = match module.types[variable.ty].inner {
+                TypeInner::Image { .. } => "a texture",
+                TypeInner::Sampler { .. } => "a sampler",
+                TypeInner::BindingArray { .. } => "a binding array",
+                _ if variable.space == AddressSpace::Immediate => "immediate data",
+                _ => "not a buffer",
+            };
+            let message = format!(
+                "`{name}` is {kind}, but only storage and uniform buffers can be bound; \
+                 pass its data in a buffer"
+            );
+            refusals.push(Problem::at(&place, message));
+        }
+        bindings.sort_by_key(|binding| (binding.group, binding.binding));
+        let mut names = declarations.iter().map(|it| it.name.clone());
+        let span = names.find(|span| code[span.clone()] == entry_point.name);
+        found.push(EntryPoint {
+            name: entry_point.name.clone(),
+            place: file.place(span.unwrap_or(0..0)),
+            bindings,
+            refusals,
+        });
+    }
+    found.sort_by_key(|entry_point| entry_point.place.span.start);
+    found
+}
+
+fn access(used: GlobalUse) -> Access {
+    if used.contains(GlobalUse::ATOMIC) || used.contains(GlobalUse::READ | GlobalUse::WRITE) {
+        Access::ReadWrite
+    } else if used.contains(GlobalUse::WRITE) {
+        Access::Write
+    } else {
+        Access::Read
+    }
+}
