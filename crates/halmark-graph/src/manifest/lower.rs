@@ -211,7 +211,7 @@ impl<'a> Lowering<'a> {
         let mut lowered = match &repeat.index {
             None => Loop::repeat(trips.unwrap_or(1), self.steps(&repeat.steps, indices, runs)),
             Some(index) => {
-                self.check_index(index, indices);
+                self.check_index(index, indices)?;
                 let mut indices = [indices, &[(index.value.clone(), None)]].concat();
                 let innermost = indices.len() - 1;
                 let mut bodies = Vec::new();
@@ -239,12 +239,13 @@ impl<'a> Lowering<'a> {
         trips.filter(|_| !repeat.steps.is_empty()).map(|_| lowered)
     }
 
-    fn check_index(&mut self, index: &Name, outer: &Integers) {
+    fn check_index(&mut self, index: &Name, outer: &Integers) -> Option<()> {
         let name = &index.value;
         if (self.point.dims.iter().chain(outer)).any(|(known, _)| known == name) {
             let message = format!("`{name}` is already a dim or an index; choose another name");
-            self.problems.add(&index.place, message);
+            return self.problems.fail(&index.place, message);
         }
+        Some(())
     }
 }
 

@@ -1,0 +1,93 @@
+use crate::support::{Folder, OPS, assert_refused, launches};
+use halmark_graph::Access;
+use halmark_graph::manifest::{Manifest, Number, Settings, Shader, ShaderOptions};
+
+fn shader() -> Shader {
+    Shader::open(Folder::new().write("ops.wgsl", OPS)).unwrap()
+}
+
+fn options() -> ShaderOptions {
+    ShaderOptions::new()
+        .with_entry_point("smooth_")
+        .with_dim("n", 256)
+        .with_workgroups("ceil_div(n, WG), 2")
+        .with_inputs(["16x16xf32", "2xi32", "256xf32"].map(|it| it.parse().unwrap()))
+}
+
+#[test]
+fn a_shader_lists_what_it_uses() {
+    let shader = shader();
+    let entry_point = shader.entry_point(Some("count")).unwrap();
+    let bindings: Vec<_> = (entry_point.bindings().iter())
+        .map(|it| (it.name(), it.access(), it.type_hint().unwrap().to_string()))
+        .collect();
+    assert_eq!(
+        bindings,
+        [
+            ("total", Access::ReadWrite, "ui32".into()),
+            ("dst", Access::Read, "?xf32".into())
+        ]
+    );
+    let parameters: Vec<_> = (shader.parameters().iter())
+        .map(|it| {
+            (
+                it.name(),
+                it.is_constant(),
+                it.wgsl_type(),
+                it.initializer(),
+            )
+        })
+        .collect();
+    let expected = [
+        ("N", false, "u32".into(), None),
+        ("WG", false, "u32".into(), Some("32")),
+        ("UNROLL", true, "AbstractInt".into(), Some("1")),
+    ];
+    assert_eq!(parameters, expected);
+    assert_refused(
+        shader.entry_point(None),
+        "name one with --function: smooth_, count",
+    );
+}
+
+#[test]
+fn a_shader_becomes_one_launch() {
+    let manifest = Manifest::from_shader(&shader(), &options()).unwrap();
+    assert_refused(manifest.instantiate(&Settings::new()), "`N` has no default");
+    let settings = Settings::new().with_override("N=n").unwrap();
+    assert_eq!(
+        manifest.functions(&settings).unwrap()[0].to_string(),
+        "smooth_(tensor<16x16xf32>, tensor<2xi32>, tensor<256xf32>) -> (tensor<256xf32>)"
+    );
+    let graph = manifest.instantiate(&settings).unwrap();
+    assert_eq!(launches(&graph)[0].workgroups(), [8, 2, 1]);
+}
+
+#[test]
+fn the_first_candidate_stands_in_for_a_missing_default() {
+    let options = options()
+        .with_tune("N=5,6")
+        .with_tune("WG=1,2")
+        .with_override("WG=64");
+    let manifest = Manifest::from_shader(&shader(), &options).unwrap();
+    let values = manifest
+        .kernels()
+        .next()
+        .unwrap()
+        .values(&Settings::new())
+        .unwrap();
+    let values: Vec<_> = values.into_iter().map(|(_, value)| value).collect();
+    assert_eq!(values, [5, 64, 1].map(Number::Integer));
+}
+
+#[test]
+fn mistakes_in_the_options_come_together() {
+    let folder = Folder::new();
+    let shader = Shader::open(folder.write("ops.wgsl", OPS)).unwrap();
+    let options = options()
+        .with_workgroups("4, n +")
+        .with_tune("WG=32,1.5")
+        .with_override("UNROL=2")
+        .with_inputs(["?xf32".parse().unwrap()]);
+    insta::assert_snapshot!(folder.show(Manifest::from_shader(&shader, &options).unwrap_err()));
+}

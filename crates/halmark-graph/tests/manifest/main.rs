@@ -1,0 +1,9 @@
+//! Manifests and bare shaders, from files to graphs. Nothing here needs a device.
+
+mod bare;
+mod diagnostics;
+mod expressions;
+mod loading;
+mod properties;
+mod support;
+mod uniforms;
