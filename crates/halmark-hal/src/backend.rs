@@ -59,4 +59,10 @@ pub trait Backend: Send + Sync {
     fn expect_streams(&self, streams: usize) {
         let _ = streams;
     }
+
+    /// The time that the host has spent so far on encoding commands and handing them to a driver,
+    /// without any waiting for the work. `None` on a device that encodes nothing.
+    fn host_time_ns(&self) -> Option<u64> {
+        None
+    }
 }

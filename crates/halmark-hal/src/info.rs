@@ -40,6 +40,8 @@ pub struct DeviceInfo {
     pub executable_formats: Vec<String>,
     /// The optional features that the hardware has, such as `avx2` or `shader-f16`.
     pub features: Vec<String>,
+    /// The limits that bear on kernels, as names and values, such as `max_buffer_size`.
+    pub limits: Vec<(String, u64)>,
     /// The host threads that run kernels, on a CPU device.
     pub workers: Option<usize>,
     /// The best way in which it can time dispatches. Starting to time may fall back to another.
@@ -58,6 +60,7 @@ impl DeviceInfo {
             driver: None,
             executable_formats: Vec::new(),
             features: Vec::new(),
+            limits: Vec::new(),
             workers: None,
             timing,
             settings: Vec::new(),

@@ -1,0 +1,221 @@
+//! Finding, describing and opening adapters.
+
+use crate::backend::GpuBackend;
+use crate::gpu::{Gpu, catch_panic};
+use crate::{Options, Timing, VULKAN_FORMAT, WGSL_FORMAT};
+use halmark_hal::{Device, DeviceInfo, DeviceKind, Error, ErrorKind, Result, TimingMethod};
+use std::sync::Arc;
+use wgpu::{Backends, DeviceType, Features, InstanceFlags};
+
+/// GL is left out, since its timestamps are unreliable.
+const SCHEMES: [(&str, Backends); 3] = [
+    ("vulkan", Backends::VULKAN),
+    ("metal", Backends::METAL),
+    ("dx12", Backends::DX12),
+];
+
+/// What compute kernels can use. A device gets those that its adapter has.
+const COMPUTE_FEATURES: [Features; 14] = [
+    Features::IMMEDIATES,
+    Features::MEMORY_DECORATION_COHERENT,
+    Features::MEMORY_DECORATION_VOLATILE,
+    Features::PASSTHROUGH_SHADERS,
+    Features::SHADER_F16,
+    Features::SHADER_F64,
+    Features::SHADER_FLOAT32_ATOMIC,
+    Features::SHADER_I16,
+    Features::SHADER_INT64,
+    Features::SHADER_INT64_ATOMIC_ALL_OPS,
+    Features::SHADER_INT64_ATOMIC_MIN_MAX,
+    Features::SUBGROUP,
+    Features::SUBGROUP_BARRIER,
+    Features::TIMESTAMP_QUERY,
+];
+
+/// Every adapter, best first, as it would be with default options. Empty if there is no driver.
+///
+/// The adapter at index `N` is also `wgpu://N`.
+pub fn adapters() -> Vec<DeviceInfo> {
+    let options = Options::default();
+    let found = find(Backends::all()).unwrap_or_default();
+    found.iter().map(|it| it.describe(&options)).collect()
+}
+
+/// Whether `name` is meant for [`open`], rightly spelled or not. This touches no driver.
+pub fn is_selector(name: &str) -> bool {
+    backends_of(name.split_once("://").map_or(name, |(scheme, _)| scheme)).is_some()
+}
+
+/// Opens an adapter.
+///
+/// | Selector | Adapter |
+/// |---|---|
+/// | `wgpu` | The best of all |
+/// | `wgpu://N` | The one at index `N` of [`adapters`] |
+/// | `vulkan`, `metal`, `dx12` | The best of that back end |
+/// | `vulkan://N`, `metal://N`, `dx12://N` | The one at index `N` in that back end's own order |
+pub fn open(selector: &str, options: &Options) -> Result<Device> {
+    let (scheme, backends, index) = parse(selector)?;
+    let found = find(backends)?;
+    if found.is_empty() {
+        return Err(no_adapter(scheme));
+    }
+    let chosen = match index {
+        None => found.first(),
+        Some(index) if scheme == "wgpu" => found.get(index),
+        Some(index) => found.iter().find(|it| it.index == index),
+    };
+    let chosen = chosen.ok_or_else(|| {
+        let names: Vec<_> = found.iter().map(Found::label).collect();
+        let message = format!("there is no {selector}; choose {}", names.join(" or "));
+        Error::new(ErrorKind::Unsupported, message)
+    })?;
+    let gpu = Gpu::open(&chosen.adapter, chosen.features(), options)?;
+    let backend = GpuBackend::new(chosen.describe(options), gpu, options.timing);
+    Ok(Device::new(Arc::new(backend)))
+}
+
+fn backends_of(scheme: &str) -> Option<Backends> {
+    let known = SCHEMES.iter().find(|(name, _)| *name == scheme);
+    (known.map(|(_, backends)| *backends)).or((scheme == "wgpu").then(Backends::all))
+}
+
+fn parse(selector: &str) -> Result<(&str, Backends, Option<usize>)> {
+    let (scheme, index) = selector.split_once("://").unwrap_or((selector, ""));
+    let index = (!index.is_empty()).then(|| index.parse()).transpose();
+    match (backends_of(scheme), index) {
+        (Some(backends), Ok(index)) => Ok((scheme, backends, index)),
+        _ => Err(Error::new(
+            ErrorKind::InvalidUse,
+            format!(
+                "`{selector}` names no GPU; use wgpu, vulkan, metal or dx12, alone or with an \
+                 index, as in vulkan://0"
+            ),
+        )),
+    }
+}
+
+fn no_adapter(scheme: &str) -> Error {
+    let advice = match scheme {
+        "metal" if !cfg!(target_vendor = "apple") => "Metal needs macOS, so try vulkan",
+        "dx12" if !cfg!(windows) => "DX12 needs Windows, so try wgpu",
+        _ if cfg!(target_vendor = "apple") => "on macOS only metal is available",
+        _ if cfg!(windows) => "install your GPU vendor's current driver",
+        _ => {
+            "install the Vulkan loader and your GPU's Vulkan driver. Mesa has drivers for AMD and \
+             Intel, and lavapipe, which needs no GPU: `apt install libvulkan1 \
+             mesa-vulkan-drivers` or `dnf install vulkan-loader mesa-vulkan-drivers`"
+        }
+    };
+    let message = format!("found no {scheme} adapter: {advice}");
+    Error::new(ErrorKind::Unsupported, message)
+}
+
+struct Found {
+    adapter: wgpu::Adapter,
+    info: wgpu::AdapterInfo,
+    scheme: &'static str,
+    index: usize,
+}
+
+/// The adapters of `wanted`, best first.
+fn find(wanted: Backends) -> Result<Vec<Found>> {
+    let mut found = Vec::new();
+    for (scheme, backends) in SCHEMES {
+        if !(wanted & wgpu::Instance::enabled_backend_features()).contains(backends) {
+            continue;
+        }
+        let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+        descriptor.backends = backends;
+        // The default flags would slow a debug build down with validation layers.
+        descriptor.flags =
+            InstanceFlags::VALIDATION_INDIRECT_CALL | InstanceFlags::DISCARD_HAL_LABELS;
+        let adapters = catch_panic(|| {
+            pollster::block_on(wgpu::Instance::new(descriptor).enumerate_adapters(backends))
+        })?;
+        found.extend((0..).zip(adapters).map(|(index, adapter)| Found {
+            info: adapter.get_info(),
+            adapter,
+            scheme,
+            index,
+        }));
+    }
+    found.sort_by_key(|it| match it.info.device_type {
+        DeviceType::DiscreteGpu => 0,
+        DeviceType::IntegratedGpu => 1,
+        DeviceType::VirtualGpu | DeviceType::Other => 2,
+        DeviceType::Cpu => 3,
+    });
+    Ok(found)
+}
+
+impl Found {
+    fn name(&self) -> String {
+        format!("{}://{}", self.scheme, self.index)
+    }
+
+    fn label(&self) -> String {
+        format!("{} ({})", self.name(), self.info.name)
+    }
+
+    fn features(&self) -> Features {
+        let wanted = COMPUTE_FEATURES.into_iter();
+        self.adapter.features() & wanted.fold(Features::empty(), Features::union)
+    }
+
+    fn describe(&self, options: &Options) -> DeviceInfo {
+        let kind = match self.info.device_type {
+            DeviceType::Cpu => DeviceKind::SoftwareGpu,
+            _ => DeviceKind::Gpu,
+        };
+        let features = self.features();
+        let timing = match options.timing {
+            Timing::HostRoundTrip => TimingMethod::HostRoundTrip,
+            _ if features.contains(Features::TIMESTAMP_QUERY) => TimingMethod::DeviceTimestamps,
+            _ => TimingMethod::HostRoundTrip,
+        };
+        let mut info = DeviceInfo::new(self.name(), kind, timing);
+        info.description.clone_from(&self.info.name);
+        let driver = format!("{} {}", self.info.driver, self.info.driver_info);
+        info.driver = Some(driver.trim().to_owned()).filter(|driver| !driver.is_empty());
+        info.executable_formats.push(WGSL_FORMAT.into());
+        if self.info.backend == wgpu::Backend::Vulkan {
+            info.executable_formats.push(VULKAN_FORMAT.into());
+        }
+        info.features = (features.iter_names())
+            .map(|(name, _)| name.to_lowercase().replace('_', "-"))
+            .collect();
+        info.features.sort();
+        info.limits = self.limits();
+        let checks = if options.shader_checks { "on" } else { "off" };
+        info.settings.push(("shader_checks".into(), checks.into()));
+        info
+    }
+
+    fn limits(&self) -> Vec<(String, u64)> {
+        macro_rules! named {
+            ($owner:expr => $($field:ident),*) => {
+                [$((stringify!($field).to_owned(), u64::from($owner.$field))),*]
+            };
+        }
+        let limits = self.adapter.limits();
+        let limits = named!(limits =>
+            max_bind_groups, max_bindings_per_bind_group, max_buffer_size,
+            max_compute_invocations_per_workgroup, max_compute_workgroup_size_x,
+            max_compute_workgroup_size_y, max_compute_workgroup_size_z,
+            max_compute_workgroup_storage_size, max_compute_workgroups_per_dimension,
+            max_immediate_size, max_storage_buffer_binding_size,
+            max_storage_buffers_per_shader_stage, max_uniform_buffer_binding_size,
+            max_uniform_buffers_per_shader_stage, min_storage_buffer_offset_alignment,
+            min_uniform_buffer_offset_alignment);
+        let subgroups = named!(self.info => subgroup_max_size, subgroup_min_size);
+        limits.into_iter().chain(subgroups).collect()
+    }
+}
+
+#[cfg(test)]
+pub(crate) fn test_gpu() -> Gpu {
+    let found = find(Backends::all()).unwrap();
+    let best = (found.first()).unwrap_or_else(|| panic!("{}", no_adapter("wgpu")));
+    Gpu::open(&best.adapter, best.features(), &Options::default()).unwrap()
+}

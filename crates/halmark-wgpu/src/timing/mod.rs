@@ -1,0 +1,132 @@
+//! A time for each dispatch, from the GPU's timestamps or the host's clock.
+
+mod self_test;
+mod stamps;
+
+pub(crate) use self_test::choose_mode;
+
+use crate::encode::{self, Op, Origin};
+use crate::gpu::Gpu;
+use halmark_hal::{DispatchSample, Result, SampleFault, TimingMethod, TimingSink, clock_origin};
+use stamps::Stamps;
+use std::sync::Arc;
+use std::time::Instant;
+use wgpu::SubmissionIndex;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Mode {
+    Batched,
+    Isolated,
+    RoundTrip,
+}
+
+impl Mode {
+    pub(crate) fn method(self) -> TimingMethod {
+        match self {
+            Self::Batched | Self::Isolated => TimingMethod::DeviceTimestamps,
+            Self::RoundTrip => TimingMethod::HostRoundTrip,
+        }
+    }
+}
+
+pub(crate) struct Timer {
+    sink: Arc<dyn TimingSink>,
+    /// `None` if round trips are timed.
+    stamps: Option<Stamps>,
+    waits_for_each: bool,
+    /// The dispatch behind each pair of timestamps that has not been read.
+    pending: Vec<Origin>,
+    /// When the first of `pending` was submitted. A GPU's clock has no known origin.
+    first_submit_ns: f64,
+    last_work: Option<SubmissionIndex>,
+}
+
+impl Timer {
+    pub(crate) fn new(gpu: &Gpu, mode: Mode, sink: Arc<dyn TimingSink>) -> Result<Self> {
+        let stamps = (mode != Mode::RoundTrip).then(|| Stamps::new(gpu));
+        Ok(Self {
+            sink,
+            stamps: stamps.transpose()?,
+            waits_for_each: mode != Mode::Batched,
+            pending: Vec::new(),
+            first_submit_ns: 0.0,
+            last_work: None,
+        })
+    }
+
+    pub(crate) fn waits_for_each(&self) -> bool {
+        self.waits_for_each
+    }
+
+    /// Submits a batch, and times its dispatches.
+    pub(crate) fn submit(&mut self, gpu: &Gpu, ops: &[Op]) -> Result<SubmissionIndex> {
+        if !self.waits_for_each {
+            return self.submit_together(gpu, ops);
+        }
+        let mut last_work = None;
+        for run in ops.chunk_by(|a, b| a.origin().is_none() && b.origin().is_none()) {
+            let work = match run[0].origin() {
+                Some(origin) if self.stamps.is_none() => self.round_trip(gpu, run, origin)?,
+                _ => self.submit_together(gpu, run)?,
+            };
+            gpu.wait(&work)?;
+            last_work = Some(work);
+        }
+        last_work.map_or_else(|| encode::submit(gpu, &[], None), Ok)
+    }
+
+    fn submit_together(&mut self, gpu: &Gpu, ops: &[Op]) -> Result<SubmissionIndex> {
+        let origins = ops.iter().filter_map(Op::origin);
+        if self.pending.len() + origins.clone().count() > stamps::PAIRS {
+            self.deliver(gpu)?;
+        }
+        let queries = (self.stamps.as_ref()).map(|it| it.queries(self.pending.len()));
+        let commands = encode::encode(gpu, ops, queries)?;
+        if self.pending.is_empty() {
+            self.first_submit_ns = now_ns();
+        }
+        let work = gpu.submit(commands)?;
+        self.pending.extend(origins.cloned());
+        Ok(self.last_work.insert(work).clone())
+    }
+
+    fn round_trip(&self, gpu: &Gpu, ops: &[Op], origin: &Origin) -> Result<SubmissionIndex> {
+        let commands = encode::encode(gpu, ops, None)?;
+        let start_ns = now_ns();
+        let work = gpu.submit(commands)?;
+        gpu.wait(&work)?;
+        let sample = DispatchSample::new(origin.1, start_ns, now_ns() - start_ns);
+        self.sink.record(&origin.0, &[sample]);
+        Ok(work)
+    }
+
+    /// Waits for the timed dispatches, and hands their samples to the sink.
+    pub(crate) fn deliver(&mut self, gpu: &Gpu) -> Result<()> {
+        let pending = std::mem::take(&mut self.pending);
+        let (Some(stamps), Some(work), 1..) = (&self.stamps, &self.last_work, pending.len()) else {
+            return Ok(());
+        };
+        let spans = stamps.read(gpu, work, pending.len())?;
+        self.waits_for_each |= spans.contains(&Err(SampleFault::Overlapping));
+        let samples: Vec<_> = (pending.iter().zip(spans))
+            .map(|((_, index), span)| match span {
+                Ok(span) => {
+                    let start_ns = self.first_submit_ns + span.start_ns;
+                    DispatchSample::new(*index, start_ns, span.duration_ns)
+                }
+                Err(fault) => DispatchSample::faulty(*index, fault),
+            })
+            .collect();
+        let mut delivered = 0;
+        for run in pending.chunk_by(|a, b| a.0.id() == b.0.id() && a.1 < b.1) {
+            (self.sink).record(&run[0].0, &samples[delivered..][..run.len()]);
+            delivered += run.len();
+        }
+        Ok(())
+    }
+}
+
+fn now_ns() -> f64 {
+    let origin = clock_origin();
+    Instant::now().duration_since(origin).as_nanos() as f64
+}

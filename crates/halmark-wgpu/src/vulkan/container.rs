@@ -1,0 +1,147 @@
+//! The FlatBuffer in which `iree-compile` wraps SPIR-V.
+
+use super::damaged;
+use crate::kernel::{Access, Parameter};
+use crate::memory::WORD;
+use halmark_flatbuffer::{Table, Vector};
+use halmark_hal::{Error, ErrorKind, Result};
+
+const MAGIC: &[u8; 4] = b"VKE1";
+/// The magic, a 32-bit version, the 64-bit size of the FlatBuffer, and padding.
+const HEADER_BYTES: usize = 64;
+/// Far above any device's limit. Tables can be shared, so a small file could list millions.
+const MAX_BINDINGS: usize = 4096;
+
+mod field {
+    pub(super) const PIPELINES: u16 = 0;
+    pub(super) const SET_LAYOUTS: u16 = 1;
+    pub(super) const PIPELINE_LAYOUTS: u16 = 2;
+    pub(super) const SHADER_MODULES: u16 = 3;
+
+    pub(super) const PIPELINE_MODULE: u16 = 0;
+    pub(super) const PIPELINE_ENTRY_POINT: u16 = 1;
+    pub(super) const PIPELINE_LAYOUT: u16 = 2;
+    pub(super) const PIPELINE_SUBGROUP_SIZE: u16 = 3;
+    pub(super) const PIPELINE_ABI: u16 = 5;
+
+    pub(super) const LAYOUT_SETS: u16 = 0;
+    pub(super) const LAYOUT_PUSH_RANGES: u16 = 1;
+    pub(super) const SET_BINDINGS: u16 = 0;
+    pub(super) const BINDING_NUMBER: u16 = 0;
+    pub(super) const BINDING_TYPE: u16 = 1;
+    pub(super) const BINDING_COUNT: u16 = 2;
+    pub(super) const MODULE_CODE: u16 = 0;
+}
+
+/// Vulkan's descriptor types.
+const UNIFORM_BUFFER: u32 = 6;
+const STORAGE_BUFFER: u32 = 7;
+/// Vulkan's range of push constants: stages, offset and size.
+const PUSH_RANGE_BYTES: usize = 12;
+
+pub(super) struct Pipeline<'a> {
+    pub(super) entry_point: &'a str,
+    pub(super) code: &'a [u8],
+    pub(super) subgroup_size: Option<u32>,
+    pub(super) parameters: Vec<Parameter>,
+    pub(super) constant_count: usize,
+}
+
+/// An [`Error`] that `?` can make of a FlatBuffer's.
+struct Unreadable(Error);
+
+impl From<halmark_flatbuffer::Error> for Unreadable {
+    fn from(error: halmark_flatbuffer::Error) -> Self {
+        Self(damaged(error))
+    }
+}
+
+impl From<Error> for Unreadable {
+    fn from(error: Error) -> Self {
+        Self(error)
+    }
+}
+
+/// The pipelines, each read when it is asked for.
+pub(super) fn read(data: &[u8]) -> Result<impl Iterator<Item = Result<Pipeline<'_>>>> {
+    let root = Table::root(payload(data)?).map_err(damaged)?;
+    let pipelines = root.vector(field::PIPELINES).map_err(damaged)?.iter();
+    Ok(pipelines.map(move |it| read_pipeline(root, it.map_err(damaged)?).map_err(|it| it.0)))
+}
+
+fn payload(data: &[u8]) -> Result<&[u8]> {
+    let Some((header, rest)) = data.split_first_chunk::<HEADER_BYTES>() else {
+        return Err(damaged("it is shorter than its header"));
+    };
+    if !header.starts_with(MAGIC) || header[4..8] != [0; 4] {
+        return Err(damaged("its header is not that of VKE1, version 0"));
+    }
+    let size = usize::try_from(u64::from_le_bytes(header.as_chunks().0[1]));
+    (size.ok().and_then(|size| rest.get(..size))).ok_or_else(|| damaged("it is cut short"))
+}
+
+fn read_pipeline<'a>(root: Table<'a>, pipeline: Table<'a>) -> Result<Pipeline<'a>, Unreadable> {
+    let entry_point = pipeline.get::<&str>(field::PIPELINE_ENTRY_POINT)?;
+    let entry_point = entry_point.ok_or_else(|| damaged("a kernel has no name"))?;
+    if pipeline.get::<u8>(field::PIPELINE_ABI)?.unwrap_or(0) != 0 {
+        let message = format!(
+            "{entry_point} takes buffer addresses, which wgpu cannot give; compile without \
+             --iree-vulkan-dispatch-abi"
+        );
+        return Err(Error::new(ErrorKind::Unsupported, message).into());
+    }
+    let module = number(pipeline, field::PIPELINE_MODULE)?;
+    let module = member(root, field::SHADER_MODULES, module)?;
+    let layout = number(pipeline, field::PIPELINE_LAYOUT)?;
+    let layout = member(root, field::PIPELINE_LAYOUTS, layout)?;
+
+    let mut constant_bytes = 0;
+    for range in layout.structures(field::LAYOUT_PUSH_RANGES, PUSH_RANGE_BYTES)? {
+        constant_bytes = constant_bytes.max(range.get::<u32>(4)?.saturating_add(range.get(8)?));
+    }
+    Ok(Pipeline {
+        entry_point,
+        code: module.vector::<u32>(field::MODULE_CODE)?.bytes(),
+        subgroup_size: Some(number(pipeline, field::PIPELINE_SUBGROUP_SIZE)?).filter(|it| *it > 0),
+        parameters: read_parameters(root, layout.vector(field::LAYOUT_SETS)?)?,
+        constant_count: constant_bytes.div_ceil(4) as usize,
+    })
+}
+
+fn read_parameters(root: Table<'_>, sets: Vector<'_, u32>) -> Result<Vec<Parameter>, Unreadable> {
+    let mut parameters = Vec::new();
+    for (group, set) in (0..).zip(sets.iter()) {
+        let set = member(root, field::SET_LAYOUTS, set?)?;
+        for binding in set.vector::<Table<'_>>(field::SET_BINDINGS)?.iter() {
+            let binding = binding?;
+            let kind = number(binding, field::BINDING_TYPE)?;
+            let access = match (kind, number(binding, field::BINDING_COUNT)?) {
+                // Inputs and outputs share buffers, which wgpu allows only if all are writable.
+                (STORAGE_BUFFER, 1) => Access::ReadWrite,
+                (UNIFORM_BUFFER, 1) => Access::Uniform,
+                _ => return Err(damaged("a binding is not a single buffer").into()),
+            };
+            if parameters.len() == MAX_BINDINGS {
+                return Err(damaged(format!("a kernel has over {MAX_BINDINGS} bindings")).into());
+            }
+            parameters.push(Parameter {
+                label: format!("binding {}", parameters.len()),
+                group,
+                binding: number(binding, field::BINDING_NUMBER)?,
+                access,
+                min_size: WORD,
+                may_be_empty: true,
+            });
+        }
+    }
+    Ok(parameters)
+}
+
+fn number(table: Table<'_>, field: u16) -> Result<u32, Unreadable> {
+    Ok(table.get(field)?.unwrap_or(0))
+}
+
+fn member(root: Table<'_>, list: u16, index: u32) -> Result<Table<'_>, Unreadable> {
+    let found = root.vector(list)?.get(index as usize)?;
+    Ok(found.ok_or_else(|| damaged("a kernel refers to a shader or layout that is missing"))?)
+}
