@@ -4,10 +4,13 @@
 mod commands;
 mod differential;
 mod dispatch_rows;
+mod examples;
 mod execution_models;
+mod gpu;
 mod hal_imports;
 mod loading;
 mod other_targets;
 mod support;
 #[cfg(target_os = "linux")]
 mod weights;
+mod wgsl;

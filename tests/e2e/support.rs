@@ -75,3 +75,18 @@ pub(crate) fn names(rows: &[Value]) -> Vec<&str> {
         .map(|row| row["name"].as_str().unwrap())
         .collect()
 }
+
+pub(crate) fn example(name: &str) -> PathBuf {
+    halmark_tests::workspace::root()
+        .join("docs/examples")
+        .join(name)
+}
+
+/// A folder that holds the given files, and goes when it is dropped.
+pub(crate) fn folder_with(files: &[(&str, &str)]) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, contents) in files {
+        fs::write(folder.path().join(name), contents).unwrap();
+    }
+    folder
+}

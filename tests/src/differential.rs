@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::{Finished, Fixture, Invocation, Target, Tool, halmark, or_fail, tensor_data, vulkan};
+use crate::{Finished, Fixture, Invocation, Target, Tool, halmark, or_fail, tensor_data};
 
 /// The CPU devices with their flags. Three workers divide few dispatches evenly.
 const CPU_DEVICES: [(&str, &[&str]); 2] = [
@@ -92,36 +92,47 @@ impl Call {
         or_fail(self.compare_on_vulkan(halmark));
     }
 
+    /// Asserts that halmark gives on Vulkan what IREE gives on the CPU.
+    #[track_caller]
+    pub fn assert_vulkan_matches_cpu(&self) {
+        or_fail((|| {
+            let (on_cpu, on_vulkan) = (self.compile(None)?, self.compile(Some(Target::Vulkan))?);
+            let sides = [(on_cpu.as_path(), "local-sync"), (&on_vulkan, "vulkan")];
+            self.compare_on(sides, halmark, Invocation::with_vulkan)
+        })());
+    }
+
     /// Like [`assert_same_results`](Self::assert_same_results), with the given halmark. Returns
     /// the first difference as an error.
     pub fn compare(&self, halmark: impl Fn() -> Invocation) -> Result<()> {
-        let module = match &self.module {
-            Module::Compiled(path) => path.clone(),
-            Module::Source(program) => program.try_compile()?,
-        };
+        let module = self.compile(None)?;
         CPU_DEVICES.iter().try_for_each(|(device, flags)| {
-            self.compare_on(&module, device, &halmark, |tool| tool.args(*flags))
+            self.compare_on([(&module, device); 2], &halmark, |tool| tool.args(*flags))
         })
     }
 
     /// Like [`compare`](Self::compare), on Vulkan.
     pub fn compare_on_vulkan(&self, halmark: impl Fn() -> Invocation) -> Result<()> {
-        let module = match &self.module {
-            Module::Compiled(path) => path.clone(),
-            Module::Source(program) => program
-                .clone()
-                .only(&self.function)
-                .target(Target::Vulkan)
-                .try_compile()?,
-        };
-        let driver = vulkan::environment()?;
-        self.compare_on(&module, "vulkan", halmark, |tool| tool.envs(driver))
+        let module = self.compile(Some(Target::Vulkan))?;
+        self.compare_on([(&module, "vulkan"); 2], halmark, Invocation::with_vulkan)
     }
 
+    fn compile(&self, other_target: Option<Target>) -> Result<PathBuf> {
+        match (&self.module, other_target) {
+            (Module::Compiled(path), _) => Ok(path.clone()),
+            (Module::Source(program), None) => program.try_compile(),
+            (Module::Source(program), Some(target)) => program
+                .clone()
+                .only(&self.function)
+                .target(target)
+                .try_compile(),
+        }
+    }
+
+    /// Takes the module and the device for IREE, and then those for halmark.
     fn compare_on(
         &self,
-        module: &Path,
-        device: &str,
+        [theirs, ours]: [(&Path, &str); 2],
         halmark: impl Fn() -> Invocation,
         prepare: impl Fn(Invocation) -> Invocation,
     ) -> Result<()> {
@@ -129,7 +140,7 @@ impl Call {
         let folder = folder.path();
         let inputs = self.write_inputs(folder)?;
         let peer = Tool::RunModule.path()?;
-        let run = |tool: Invocation, outputs: &[String]| {
+        let run = |tool: Invocation, (module, device): (&Path, &str), outputs: &[String]| {
             prepare(tool)
                 .current_dir(folder)
                 .module(module)
@@ -139,18 +150,26 @@ impl Call {
                 .args(outputs)
                 .try_success()
         };
-        let printed = run(Invocation::new(&peer), &[])?;
-        compare_text(&printed, &run(halmark().arg("run"), &[])?)?;
+        let printed = run(Invocation::new(&peer), theirs, &[])?;
+        compare_text(&printed, &run(halmark().arg("run"), ours, &[])?)?;
 
         // Printing rounds floats and cuts long tensors short, so the bytes are compared too.
         let are_tensors = result_kinds(&printed)?;
-        let expected = run(Invocation::new(&peer), &output_flags("iree", &are_tensors))?;
-        let actual = run(halmark().arg("run"), &output_flags("halmark", &are_tensors))?;
+        let expected = run(
+            Invocation::new(&peer),
+            theirs,
+            &output_flags("iree", &are_tensors),
+        )?;
+        let actual = run(
+            halmark().arg("run"),
+            ours,
+            &output_flags("halmark", &are_tensors),
+        )?;
         compare_text(&expected, &actual)?;
         for index in (0..are_tensors.len()).filter(|&index| are_tensors[index]) {
             let read = |tool| fs::read(folder.join(output_name(tool, index)));
             (|| compare_bytes(&read("iree")?, &read("halmark")?))()
-                .with_context(|| format!("result {index} of {} on {device}", self.function))?;
+                .with_context(|| format!("result {index} of {} on {}", self.function, ours.1))?;
         }
         Ok(())
     }

@@ -32,6 +32,21 @@ impl Device {
         self.gate.backend()
     }
 
+    /// `devices` without the further handles to one that came earlier.
+    pub fn distinct(devices: &[Self]) -> Vec<&Self> {
+        let is_first = |&(index, device): &(usize, &Self)| {
+            !devices[..index]
+                .iter()
+                .any(|earlier| Arc::ptr_eq(earlier.backend(), device.backend()))
+        };
+        devices
+            .iter()
+            .enumerate()
+            .filter(is_first)
+            .map(|(_, device)| device)
+            .collect()
+    }
+
     /// What the device is and can do.
     pub fn info(&self) -> &DeviceInfo {
         self.backend().info()

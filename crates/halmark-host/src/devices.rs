@@ -13,12 +13,19 @@ pub(crate) const LOCAL_TASK: &str = "local-task";
 pub struct HostOptions {
     /// The threads of `local-task`, the calling one included. Unset, there is one for each core.
     pub workers: Option<usize>,
+    /// The settings of every GPU.
+    pub gpu: halmark_wgpu::Options,
 }
 
-/// The devices of this machine. Those that it opens share one worker pool.
+/// The devices of this machine. No GPU driver is touched until a GPU is asked for.
+///
+/// The CPU devices that it opens share one worker pool. An adapter is opened only once, so a
+/// program that asks for it twice can use the same buffers on both.
 pub struct Host {
     options: HostOptions,
     pool: Option<WorkerPool>,
+    /// Each with a name by which it was asked for.
+    gpus: Vec<(String, Device)>,
 }
 
 impl Host {
@@ -27,18 +34,20 @@ impl Host {
         Self {
             options,
             pool: None,
+            gpus: Vec::new(),
         }
     }
 
-    /// Opens a device by its name, such as `local-task`.
+    /// Opens a device by its name, such as `local-task`, `wgpu` or `vulkan://1`.
     pub fn open(&mut self, name: &str) -> Result<Device> {
-        let (driver, path) = name.split_once("://").unwrap_or((name, ""));
-        let opened = match (driver, path) {
+        let opened = match name.split_once("://").unwrap_or((name, "")) {
             (LOCAL_SYNC, "" | "0") => halmark_cpu::local_sync(),
             (LOCAL_TASK, "" | "0") => self.pool().and_then(halmark_cpu::local_task),
+            _ if halmark_wgpu::is_selector(name) => self.gpu(name),
             _ => {
                 return Err(Error::device(format!(
-                    "there is no device `{name}`; use {LOCAL_TASK} or {LOCAL_SYNC}"
+                    "there is no device `{name}`; use {LOCAL_TASK}, {LOCAL_SYNC}, wgpu, vulkan, \
+                     metal or dx12"
                 )));
             }
         };
@@ -64,13 +73,13 @@ impl Host {
         Ok(devices)
     }
 
-    /// Describes every device that can be opened.
+    /// Describes every device that can be opened: the CPU's, then the GPUs, best first.
     pub fn list(&mut self) -> Vec<DeviceInfo> {
         let names = [LOCAL_TASK, LOCAL_SYNC];
-        names
+        let cpus = names
             .iter()
-            .filter_map(|name| Some(self.open(name).ok()?.info().clone()))
-            .collect()
+            .filter_map(|name| Some(self.open(name).ok()?.info().clone()));
+        cpus.chain(halmark_wgpu::adapters()).collect()
     }
 
     fn pool(&mut self) -> halmark_hal::Result<&WorkerPool> {
@@ -83,6 +92,22 @@ impl Host {
             )?,
         };
         Ok(self.pool.insert(pool))
+    }
+
+    fn gpu(&mut self, name: &str) -> halmark_hal::Result<Device> {
+        let known = |name: &str| {
+            let mut gpus = self.gpus.iter();
+            gpus.find(|(asked, gpu)| asked == name || gpu.info().name == name)
+                .map(|(_, gpu)| gpu.clone())
+        };
+        if let Some(gpu) = known(name) {
+            return Ok(gpu);
+        }
+        // Only opening a name such as `wgpu` tells which adapter it means.
+        let opened = halmark_wgpu::open(name, &self.options.gpu)?;
+        let gpu = known(&opened.info().name).unwrap_or(opened);
+        self.gpus.push((name.into(), gpu.clone()));
+        Ok(gpu)
     }
 }
 

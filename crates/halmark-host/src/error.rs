@@ -19,6 +19,8 @@ pub enum ErrorKind {
     Device,
     /// The module cannot be read, or cannot be loaded onto these devices.
     Module,
+    /// The function, inputs or settings that were asked for do not fit the module.
+    Request,
 }
 
 impl Error {
@@ -32,6 +34,13 @@ impl Error {
     pub(crate) fn module(message: impl ToString) -> Self {
         Self {
             kind: ErrorKind::Module,
+            message: message.to_string(),
+        }
+    }
+
+    pub(crate) fn request(message: impl ToString) -> Self {
+        Self {
+            kind: ErrorKind::Request,
             message: message.to_string(),
         }
     }

@@ -9,7 +9,8 @@
 //! # if cfg!(all(unix, target_arch = "x86_64")) {
 //! let mut host = Host::new(HostOptions::default());
 //! let devices = host.open_for(&source, &["local-sync"])?;
-//! let mut program = source.load(&devices, Default::default())?;
+//! let workloads = source.workloads(&Default::default())?;
+//! let mut program = workloads[0].load(&devices, &Default::default())?;
 //! assert_eq!(program.run("main", &[])?.len(), 1);
 //! # }
 //! # Ok::<(), Box<dyn std::error::Error>>(())
@@ -22,10 +23,13 @@
 mod cpu_features;
 mod devices;
 mod error;
+mod shader;
 mod source;
 mod subject;
+mod workload;
 
 pub use devices::{Host, HostOptions};
 pub use error::{Error, ErrorKind, Result};
-pub use source::{LoadOptions, Source};
+pub use source::Source;
 pub use subject::describe_device;
+pub use workload::{LoadOptions, Request, Workload};

@@ -1,125 +1,191 @@
-//! The files that make up a program, before they are loaded onto devices.
+//! The files that make up a program, whatever their kind.
 
 use crate::devices::LOCAL_TASK;
-use crate::{Error, Result, cpu_features};
-use halmark_hal::Device;
-use halmark_iree::{DeviceTarget, IreeProgram, Module};
-use halmark_program::{Function, Program};
+use crate::{Error, Result, shader};
+use halmark_graph::manifest::{Manifest, Settings, Shader, SourceFile};
+use halmark_iree::{DeviceTarget, Module};
+use halmark_program::Function;
 use sha2::{Digest, Sha256};
 use std::path::Path;
 
 /// A program's files, read and checked. Nothing in them has run.
 #[derive(Debug)]
-pub struct Source {
-    /// Each module under the name by which the user knows it. Never empty.
-    modules: Vec<(String, Module)>,
-}
+pub struct Source(pub(crate) Kind);
 
-/// How to load a [`Source`].
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct LoadOptions {
-    /// Receives what the program prints or traces.
-    pub trace: Option<fn(&str)>,
+#[derive(Debug)]
+pub(crate) enum Kind {
+    /// Never empty. Each module has the name by which the user knows it.
+    Iree(Vec<Module>, Vec<String>),
+    Manifest(Manifest),
+    Shader(Shader),
 }
 
 impl Source {
-    /// Opens one or more `.vmfb` modules, of which the last has the functions and may import from
-    /// the others. The path `-` is standard input.
+    /// Opens a `.wgsl` shader, a `.toml` manifest, or else one or more `.vmfb` modules, of which
+    /// the last has the functions and may import from the others. `-` is a module on standard input.
     pub fn open(paths: &[impl AsRef<Path>]) -> Result<Self> {
-        if paths.is_empty() {
-            return Err(Error::module("no module was given"));
-        }
-        let open = |path: &Path| {
-            let module = if path == Path::new("-") {
-                let read = Module::read(std::io::stdin().lock());
-                read.map_err(|error| Error::module(format!("standard input: {error}")))
-            } else {
-                Module::open(path).map_err(Error::module)
-            };
-            Ok((path.display().to_string(), module?))
+        let paths: Vec<&Path> = paths.iter().map(AsRef::as_ref).collect();
+        let is = |path: &Path, kind| {
+            path.extension()
+                .is_some_and(|it| it.eq_ignore_ascii_case(kind))
         };
-        let modules = paths
-            .iter()
-            .map(|path| open(path.as_ref()))
-            .collect::<Result<_>>()?;
-        Ok(Self { modules })
+        Ok(Self(match paths[..] {
+            [] => return Err(Error::module("no module was given")),
+            [path] if is(path, "wgsl") => Kind::Shader(Shader::open(path).map_err(Error::module)?),
+            [path] if is(path, "toml") => {
+                Kind::Manifest(Manifest::open(path).map_err(Error::module)?)
+            }
+            _ if paths
+                .iter()
+                .any(|path| is(path, "wgsl") || is(path, "toml")) =>
+            {
+                return Err(Error::module(
+                    "a shader or manifest must be the only module; a manifest can join several shaders",
+                ));
+            }
+            _ => Kind::Iree(
+                paths
+                    .iter()
+                    .map(|path| open_vmfb(path))
+                    .collect::<Result<_>>()?,
+                paths
+                    .iter()
+                    .map(|path| path.display().to_string())
+                    .collect(),
+            ),
+        }))
     }
 
     /// A `.vmfb` module that is in memory. Reports call it `name`.
     pub fn from_vmfb(name: &str, bytes: &[u8]) -> Result<Self> {
         let module = Module::from_bytes(bytes).map_err(Error::module)?;
-        Ok(Self {
-            modules: vec![(name.into(), module)],
+        Ok(Self(Kind::Iree(vec![module], vec![name.into()])))
+    }
+
+    fn modules(&self) -> &[Module] {
+        match &self.0 {
+            Kind::Iree(modules, _) => modules,
+            Kind::Manifest(_) | Kind::Shader(_) => &[],
+        }
+    }
+
+    /// Whether the program is a shader or a manifest, and not a `.vmfb`.
+    pub fn is_wgsl(&self) -> bool {
+        self.modules().is_empty()
+    }
+
+    /// The functions: a manifest's at its default dims, and for a shader its entry points.
+    pub fn functions(&self) -> Result<Vec<Function>> {
+        Ok(match &self.0 {
+            Kind::Iree(modules, _) => modules.last().map_or(&[][..], Module::functions).to_vec(),
+            Kind::Manifest(manifest) => manifest
+                .functions(&Settings::new())
+                .map_err(Error::module)?,
+            Kind::Shader(shader) => shader
+                .entry_points()
+                .iter()
+                .map(shader::signature)
+                .collect(),
         })
     }
 
-    fn modules(&self) -> impl Iterator<Item = &Module> {
-        self.modules.iter().map(|(_, module)| module)
-    }
-
-    /// The functions that the loaded program will have.
-    pub fn functions(&self) -> &[Function] {
-        self.modules().last().map_or(&[], Module::functions)
-    }
-
-    /// The devices that the modules were compiled for.
+    /// The devices that `.vmfb` modules were compiled for.
     pub fn targets(&self) -> Vec<DeviceTarget> {
-        self.modules().flat_map(Module::targets).collect()
+        self.modules().iter().flat_map(Module::targets).collect()
     }
 
     /// The names of the dispatch functions, which name the rows of a profile.
     pub fn kernels(&self) -> Vec<String> {
-        self.modules()
-            .flat_map(Module::kernels)
-            .map(Into::into)
-            .collect()
+        match &self.0 {
+            Kind::Iree(modules, _) => modules
+                .iter()
+                .flat_map(Module::kernels)
+                .map(Into::into)
+                .collect(),
+            Kind::Manifest(manifest) => manifest.kernels().map(|it| it.name().into()).collect(),
+            Kind::Shader(shader) => shader
+                .entry_points()
+                .iter()
+                .map(|it| it.name().into())
+                .collect(),
+        }
     }
 
     /// Whether the program needs any device.
     pub fn uses_devices(&self) -> bool {
-        self.modules().any(Module::uses_devices)
+        self.is_wgsl() || self.modules().iter().any(Module::uses_devices)
     }
 
     /// The names of the devices that suit the program best, one for each that it uses.
     pub fn default_devices(&self) -> Vec<String> {
-        let count = self
-            .modules()
-            .map(|module| module.targets().len())
-            .max()
-            .unwrap_or(0);
-        vec![LOCAL_TASK.into(); count.max(self.uses_devices().into())]
-    }
-
-    /// Loads the program onto `devices`. This runs code from the files.
-    pub fn load(&self, devices: &[Device], options: LoadOptions) -> Result<Box<dyn Program>> {
-        let modules: Vec<Module> = self.modules().cloned().collect();
-        modules
-            .iter()
-            .try_for_each(|module| cpu_features::check(module, devices))?;
-        let mut iree_options = halmark_iree::LoadOptions::default();
-        if let Some(trace) = options.trace {
-            iree_options = iree_options.trace(trace);
+        if self.is_wgsl() {
+            return vec!["wgpu".into()];
         }
-        let program = IreeProgram::load(&modules, devices, iree_options);
-        Ok(Box::new(program.map_err(Error::module)?))
+        let device_for = |target: &DeviceTarget| {
+            let known = target
+                .kinds
+                .iter()
+                .find(|kind| matches!(kind.as_str(), "local" | "vulkan"));
+            known
+                .filter(|kind| *kind == "vulkan")
+                .map_or(LOCAL_TASK, String::as_str)
+                .to_owned()
+        };
+        let targets = self
+            .modules()
+            .iter()
+            .map(Module::targets)
+            .max_by_key(Vec::len);
+        let mut names: Vec<String> = targets.iter().flatten().map(device_for).collect();
+        if names.is_empty() && self.uses_devices() {
+            names.push(LOCAL_TASK.into());
+        }
+        names
     }
 
     /// The files as a report lists them, without their hashes.
     pub fn files(&self) -> Vec<halmark_report::Module> {
-        self.modules
-            .iter()
+        self.contents()
+            .into_iter()
             .map(|(path, _)| halmark_report::Module::new(path))
             .collect()
     }
 
     /// The files with their hashes. This reads every byte, so do it after measuring.
     pub fn hashed_files(&self) -> Vec<halmark_report::Module> {
-        let mut files = self.files();
-        for (file, module) in files.iter_mut().zip(self.modules()) {
-            let digest = Sha256::digest(module.bytes());
-            file.sha256 = Some(digest.iter().map(|byte| format!("{byte:02x}")).collect());
-        }
-        files
+        let hashed = |(path, bytes)| {
+            let mut file = halmark_report::Module::new(path);
+            file.sha256 = Some(
+                Sha256::digest(bytes)
+                    .iter()
+                    .map(|byte| format!("{byte:02x}"))
+                    .collect(),
+            );
+            file
+        };
+        self.contents().into_iter().map(hashed).collect()
     }
+
+    fn contents(&self) -> Vec<(String, &[u8])> {
+        fn text(file: &SourceFile) -> (String, &[u8]) {
+            (file.path().display().to_string(), file.bytes())
+        }
+        match &self.0 {
+            Kind::Iree(modules, names) => names
+                .iter()
+                .cloned()
+                .zip(modules.iter().map(Module::bytes))
+                .collect(),
+            Kind::Manifest(manifest) => manifest.files().into_iter().map(text).collect(),
+            Kind::Shader(shader) => vec![text(shader.file())],
+        }
+    }
+}
+
+fn open_vmfb(path: &Path) -> Result<Module> {
+    if path != Path::new("-") {
+        return Module::open(path).map_err(Error::module);
+    }
+    let read = Module::read(std::io::stdin().lock());
+    read.map_err(|error| Error::module(format!("standard input: {error}")))
 }

@@ -1,7 +1,7 @@
 //! A module that has been read and verified, but not run.
 
 use crate::{DeviceTarget, Error, ErrorKind, Result, file, hal, signature, target};
-use halmark_program::Function;
+use halmark_program::{Function, ValueType};
 use halmark_vm::{Fact, SharedBytes};
 use std::cmp::Ordering;
 use std::fmt;
@@ -70,10 +70,13 @@ impl Module {
 
     /// Whether the module needs any device.
     pub fn uses_devices(&self) -> bool {
+        // A function that only passes tensors on imports nothing, yet its inputs need a home.
+        let mut inputs = self.functions.iter().flat_map(|function| &function.inputs);
         self.bytecode
             .imports()
             .iter()
             .any(|import| import.name().starts_with("hal."))
+            || inputs.any(|input| !matches!(input, ValueType::Scalar(_) | ValueType::List))
     }
 
     /// The devices that the module was compiled for, in the order in which it looks for them.

@@ -34,11 +34,8 @@ impl Session {
             timed: Vec::new(),
             totals: Arc::default(),
         };
-        for device in devices {
-            let is_same = |other: &Device| Arc::ptr_eq(other.backend(), device.backend());
-            if !session.timed.iter().any(is_same) {
-                session.add(device)?;
-            }
+        for device in Device::distinct(devices) {
+            session.add(device)?;
         }
         Ok(session)
     }

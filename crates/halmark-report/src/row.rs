@@ -257,6 +257,8 @@ pub struct Details {
     pub below_clock_resolution: Option<bool>,
     /// The part of a benchmark's time that no dispatch explains.
     pub unexplained: Option<Unexplained>,
+    /// The nanoseconds per iteration that the host spent on encoding and submitting GPU commands.
+    pub encode_time_ns: Option<f64>,
 }
 
 /// The shortest, the median and the longest of several durations.

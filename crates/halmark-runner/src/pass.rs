@@ -16,6 +16,8 @@ pub(crate) struct Timing {
     pub(crate) elapsed: Elapsed,
     /// Wall-clock time between the calls, which is not in `elapsed`.
     pub(crate) resets: Duration,
+    /// The part of `elapsed` in which devices that encode commands did so.
+    pub(crate) encode_ns: Option<u64>,
 }
 
 /// What every pass of a run needs, whichever function it calls.
@@ -44,20 +46,26 @@ impl Harness<'_> {
         };
         let mut elapsed = Elapsed::default();
         let mut resets = Elapsed::default();
+        let mut encode_ns = None;
         for _ in 0..intervals {
             if needs_reset {
                 resets.time(self.clock, || call.reset())?;
             }
             self.wait_idle()?;
+            let encoded_before = self.encode_ns();
             elapsed.time(self.clock, || {
                 self.run_batches(call, batch, batches_each, watched)?;
                 self.wait_idle()
             })?;
+            if let Some((before, after)) = encoded_before.zip(self.encode_ns()) {
+                *encode_ns.get_or_insert(0) += after - before;
+            }
         }
         Ok(Timing {
             iterations,
             elapsed,
             resets: resets.real,
+            encode_ns,
         })
     }
 
@@ -80,6 +88,14 @@ impl Harness<'_> {
             }
         }
         Ok(())
+    }
+
+    /// A device that a program uses twice counts once.
+    fn encode_ns(&self) -> Option<u64> {
+        let devices = Device::distinct(self.devices).into_iter();
+        devices
+            .filter_map(|device| device.backend().host_time_ns())
+            .reduce(|sum, time| sum + time)
     }
 
     fn wait_idle(&self) -> Result<(), Stop> {

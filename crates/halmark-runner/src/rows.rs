@@ -36,6 +36,7 @@ struct Repetition {
     iterations: u64,
     real_ns: f64,
     cpu_ns: f64,
+    encode_ns: Option<f64>,
     unexplained: Option<Unexplained>,
 }
 
@@ -51,6 +52,7 @@ impl Findings {
             iterations,
             real_ns: timing.elapsed.real.as_nanos() as f64 / iterations as f64,
             cpu_ns: timing.elapsed.cpu.as_nanos() as f64 / iterations as f64,
+            encode_ns: timing.encode_ns.map(|time| time as f64 / iterations as f64),
             unexplained: None,
         });
     }
@@ -204,6 +206,7 @@ impl Repetition {
         let items = rate(1.0, self.real_ns).map(|rate| (Counter::ItemsPerSecond, rate));
         row.counters.extend(items);
         row.details.unexplained = self.unexplained;
+        row.details.encode_time_ns = self.encode_ns;
         row
     }
 }

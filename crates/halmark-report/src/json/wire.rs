@@ -263,6 +263,8 @@ struct Details<'a> {
     below_clock_resolution: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     unexplained_time: Option<Option<Verbatim>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    encode_time: Option<Verbatim>,
 }
 
 impl<'a> From<&'a crate::Row> for Details<'a> {
@@ -277,6 +279,7 @@ impl<'a> From<&'a crate::Row> for Details<'a> {
             dropped_samples: &details.dropped_samples,
             timing_method: details.timing_method.as_deref(),
             below_clock_resolution: details.below_clock_resolution,
+            encode_time: details.encode_time_ns.map(time),
             unexplained_time: details.unexplained.map(|unexplained| match unexplained {
                 Unexplained::Nanoseconds(time_ns) => Some(time(time_ns)),
                 Unexplained::Unknown => None,

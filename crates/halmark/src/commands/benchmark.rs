@@ -8,8 +8,8 @@ use crate::flags::{
 };
 use crate::terminal::{self, inert};
 use anyhow::{Result, bail, ensure};
-use halmark_host::{Source, describe_device};
-use halmark_program::Program;
+use halmark_hal::Device;
+use halmark_host::{Source, Workload, describe_device};
 use halmark_report::{Context, Format, Runtime, name_width};
 use halmark_runner::{Benchmark, Outcome, Runner};
 use std::io::{self, BufWriter};
@@ -46,46 +46,80 @@ impl Plan<'_> {
         let runner = Runner::new(options).map_err(usage)?;
 
         let source = open()?;
-        let benchmarks = self.select(&source)?;
+        let workloads = source.workloads(&self.call.request())?;
+        let benchmarks = self.select(&workloads);
         if self.measure.benchmark_list_tests {
             return print(&String::from_iter(
                 benchmarks.iter().map(|b| inert(&b.name()) + "\n"),
             ));
         }
         let results = self.plan_results(&benchmarks)?;
-        let benchmarks = benchmarks
-            .into_iter()
-            .map(|benchmark| {
-                let inputs = self.call.inputs(benchmark.function())?;
-                Ok(benchmark.with_inputs(inputs))
-            })
-            .collect::<Result<Vec<_>>>()?;
 
-        let mut program = self.devices.load(&source)?;
-        let context = self.context(&source, program.as_ref());
+        let devices = self.devices.open(&source)?;
+        let context = self.context(&source, &devices);
         let mut reporter =
             Reporter::start(self.report, context, self.name_width(&source, &benchmarks))?;
-        let outcomes = runner
-            .with_observer(&mut reporter)
-            .run(program.as_mut(), &benchmarks)?;
-        reporter.finish(&source, &outcomes)?;
+        let mut runner = runner.with_observer(&mut reporter);
+        let mut outcomes = Vec::new();
+        let ran = workloads.iter().try_for_each(|workload| {
+            outcomes.extend(self.run_workload(&mut runner, workload, &devices)?);
+            anyhow::Ok(())
+        });
+        // The points of a sweep that came before a failure are still worth their report.
+        if ran.is_ok() || !outcomes.is_empty() {
+            reporter.finish(&source, &outcomes)?;
+        }
+        ran?;
         self.conclude(results, &outcomes)
     }
 
-    fn select(&self, source: &Source) -> Result<Vec<Benchmark>> {
-        let mut benchmarks = Benchmark::select(source.functions(), self.call.function())?;
-        let names: Vec<String> = benchmarks.iter().map(Benchmark::name).collect();
-        benchmarks.retain(|benchmark| self.measure.benchmark_filter.matches(&benchmark.name()));
-        if benchmarks.is_empty() {
-            terminal::warning(format_args!(
-                "--benchmark_filter matches none of: {}",
-                names.join(", ")
-            ));
-        }
-        Ok(benchmarks)
+    fn is_selected(&self, benchmark: &Benchmark) -> bool {
+        self.measure.benchmark_filter.matches(&benchmark.name())
     }
 
-    fn plan_results(&self, benchmarks: &[Benchmark]) -> Result<Option<Results<'_>>> {
+    fn select<'w>(&self, workloads: &'w [Workload]) -> Vec<&'w Benchmark> {
+        let all = workloads.iter().flat_map(Workload::benchmarks);
+        let selected: Vec<_> = all
+            .clone()
+            .filter(|benchmark| self.is_selected(benchmark))
+            .collect();
+        if selected.is_empty() {
+            let names = Vec::from_iter(all.map(Benchmark::name)).join(", ");
+            terminal::warning(format_args!("--benchmark_filter matches none of: {names}"));
+        }
+        selected
+    }
+
+    fn run_workload(
+        &self,
+        runner: &mut Runner<'_>,
+        workload: &Workload,
+        devices: &[Device],
+    ) -> Result<Vec<Outcome>> {
+        let mut benchmarks = Vec::new();
+        for benchmark in workload
+            .benchmarks()
+            .iter()
+            .filter(|it| self.is_selected(it))
+        {
+            workload
+                .warnings(benchmark.function())
+                .iter()
+                .for_each(terminal::warning);
+            benchmarks.push(
+                benchmark
+                    .clone()
+                    .with_inputs(workload.inputs(benchmark.function())?),
+            );
+        }
+        if benchmarks.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut program = workload.load(devices, &self.call.load_options())?;
+        Ok(runner.run(program.as_mut(), &benchmarks)?)
+    }
+
+    fn plan_results(&self, benchmarks: &[&Benchmark]) -> Result<Option<Results<'_>>> {
         match (self.results, benchmarks) {
             (None, _) => Ok(None),
             (Some(flags), [only]) => flags.plan(only.function()).map(Some),
@@ -96,22 +130,21 @@ impl Plan<'_> {
         }
     }
 
-    fn context(&self, source: &Source, program: &dyn Program) -> Context {
+    fn context(&self, source: &Source, devices: &[Device]) -> Context {
         let mut context = Context::from_host();
         let subject = &mut context.subject;
         subject.runtime = Some(Runtime::new("halmark", env!("CARGO_PKG_VERSION")));
         subject.modules = source.files();
-        subject.devices = program
-            .devices()
+        subject.devices = devices
             .iter()
             .map(|device| describe_device(device.info()))
             .collect();
-        subject.inputs = self.call.input_texts().to_vec();
+        subject.inputs = self.call.request().inputs;
         context
     }
 
     /// Wide enough for every row, so that the table has one header.
-    fn name_width(&self, source: &Source, benchmarks: &[Benchmark]) -> usize {
+    fn name_width(&self, source: &Source, benchmarks: &[&Benchmark]) -> usize {
         let kernels = if self.dispatch_statistics {
             source.kernels()
         } else {

@@ -10,13 +10,14 @@ use serde_json::json;
 
 pub(crate) fn run(flags: &InspectFlags) -> Result<()> {
     let source = flags.module.open()?;
+    let functions = source.functions()?;
     match flags.format {
-        Listing::Json => print_json(&to_json(&source)),
-        Listing::Console => print(&inert(&to_text(&source))),
+        Listing::Json => print_json(&to_json(&source, &functions)),
+        Listing::Console => print(&inert(&to_text(&source, &functions))),
     }
 }
 
-fn to_text(source: &Source) -> String {
+fn to_text(source: &Source, functions: &[Function]) -> String {
     let function_line = |function: &Function| {
         let role = if function.auxiliary {
             ", runs only when named"
@@ -26,10 +27,7 @@ fn to_text(source: &Source) -> String {
         format!("{function}  [{}{role}]", function.model)
     };
     let sections: [(&str, Vec<String>); 3] = [
-        (
-            "Functions",
-            source.functions().iter().map(function_line).collect(),
-        ),
+        ("Functions", functions.iter().map(function_line).collect()),
         (
             "Targets",
             source
@@ -47,9 +45,9 @@ fn to_text(source: &Source) -> String {
     sections.iter().map(section).collect()
 }
 
-fn to_json(source: &Source) -> serde_json::Value {
+fn to_json(source: &Source, functions: &[Function]) -> serde_json::Value {
     let types = |types: &[ValueType]| Vec::from_iter(types.iter().map(ToString::to_string));
-    let functions = source.functions().iter().map(|function| {
+    let functions = functions.iter().map(|function| {
         json!({
             "name": function.name,
             "execution_model": function.model.to_string(),

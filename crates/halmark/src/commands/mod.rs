@@ -7,8 +7,26 @@ pub(crate) mod inspect;
 mod reporter;
 pub(crate) mod run;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
+use halmark_host::Workload;
+use halmark_runner::Benchmark;
 use std::io::{self, Write};
+
+/// For commands that work on one function at one size.
+fn only_function(workloads: &[Workload]) -> Result<(&Workload, &Benchmark)> {
+    let [workload] = workloads else {
+        bail!("this command takes one value for each --dim");
+    };
+    let [benchmark] = workload.benchmarks() else {
+        let listed: String = workload
+            .benchmarks()
+            .iter()
+            .map(|it| format!("\n  {}", it.function()))
+            .collect();
+        bail!("the module has several functions; name one with --function:{listed}");
+    };
+    Ok((workload, benchmark))
+}
 
 fn print(text: &str) -> Result<()> {
     let mut stdout = io::stdout().lock();

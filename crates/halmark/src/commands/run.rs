@@ -1,24 +1,19 @@
 //! `halmark run`: one call.
 
+use super::only_function;
 use crate::flags::RunFlags;
-use anyhow::{Result, bail};
-use halmark_runner::Benchmark;
+use anyhow::Result;
 use std::io::{self, BufWriter};
 
 pub(crate) fn run(flags: &RunFlags) -> Result<()> {
     let source = flags.module.open()?;
-    let chosen = Benchmark::select(source.functions(), flags.call.function())?;
-    let [only] = chosen.as_slice() else {
-        let listed: String = source
-            .functions()
-            .iter()
-            .map(|f| format!("\n  {f}"))
-            .collect();
-        bail!("the module has several functions; name one with --function:{listed}");
-    };
-    let function = only.function();
-    let inputs = flags.call.inputs(function)?;
+    let workloads = source.workloads(&flags.call.request())?;
+    let (workload, benchmark) = only_function(&workloads)?;
+    let function = benchmark.function();
+    let inputs = workload.inputs(function)?;
     let results = flags.results.plan(function)?;
-    let outputs = flags.devices.load(&source)?.run(&function.name, &inputs)?;
+    let devices = flags.devices.open(&source)?;
+    let mut program = workload.load(&devices, &flags.call.load_options())?;
+    let outputs = program.run(&function.name, &inputs)?;
     results.process(&mut BufWriter::new(io::stdout().lock()), &outputs)
 }

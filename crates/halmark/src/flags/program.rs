@@ -3,16 +3,19 @@
 use crate::exit::usage;
 use crate::terminal;
 use anyhow::Result;
-use clap::Args;
-use halmark_host::{Host, HostOptions, LoadOptions, Source};
-use halmark_program::{Function, Program, Value, parse_inputs};
-use halmark_tensor::ValueParser;
+use clap::builder::BoolishValueParser;
+use clap::{ArgAction, Args, ValueEnum};
+use halmark_hal::Device;
+use halmark_host::{Host, HostOptions, LoadOptions, Request, Source};
+use halmark_runner::parse_duration;
+use halmark_wgpu::Timing;
 use std::path::PathBuf;
+use std::time::Duration;
 
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Program")]
 pub(crate) struct ModuleFlags {
-    /// A .vmfb module, or - for standard input. Of several, the last has the functions
+    /// A .vmfb module (- for standard input), .wgsl shader or .toml manifest. Of several modules, the last has the functions
     #[arg(long, value_name = "FILE")]
     module: Vec<PathBuf>,
 }
@@ -40,24 +43,38 @@ pub(crate) struct CallFlags {
     /// The seed of random inputs
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
+    /// A dim of a manifest; several values give a benchmark each
+    #[arg(long, value_name = "NAME=N,...", help_heading = "WGSL")]
+    dim: Vec<String>,
+    /// An override or a constant, in every kernel that has it or in one
+    #[arg(
+        long = "override",
+        value_name = "[KERNEL.]NAME=VALUE",
+        help_heading = "WGSL"
+    )]
+    overrides: Vec<String>,
+    /// A bare shader's workgroup counts, which may be expressions
+    #[arg(long, value_name = "X[,Y[,Z]]", help_heading = "WGSL")]
+    workgroups: Option<String>,
 }
 
 impl CallFlags {
-    /// Wrappers pass an empty name for "none".
-    pub(crate) fn function(&self) -> Option<&str> {
-        self.function.as_deref().filter(|name| !name.is_empty())
+    pub(crate) fn request(&self) -> Request {
+        let mut request = Request::default();
+        // Wrappers pass an empty name for "none".
+        request.function = self.function.clone().filter(|name| !name.is_empty());
+        request.inputs.clone_from(&self.input);
+        request.seed = self.seed;
+        request.dims.clone_from(&self.dim);
+        request.overrides.clone_from(&self.overrides);
+        request.workgroups.clone_from(&self.workgroups);
+        request
     }
 
-    pub(crate) fn input_texts(&self) -> &[String] {
-        &self.input
-    }
-
-    pub(crate) fn inputs(&self, function: &Function) -> Result<Vec<Value>> {
-        Ok(parse_inputs(
-            function,
-            &self.input,
-            ValueParser::default().with_seed(self.seed),
-        )?)
+    pub(crate) fn load_options(&self) -> LoadOptions {
+        let mut options = LoadOptions::default();
+        options.trace = Some(|message| terminal::say(message));
+        options
     }
 }
 
@@ -70,16 +87,41 @@ pub(crate) struct DeviceFlags {
     /// The threads of local-task [default: one for each core]
     #[arg(long, value_name = "N")]
     task_topology_group_count: Option<usize>,
+    /// Whether WGSL gets wgpu's checks of bounds and loops, as in any wgpu program
+    #[arg(long, value_name = "on|off", default_value = "on", action = ArgAction::Set)]
+    #[arg(value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    shader_checks: bool,
+    /// How a GPU times dispatches
+    #[arg(long, value_name = "METHOD", value_enum, default_value_t)]
+    gpu_timing: GpuTiming,
+    /// How long to wait for a GPU before giving it up [default: 120s]
+    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
+    gpu_timeout: Option<Duration>,
+}
+
+#[derive(Clone, Copy, Debug, Default, ValueEnum)]
+enum GpuTiming {
+    /// Timestamps if they work, and otherwise the host's clock
+    #[default]
+    Auto,
+    /// Timestamps, with a submit and a wait for each dispatch
+    Isolated,
+    /// The host's clock around a submit and a wait for each dispatch
+    Host,
 }
 
 impl DeviceFlags {
-    pub(crate) fn load(&self, source: &Source) -> Result<Box<dyn Program>> {
+    pub(crate) fn open(&self, source: &Source) -> Result<Vec<Device>> {
         halmark_cpu::report_kernel_crashes()?;
-        let mut host_options = HostOptions::default();
-        host_options.workers = self.task_topology_group_count.filter(|&count| count > 0);
-        let devices = Host::new(host_options).open_for(source, &self.device)?;
-        let mut options = LoadOptions::default();
-        options.trace = Some(|message| terminal::say(message));
-        Ok(source.load(&devices, options)?)
+        let mut options = HostOptions::default();
+        options.workers = self.task_topology_group_count.filter(|&count| count > 0);
+        options.gpu.shader_checks = self.shader_checks;
+        options.gpu.timeout = self.gpu_timeout.unwrap_or(options.gpu.timeout);
+        options.gpu.timing = match self.gpu_timing {
+            GpuTiming::Auto => Timing::Auto,
+            GpuTiming::Isolated => Timing::Isolated,
+            GpuTiming::Host => Timing::HostRoundTrip,
+        };
+        Ok(Host::new(options).open_for(source, &self.device)?)
     }
 }

@@ -1,0 +1,201 @@
+//! A source with everything decided but its devices.
+
+use crate::source::Kind;
+use crate::{Error, Result, Source, cpu_features, shader};
+use halmark_graph::manifest::{Manifest, Settings};
+use halmark_graph::{Graph, GraphProgram};
+use halmark_hal::Device;
+use halmark_iree::{IreeProgram, Module};
+use halmark_program::{Function, Program, Value, parse_inputs};
+use halmark_runner::{Benchmark, Work};
+use halmark_tensor::ValueParser;
+
+/// What to call in a [`Source`]. Texts are written as on the command line.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Request {
+    /// The function. Unset, it is each that takes no inputs, or else the only one.
+    pub function: Option<String>,
+    /// The inputs, such as `4xf32=1` or `@a.npy`.
+    pub inputs: Vec<String>,
+    /// The seed of random inputs.
+    pub seed: u64,
+    /// For WGSL: dims and their values, such as `n=1024,4096`.
+    pub dims: Vec<String>,
+    /// For WGSL: values of overrides and constants, such as `WG=64` or `smooth.WG=64`.
+    pub overrides: Vec<String>,
+    /// For a bare shader: its workgroup counts, such as `ceil_div(4096, WG), 2`.
+    pub workgroups: Option<String>,
+}
+
+impl Request {
+    pub(crate) fn parser(&self) -> ValueParser {
+        ValueParser::default().with_seed(self.seed)
+    }
+}
+
+/// How to load a [`Workload`].
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct LoadOptions {
+    /// Receives what the program prints or traces.
+    pub trace: Option<fn(&str)>,
+}
+
+/// A program at one point of a sweep, with the benchmarks that were asked of it.
+#[derive(Debug)]
+pub struct Workload {
+    code: Code,
+    request: Request,
+    benchmarks: Vec<Benchmark>,
+    /// A bare shader's inputs, which had to be read to make its graph.
+    inputs: Option<Vec<Value>>,
+}
+
+#[derive(Debug)]
+enum Code {
+    Iree(Vec<Module>),
+    Graph(Graph),
+}
+
+impl Source {
+    /// One workload for each combination of the request's dims, and so at least one.
+    pub fn workloads(&self, request: &Request) -> Result<Vec<Workload>> {
+        check_applies(self, request)?;
+        let settings = request
+            .overrides
+            .iter()
+            .try_fold(Settings::new(), |it, text| it.with_override(text));
+        let points = settings
+            .and_then(|it| it.sweep(&request.dims))
+            .map_err(Error::request)?;
+        let sweep = |manifest: &Manifest, inputs: Option<Vec<Value>>| {
+            let workload = |point| Workload::of_manifest(manifest, point, request, inputs.clone());
+            points.iter().map(workload).collect()
+        };
+        match &self.0 {
+            Kind::Iree(modules, _) => Ok(vec![Workload {
+                code: Code::Iree(modules.clone()),
+                benchmarks: select(&self.functions()?, request)?,
+                request: request.clone(),
+                inputs: None,
+            }]),
+            Kind::Manifest(manifest) => sweep(manifest, None),
+            Kind::Shader(shader) => {
+                let (manifest, inputs) = shader::manifest(shader, request, &points[0])?;
+                sweep(&manifest, Some(inputs))
+            }
+        }
+    }
+}
+
+fn check_applies(source: &Source, request: &Request) -> Result<()> {
+    let misplaced = match source.0 {
+        Kind::Iree(..) if !request.dims.is_empty() => {
+            "--dim is for WGSL; a .vmfb takes its sizes from --input"
+        }
+        Kind::Iree(..) if !request.overrides.is_empty() => {
+            "--override is for WGSL, not for a .vmfb"
+        }
+        Kind::Iree(..) | Kind::Manifest(_) if request.workgroups.is_some() => {
+            "--workgroups is for a bare .wgsl shader; other modules have their own"
+        }
+        _ => return Ok(()),
+    };
+    Err(Error::request(misplaced))
+}
+
+fn select(functions: &[Function], request: &Request) -> Result<Vec<Benchmark>> {
+    Benchmark::select(functions, request.function.as_deref()).map_err(Error::request)
+}
+
+impl Workload {
+    fn of_manifest(
+        manifest: &Manifest,
+        point: &Settings,
+        request: &Request,
+        inputs: Option<Vec<Value>>,
+    ) -> Result<Self> {
+        let graph = manifest.instantiate(point).map_err(Error::module)?;
+        let describe = |mut benchmark: Benchmark| {
+            for kernel in graph
+                .work(&benchmark.function().name)
+                .map_err(Error::module)?
+            {
+                let [flops, bytes] =
+                    [kernel.flops, kernel.bytes].map(|total| total.map(|it| it as f64));
+                benchmark = benchmark.with_work(kernel.name, Work::new(flops, bytes));
+            }
+            Ok(match point.label().as_str() {
+                "" => benchmark,
+                label => benchmark.with_suffix(label),
+            })
+        };
+        let benchmarks = select(&manifest.functions(point).map_err(Error::module)?, request)?;
+        Ok(Self {
+            benchmarks: benchmarks
+                .into_iter()
+                .map(describe)
+                .collect::<Result<_>>()?,
+            code: Code::Graph(graph),
+            request: request.clone(),
+            inputs,
+        })
+    }
+
+    /// What was asked for, without inputs: at least one benchmark.
+    pub fn benchmarks(&self) -> &[Benchmark] {
+        &self.benchmarks
+    }
+
+    /// Reads the request's inputs for one of the benchmarks' functions.
+    pub fn inputs(&self, function: &Function) -> Result<Vec<Value>> {
+        match &self.inputs {
+            Some(inputs) => Ok(inputs.clone()),
+            None => parse_inputs(function, &self.request.inputs, self.request.parser())
+                .map_err(Error::request),
+        }
+    }
+
+    /// What would make the timings of `function` doubtful, each as a cause and a fix.
+    pub fn warnings(&self, function: &Function) -> Vec<String> {
+        let Code::Graph(graph) = &self.code else {
+            return Vec::new();
+        };
+        let about_it = graph
+            .warnings()
+            .iter()
+            .filter(|warning| warning.function() == function.name);
+        about_it.map(ToString::to_string).collect()
+    }
+
+    /// Loads the program onto `devices`. This runs code from its files.
+    pub fn load(&self, devices: &[Device], options: &LoadOptions) -> Result<Box<dyn Program>> {
+        match (&self.code, devices) {
+            (Code::Iree(modules), _) => load_iree(modules, devices, options),
+            (Code::Graph(graph), [device]) if device.info().loads(halmark_wgpu::WGSL_FORMAT) => Ok(
+                Box::new(GraphProgram::load(device, graph).map_err(Error::module)?),
+            ),
+            (Code::Graph(_), _) => Err(Error::device(
+                "WGSL runs on one GPU device; use --device=wgpu",
+            )),
+        }
+    }
+}
+
+fn load_iree(
+    modules: &[Module],
+    devices: &[Device],
+    options: &LoadOptions,
+) -> Result<Box<dyn Program>> {
+    modules
+        .iter()
+        .try_for_each(|module| cpu_features::check(module, devices))?;
+    let mut iree_options = halmark_iree::LoadOptions::default();
+    if let Some(trace) = options.trace {
+        iree_options = iree_options.trace(trace);
+    }
+    Ok(Box::new(
+        IreeProgram::load(modules, devices, iree_options).map_err(Error::module)?,
+    ))
+}
