@@ -257,6 +257,7 @@ pub(crate) fn advise(error: &Error, advice: &str) -> Error {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::encode::{Grid, Launch, Op};
 
     #[test]
     fn a_lost_device_is_noticed_although_wgpu_carries_on() {
@@ -266,6 +267,20 @@ mod tests {
         assert_eq!(gpu.wait(&work).unwrap_err().kind(), ErrorKind::DeviceLost);
         let later = crate::encode::submit(&gpu, &[], None);
         assert_eq!(later.unwrap_err().kind(), ErrorKind::DeviceLost);
+    }
+
+    #[test]
+    fn after_a_time_out_all_work_is_refused() {
+        let mut gpu = crate::adapter::test_gpu();
+        let kernel = crate::wgsl::built_in(&gpu, include_str!("timing/spin.wgsl")).unwrap();
+        let result = crate::memory::on_device(&gpu, 4).unwrap();
+        let groups = kernel.bind_whole(&gpu, &[result]).unwrap();
+        let spin = Launch::new(&kernel, &groups, &[60_000], Grid::Counts([64, 1, 1]));
+        gpu.timeout = Duration::ZERO;
+        let work = crate::encode::submit(&gpu, &[Op::Launch(spin)], None).unwrap();
+        assert_eq!(gpu.wait(&work).unwrap_err().kind(), ErrorKind::TimedOut);
+        let later = crate::encode::submit(&gpu, &[], None);
+        assert_eq!(later.unwrap_err().kind(), ErrorKind::TimedOut);
     }
 
     #[test]

@@ -130,7 +130,7 @@ impl Interface {
         let need = || format!("{} binds {size} bytes to {}", self.name, parameter.label);
         check_limit(size, limit, need).map_err(|error| match self.language {
             Language::Wgsl => error,
-            Language::SpirV => advise(&error, &crate::vulkan::binding_size_advice(limit.1)),
+            Language::SpirV => advise(&error, crate::vulkan::BINDING_SIZE_ADVICE),
         })
     }
 

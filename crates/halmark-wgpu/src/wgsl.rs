@@ -6,7 +6,9 @@ use crate::kernel::{Access, Interface, Kernel, Language, Parameter};
 use halmark_hal::{Error, ErrorKind, ExecutableSource, Result};
 use naga::back::PipelineConstants;
 use naga::back::pipeline_constants::{PipelineConstantError, process_overrides};
-use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+use naga::valid::{
+    Capabilities, EntryPointError, ModuleInfo, ValidationError, ValidationFlags, Validator,
+};
 use naga::{AddressSpace, GlobalVariable, Module, ScalarKind, ShaderStage, StorageAccess};
 use std::sync::Arc;
 
@@ -15,7 +17,7 @@ const WORKGROUP_VARIABLE_ALIGNMENT: u64 = 16;
 
 /// Compiles a user's shader.
 pub(crate) fn load(gpu: &Gpu, source: &ExecutableSource<'_>) -> Result<Arc<Kernel>> {
-    let shader = Shader::analyse(source)?;
+    let shader = Shader::analyse(gpu, source)?;
     if shader.interface.constant_count > 0 || !source.constants.is_empty() {
         return Err(Error::new(
             ErrorKind::Unsupported,
@@ -28,7 +30,7 @@ pub(crate) fn load(gpu: &Gpu, source: &ExecutableSource<'_>) -> Result<Arc<Kerne
 
 /// Compiles one of this crate's own shaders, which take their constants as immediates.
 pub(crate) fn built_in(gpu: &Gpu, text: &str) -> Result<Arc<Kernel>> {
-    Shader::analyse(&ExecutableSource::new(WGSL_FORMAT, text.as_bytes()))?.compile(gpu, true)
+    Shader::analyse(gpu, &ExecutableSource::new(WGSL_FORMAT, text.as_bytes()))?.compile(gpu, true)
 }
 
 struct Shader<'a> {
@@ -39,11 +41,11 @@ struct Shader<'a> {
 }
 
 impl<'a> Shader<'a> {
-    fn analyse(source: &ExecutableSource<'a>) -> Result<Self> {
-        catch_panic(|| Self::reflect(source)).map_err(|error| invalid(error.to_string()))?
+    fn analyse(gpu: &Gpu, source: &ExecutableSource<'a>) -> Result<Self> {
+        catch_panic(|| Self::reflect(gpu, source)).map_err(|error| invalid(error.to_string()))?
     }
 
-    fn reflect(source: &ExecutableSource<'a>) -> Result<Self> {
+    fn reflect(gpu: &Gpu, source: &ExecutableSource<'a>) -> Result<Self> {
         let text = str::from_utf8(source.data)
             .map_err(|error| invalid(format!("the shader is not UTF-8 text: {error}")))?;
         let module = naga::front::wgsl::parse_str(text)
@@ -67,8 +69,11 @@ impl<'a> Shader<'a> {
 
         let name = source.function_name.unwrap_or(&entry_point).to_owned();
         let stage = Some((ShaderStage::Compute, entry_point.as_str()));
-        let (fixed, fixed_info) = process_overrides(&module, &info, stage, &overrides)
-            .map_err(|error| override_error(&module, text, &name, &error))?;
+        let (fixed, fixed_info) =
+            process_overrides(&module, &info, stage, &overrides).map_err(|error| {
+                oversized_workgroup(gpu, &name, source.overrides, &error)
+                    .unwrap_or_else(|| override_error(&module, text, &name, &error))
+            })?;
         let index = find_entry_point(&fixed, Some(&entry_point))?;
         let interface = Interface {
             name,
@@ -185,6 +190,36 @@ fn misfit(scalar: naga::Scalar, value: f64) -> Option<String> {
     };
     let fits = value.fract() == 0.0 && (low..=high).contains(&(value as i128));
     (!fits).then(|| format!("an integer from {low} to {high}"))
+}
+
+/// naga has a limit of its own, above any device's, and does not say what size it found.
+fn oversized_workgroup(
+    gpu: &Gpu,
+    name: &str,
+    values: &[(String, f64)],
+    error: &PipelineConstantError,
+) -> Option<Error> {
+    let PipelineConstantError::ValidationError(error) = error else {
+        return None;
+    };
+    let ValidationError::EntryPoint {
+        source: EntryPointError::OutOfRangeWorkgroupSize,
+        ..
+    } = error.as_inner()
+    else {
+        return None;
+    };
+    let values: Vec<_> = values
+        .iter()
+        .map(|(key, value)| format!("{key}={value}"))
+        .collect();
+    let message = format!(
+        "{name} needs too large a workgroup (overrides: {}); this device's \
+         max_compute_invocations_per_workgroup is {}",
+        list(values.iter().map(String::as_str)),
+        gpu.limits.max_compute_invocations_per_workgroup
+    );
+    Some(Error::new(ErrorKind::LimitExceeded, message))
 }
 
 fn override_error(module: &Module, text: &str, name: &str, error: &PipelineConstantError) -> Error {

@@ -15,11 +15,12 @@ use wgpu::Features;
 const TARGET_ADVICE: &str =
     "compile without --iree-vulkan-target, whose default runs on any Vulkan device";
 
-pub(crate) const WORKGROUP_COUNT_ADVICE: &str = "use smaller tensors";
+pub(crate) const WORKGROUP_COUNT_ADVICE: &str =
+    "no compiler flag is known to avoid that, so use smaller tensors";
 
-pub(crate) fn binding_size_advice(limit: u64) -> String {
-    format!("compile with --iree-stream-resource-max-allocation-size={limit}")
-}
+/// By default a kernel binds all of the buffer in which a call's temporaries are packed.
+pub(crate) const BINDING_SIZE_ADVICE: &str = "unless one tensor is that large, compile with \
+    --iree-scheduling-optimize-bindings=false";
 
 pub(crate) fn alignment_advice(alignment: u64) -> String {
     format!("compile with --iree-stream-resource-min-offset-alignment={alignment}")
@@ -57,7 +58,7 @@ fn compile(gpu: &Gpu, pipeline: Pipeline<'_>, constants: &[u32]) -> Result<Arc<K
         workgroup_bytes: shader.workgroup_bytes,
     };
     let sizes = (gpu.adapter.subgroup_min_size, gpu.adapter.subgroup_max_size);
-    check_subgroups(name, pipeline.subgroup_size, shader.lanes, sizes)
+    check_subgroups(name, pipeline.subgroup_size, &shader, sizes)
         .and_then(|()| check_capabilities(name, &shader.capabilities, gpu.features))
         .and_then(|()| interface.check_limits(gpu))
         .map_err(|error| advise(&error, TARGET_ADVICE))?;
@@ -88,12 +89,14 @@ fn pass_through(gpu: &Gpu, name: &str, shader: &Shader) -> wgpu::ShaderModule {
 fn check_subgroups(
     name: &str,
     required: Option<u32>,
-    lanes: u32,
+    shader: &Shader,
     (min, max): (u32, u32),
 ) -> Result<()> {
     let need = match required {
-        Some(size) if (min, max) != (size, size) => format!("exactly {size}"),
-        _ if lanes > min.max(1) => format!("at least {lanes}"),
+        Some(size) if (min, max) != (size, size) => format!("a subgroup size of exactly {size}"),
+        None if shader.uses_subgroups && (min != max || !shader.suits_subgroups_of(min)) => {
+            "the subgroup size of the GPU that it was compiled for".into()
+        }
         _ => return Ok(()),
     };
     let actual = if min == max {
@@ -101,7 +104,7 @@ fn check_subgroups(
     } else {
         format!("{min} to {max}, at the driver's choice")
     };
-    let message = format!("{name} needs a subgroup size of {need}, but this device's is {actual}");
+    let message = format!("{name} needs {need}, but this device's is {actual}");
     Err(Error::new(ErrorKind::Unsupported, message))
 }
 
@@ -144,4 +147,51 @@ fn check_capabilities(name: &str, capabilities: &[u32], features: Features) -> R
 fn damaged(reason: impl Display) -> Error {
     let message = format!("a Vulkan executable is damaged: {reason}; compile the module again");
     Error::new(ErrorKind::InvalidExecutable, message)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn message(outcome: Result<()>) -> String {
+        outcome.unwrap_err().to_string()
+    }
+
+    #[test]
+    fn other_back_ends_refuse_spirv() {
+        for backend in [wgpu::Backend::Metal, wgpu::Backend::Dx12] {
+            assert!(message(check_backend(backend)).contains("wrong results"));
+        }
+    }
+
+    #[test]
+    fn every_subgroup_size_that_the_driver_may_choose_must_do() {
+        let mut shader = Shader::default();
+        check_subgroups("k", None, &shader, (8, 32)).unwrap();
+        (shader.uses_subgroups, shader.workgroup_size) = (true, [32, 1, 1]);
+        let check = |required, sizes| check_subgroups("k", required, &shader, sizes);
+        check(Some(32), (32, 32)).unwrap();
+        check(None, (32, 32)).unwrap();
+        assert!(message(check(Some(32), (32, 64))).contains("exactly 32"));
+        for sizes in [(8, 8), (32, 64), (64, 64)] {
+            assert!(message(check(None, sizes)).contains("compiled for"));
+        }
+    }
+
+    #[test]
+    fn capabilities_need_their_features() {
+        check_capabilities("k", &[0, 1, 11], Features::SHADER_INT64).unwrap();
+        assert!(message(check_capabilities("k", &[1, 11], Features::empty())).contains("Int64"));
+        assert!(message(check_capabilities("k", &[9999], Features::all())).contains("9999"));
+    }
+
+    #[test]
+    fn a_header_is_not_believed() {
+        let mut data = [0; 72];
+        data[..4].copy_from_slice(b"VKE1");
+        data[8..16].fill(0xFF);
+        for length in [0, 63, 64, 72] {
+            assert!(message(container::read(&data[..length]).map(drop)).contains("damaged"));
+        }
+    }
 }

@@ -24,10 +24,9 @@ const OP_SPEC_CONSTANT_FALSE: u32 = 49;
 const OP_SPEC_CONSTANT: u32 = 50;
 const OP_VARIABLE: u32 = 59;
 const OP_DECORATE: u32 = 71;
-const OP_SUBGROUP_SHUFFLE: u32 = 345;
-const OP_SUBGROUP_SHUFFLE_XOR: u32 = 346;
-const OP_SUBGROUP_FIRST_ARITHMETIC: u32 = 349;
-const OP_SUBGROUP_LAST_ARITHMETIC: u32 = 364;
+const OP_UMOD: u32 = 137;
+const OP_FIRST_SUBGROUP: u32 = 333;
+const OP_LAST_SUBGROUP: u32 = 366;
 
 const MODEL_COMPUTE: u32 = 5;
 const MODE_LOCAL_SIZE: u32 = 17;
@@ -41,8 +40,9 @@ pub(super) struct Shader {
     pub(super) workgroup_size: [u32; 3],
     /// Without padding, which is the driver's choice.
     pub(super) workgroup_bytes: u64,
-    /// The narrowest subgroup that has every lane which the code names.
-    pub(super) lanes: u32,
+    pub(super) uses_subgroups: bool,
+    /// The constants by which it takes remainders.
+    moduli: Vec<u32>,
 }
 
 /// What earlier instructions said of ids.
@@ -83,6 +83,13 @@ impl Shader {
         Ok(Self { words, ..shader })
     }
 
+    /// Whether the code looks made for subgroups of `size`. The compiler builds its target's size
+    /// into reductions without stating it. They find their lane as a remainder by that size, unless
+    /// the workgroup is one subgroup.
+    pub(super) fn suits_subgroups_of(&self, size: u32) -> bool {
+        self.workgroup_size[0] == size || self.moduli.contains(&size)
+    }
+
     fn note(&mut self, ids: &mut Ids, instruction: &[u32], entry_point: &str, constants: &[u32]) {
         match (instruction[0] & 0xFFFF, &instruction[1..]) {
             (OP_CAPABILITY, &[capability]) => self.capabilities.push(capability),
@@ -103,17 +110,8 @@ impl Shader {
             (OP_VARIABLE, &[pointer, _, CLASS_WORKGROUP, ..]) => {
                 self.workgroup_bytes = self.workgroup_bytes.saturating_add(ids.size(pointer));
             }
-            (OP_SUBGROUP_SHUFFLE | OP_SUBGROUP_SHUFFLE_XOR, &[_, _, _, _, lane]) => {
-                let lanes = ids
-                    .value(lane)
-                    .saturating_add(1)
-                    .checked_next_power_of_two();
-                self.lanes = self.lanes.max(lanes.unwrap_or(u32::MAX));
-            }
-            (
-                OP_SUBGROUP_FIRST_ARITHMETIC..=OP_SUBGROUP_LAST_ARITHMETIC,
-                &[_, _, _, _, _, cluster_size],
-            ) => self.lanes = self.lanes.max(ids.value(cluster_size)),
+            (OP_UMOD, &[_, _, _, modulus]) => self.moduli.extend(ids.values.get(&modulus)),
+            (OP_FIRST_SUBGROUP..=OP_LAST_SUBGROUP, _) => self.uses_subgroups = true,
             (opcode, &[id, ref operands @ ..]) => {
                 let size = ids.type_size(opcode, operands);
                 ids.sizes.extend(size.map(|size| (id, size)));
@@ -158,5 +156,56 @@ impl Ids {
             (OP_TYPE_POINTER, &[_, pointee]) => self.size(pointee),
             _ => return None,
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A kernel `k` with an array of workgroup memory whose length is specialization constant 1.
+    fn code() -> Vec<u8> {
+        let instructions: [(u32, &[u32]); 12] = [
+            (OP_CAPABILITY, &[1]),
+            (OP_ENTRY_POINT, &[MODEL_COMPUTE, 1, b'k' as u32]),
+            (OP_EXECUTION_MODE, &[1, MODE_LOCAL_SIZE, 8, 4, 2]),
+            (OP_DECORATE, &[3, DECORATION_SPEC_ID, 1]),
+            (OP_TYPE_INT, &[2, 32, 0]),
+            (OP_SPEC_CONSTANT, &[2, 3, 10]),
+            (OP_CONSTANT, &[2, 7, 16]),
+            (OP_TYPE_ARRAY, &[4, 2, 3]),
+            (OP_TYPE_POINTER, &[5, CLASS_WORKGROUP, 4]),
+            (OP_VARIABLE, &[5, 6, CLASS_WORKGROUP]),
+            (OP_UMOD, &[2, 8, 9, 7]),
+            (OP_FIRST_SUBGROUP, &[2, 10, 3]),
+        ];
+        let mut words = vec![MAGIC, 0x10000, 0, 10, 0];
+        for (opcode, operands) in instructions {
+            words.push((operands.len() as u32 + 1) << 16 | opcode);
+            words.extend(operands);
+        }
+        words.into_iter().flat_map(u32::to_le_bytes).collect()
+    }
+
+    #[test]
+    fn needs_are_read_after_specialization() {
+        assert_eq!(Shader::read(&code(), "k", &[]).unwrap().workgroup_bytes, 40);
+        let shader = Shader::read(&code(), "k", &[7, 777]).unwrap();
+        assert_eq!(shader.workgroup_bytes, 777 * 4);
+        assert!(shader.words.contains(&777));
+        assert_eq!(shader.workgroup_size, [8, 4, 2]);
+        assert!(shader.uses_subgroups && shader.suits_subgroups_of(16));
+        assert!(!shader.suits_subgroups_of(32));
+        assert_eq!(shader.capabilities, [1]);
+    }
+
+    #[test]
+    fn broken_code_is_refused() {
+        let code = code();
+        let empty_instruction = [&code[..], &[0; 4]].concat();
+        for broken in [&code[4..], &code[..code.len() - 4], &empty_instruction, &[]] {
+            assert!(Shader::read(broken, "k", &[]).is_err());
+        }
+        assert!(Shader::read(&code, "other", &[]).is_err());
     }
 }
