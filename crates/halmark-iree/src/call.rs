@@ -81,6 +81,10 @@ impl<'a> BoundCall<'a> {
             }
             Err(error) => error,
         };
+        let error = match error.into_host::<crate::Error>() {
+            Ok(of_parameter) => return Error::new(ErrorKind::Failed, of_parameter.to_string()),
+            Err(error) => error,
+        };
         match error.into_host::<halmark_hal::Error>() {
             Ok(device_error) => device_error.into(),
             Err(error) => Error::new(ErrorKind::Failed, error.to_string()),

@@ -23,6 +23,8 @@ pub enum ErrorKind {
     Unsupported,
     /// The module was built for other devices than those given.
     WrongDevice,
+    /// A parameter that the module needs is missing, or has another size.
+    Parameter,
     /// The module could not be linked, or its initializer or finalizer failed.
     Failed,
 }

@@ -26,11 +26,13 @@ mod error;
 mod file;
 mod hal;
 mod module;
+mod parameters;
 mod program;
 mod signature;
 mod target;
 
 pub use error::{Error, ErrorKind, Result};
 pub use module::Module;
+pub use parameters::Parameters;
 pub use program::{IreeProgram, LoadOptions};
 pub use target::{DeviceTarget, ExecutableTarget};

@@ -3,7 +3,7 @@
 use crate::call::BoundCall;
 use crate::hal::Runtime;
 use crate::module::{COMPILE_COMMAND, other_hal_version};
-use crate::{DeviceTarget, Error, ErrorKind, Module, Result, target};
+use crate::{DeviceTarget, Error, ErrorKind, Module, Parameters, Result, target};
 use halmark_hal::Device;
 use halmark_program::{Call, Function, Program, Value, find_function};
 use halmark_vm::Instance;
@@ -16,6 +16,7 @@ pub(crate) type TraceSink = Box<dyn FnMut(&str)>;
 #[derive(Default)]
 pub struct LoadOptions {
     trace: Option<TraceSink>,
+    parameters: Parameters,
 }
 
 impl LoadOptions {
@@ -23,6 +24,13 @@ impl LoadOptions {
     #[must_use]
     pub fn trace(mut self, sink: impl FnMut(&str) + 'static) -> Self {
         self.trace = Some(Box::new(sink));
+        self
+    }
+
+    /// Gives the modules the files in which to find their external weights.
+    #[must_use]
+    pub fn parameters(mut self, parameters: Parameters) -> Self {
+        self.parameters = parameters;
         self
     }
 }
@@ -55,10 +63,13 @@ impl IreeProgram {
             .iter()
             .map(|module| module.bytecode().clone())
             .collect();
-        let mut runtime = Runtime::new(&devices, options.trace);
-        let instance = Instance::new(&mut runtime, &bytecode)
-            .map_err(|error| explain_load_failure(&error, modules, &devices))?;
-        let program = Self {
+        let mut runtime = Runtime::new(&devices, options.trace, options.parameters);
+        let instance = Instance::new(&mut runtime, &bytecode).map_err(|error| {
+            error
+                .into_host::<Error>()
+                .unwrap_or_else(|error| explain_load_failure(&error, modules, &devices))
+        })?;
+        let mut program = Self {
             instance,
             runtime,
             functions: modules.last().map_or(&[][..], Module::functions).to_vec(),
@@ -66,6 +77,7 @@ impl IreeProgram {
         };
         // What an initializer leaves running would otherwise be charged to the first call.
         program.wait_idle()?;
+        program.runtime.parameters.finish_initialization()?;
         Ok(program)
     }
 

@@ -11,7 +11,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 /// The usage bit with which a module promises never to write a buffer.
-const USAGE_IMMUTABLE: i32 = 1 << 19;
+pub(super) const USAGE_IMMUTABLE: i32 = 1 << 19;
 
 pub(crate) struct BufferObject {
     device: Rc<DeviceObject>,

@@ -1,4 +1,4 @@
-//! The `hal` module that compiled programs import, on top of halmark's devices.
+//! The `hal` and `io_parameters` modules that programs import, on top of halmark's devices.
 //!
 //! Memory types, usage bits, queue affinities and most flags are read and ignored: every buffer
 //! here serves every use, and every device has one queue.
@@ -7,6 +7,7 @@ mod buffers;
 mod commands;
 mod devices;
 mod fences;
+mod parameters;
 mod queue;
 mod views;
 
@@ -15,6 +16,7 @@ pub(crate) use devices::DeviceObject;
 pub(crate) use fences::Fence;
 pub(crate) use views::{Assertion, DENSE_ROW_MAJOR, View};
 
+use crate::Parameters;
 use crate::program::TraceSink;
 use halmark_hal::{BufferRange, Device, HostBytes};
 use halmark_vm::{Call, Host, HostError, HostFunction, Ref, Value};
@@ -101,6 +103,9 @@ const IMPORTS: &[(&str, &str, Import)] = &[
     ("hal.fence.join", "ICrD_r", fences::join),
     ("hal.fence.query", "r_i", fences::query),
     ("hal.fence.signal", "r_v", fences::signal),
+    ("io_parameters.gather", "rIrrrrrrr_v", parameters::gather),
+    ("io_parameters.load", "rIrrrIiirrr_r", parameters::load),
+    ("io_parameters.scatter", "rIrrrrrrr_v", parameters::scatter),
 ];
 
 /// The state behind the imports.
@@ -108,12 +113,17 @@ pub(crate) struct Runtime {
     devices: Vec<Rc<DeviceObject>>,
     allocators: Vec<Ref>,
     trace: Option<TraceSink>,
+    pub(crate) parameters: parameters::Provider,
     /// Reused by every submission, and empty in between.
     binding_table: Vec<Option<BufferRange>>,
 }
 
 impl Runtime {
-    pub(crate) fn new(devices: &[Device], trace: Option<TraceSink>) -> Self {
+    pub(crate) fn new(
+        devices: &[Device],
+        trace: Option<TraceSink>,
+        parameters: Parameters,
+    ) -> Self {
         let devices: Vec<_> = devices
             .iter()
             .cloned()
@@ -129,6 +139,7 @@ impl Runtime {
                 .collect(),
             devices,
             trace,
+            parameters: parameters::Provider::new(parameters),
             binding_table: Vec::new(),
         }
     }
@@ -140,7 +151,11 @@ impl Runtime {
 
 impl Host for Runtime {
     fn module_version(&self, name: &str) -> Option<u32> {
-        (name == "hal").then_some(VERSION)
+        match name {
+            "hal" => Some(VERSION),
+            "io_parameters" => Some(parameters::VERSION),
+            _ => None,
+        }
     }
 
     fn link(&mut self, name: &str) -> Option<HostFunction> {

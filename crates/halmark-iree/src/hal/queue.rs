@@ -15,7 +15,7 @@ object!(File, "hal.file");
 
 /// The arguments with which every queue operation begins.
 pub(super) struct Queued<'a> {
-    device: &'a Ref,
+    pub(super) device: &'a Ref,
     waits: &'a [Timepoint],
     signals: &'a [Timepoint],
 }
@@ -41,9 +41,13 @@ impl<'a> Queued<'a> {
         &self,
         record: impl FnOnce(&mut CommandRecorder) -> halmark_hal::Result<()>,
     ) -> Outcome {
-        let DeviceObject(device) = self.device.get()?;
         let mut recorder = CommandRecorder::new();
         record(&mut recorder)?;
+        self.submit_recording(recorder)
+    }
+
+    pub(super) fn submit_recording(&self, recorder: CommandRecorder) -> Outcome {
+        let DeviceObject(device) = self.device.get()?;
         self.submit(Submission::new(&device.create_command_buffer(recorder)?))
     }
 }

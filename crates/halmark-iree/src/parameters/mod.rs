@@ -1,0 +1,187 @@
+//! Weights that are kept outside the module, in files of named byte strings.
+
+mod cursor;
+mod gguf;
+mod irpa;
+mod safetensors;
+
+use crate::{Error, ErrorKind, Result, file};
+use halmark_hal::HostBytes;
+use std::collections::{BTreeMap, HashMap};
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// The `.irpa`, `.safetensors` and `.gguf` files in which a module finds its weights.
+///
+/// A module asks for each parameter by a scope and a key. Several files may share a scope, and
+/// where a key occurs twice in one scope the first counts, as it does in IREE's tools.
+#[derive(Clone, Default)]
+pub struct Parameters {
+    paths: Vec<PathBuf>,
+    scopes: Arc<BTreeMap<String, Scope>>,
+}
+
+#[derive(Default)]
+struct Scope {
+    /// Indices into `paths`.
+    files: Vec<usize>,
+    /// Each parameter, with the index of its file.
+    entries: HashMap<String, (usize, Contents)>,
+}
+
+/// The bytes of one parameter.
+#[derive(Clone, Debug)]
+pub(crate) enum Contents {
+    Stored(HostBytes),
+    /// A pattern, never empty, that is repeated over `length` bytes.
+    Splat {
+        pattern: Vec<u8>,
+        length: u64,
+    },
+}
+
+/// What a file holds, in the file's order.
+type Entries = Vec<(String, Contents)>;
+
+impl Parameters {
+    /// Maps files, each given as `[SCOPE=]FILE`, and reads their indexes. A file's format is told
+    /// by its content. The files are never written, and must not change while they are in use.
+    ///
+    /// The scope ends at the first `=`, unless only the whole text names a file.
+    pub fn open(specs: &[impl AsRef<str>]) -> Result<Self> {
+        let mut paths = Vec::new();
+        let mut scopes = BTreeMap::<String, Scope>::new();
+        for (index, spec) in specs.iter().map(AsRef::as_ref).enumerate() {
+            let (scope, path) = split_spec(spec);
+            if path.as_os_str().is_empty() {
+                let message = format!("--parameters={spec} names no file; write [SCOPE=]FILE");
+                return Err(Error::new(ErrorKind::Io, message));
+            }
+            let entries = file::map(path)
+                .and_then(|bytes| read_index(&HostBytes::new(bytes)))
+                .map_err(|error| error.in_file(path))?;
+            let scope = scopes.entry(scope.into()).or_default();
+            scope.files.push(index);
+            for (key, contents) in entries {
+                scope.entries.entry(key).or_insert((index, contents));
+            }
+            paths.push(path.into());
+        }
+        let scopes = Arc::new(scopes);
+        Ok(Self { paths, scopes })
+    }
+
+    /// The files, in the order given.
+    pub fn paths(&self) -> &[PathBuf] {
+        &self.paths
+    }
+
+    /// A parameter and its file, or what to pass so that it is found.
+    pub(crate) fn find(&self, scope: &str, key: &str) -> Result<(&Contents, &Path)> {
+        let known = self.scopes.get(scope);
+        if let Some((file, contents)) = known.and_then(|scope| scope.entries.get(key)) {
+            return Ok((contents, &self.paths[*file]));
+        }
+        let elsewhere = (self.scopes.iter())
+            .find_map(|(name, other)| Some((name, &self.paths[other.entries.get(key)?.0])));
+        let advice = match (elsewhere, known) {
+            (Some((other, path)), _) => format!(
+                "{} has it, but was given {}; pass {}",
+                path.display(),
+                match other.as_str() {
+                    "" => "without a scope".into(),
+                    _ => format!("under the scope `{other}`"),
+                },
+                flag(scope, path.display())
+            ),
+            (None, Some(known)) => {
+                let files = known.files.iter().map(|&file| self.paths[file].display());
+                let files: Vec<_> = files.map(|path| path.to_string()).collect();
+                let (files, flag) = (files.join(" or "), flag(scope, "FILE"));
+                format!("it is not in {files}; add the file that has it with {flag}")
+            }
+            (None, None) => format!("pass the file that has it as {}", flag(scope, "FILE")),
+        };
+        let message = format!("the module needs the parameter `{key}`: {advice}");
+        Err(Error::new(ErrorKind::Parameter, message))
+    }
+}
+
+impl fmt::Debug for Parameters {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Parameters")
+            .field("paths", &self.paths)
+            .finish_non_exhaustive()
+    }
+}
+
+impl Contents {
+    pub(crate) fn length(&self) -> u64 {
+        match self {
+            Self::Stored(bytes) => bytes.len() as u64,
+            Self::Splat { length, .. } => *length,
+        }
+    }
+
+    /// A part of these bytes, or `None` if it lies outside them.
+    pub(crate) fn slice(&self, offset: u64, length: u64) -> Option<Self> {
+        if offset.checked_add(length)? > self.length() {
+            return None;
+        }
+        Some(match self {
+            Self::Stored(bytes) => Self::Stored(bytes.slice(offset, length).ok()?),
+            Self::Splat { pattern, .. } => {
+                let mut pattern = pattern.clone();
+                let phase = offset % pattern.len() as u64;
+                pattern.rotate_left(phase as usize);
+                Self::Splat { pattern, length }
+            }
+        })
+    }
+}
+
+fn flag(scope: &str, file: impl fmt::Display) -> String {
+    match scope {
+        "" => format!("--parameters={file}"),
+        _ => format!("--parameters={scope}={file}"),
+    }
+}
+
+fn split_spec(spec: &str) -> (&str, &Path) {
+    let whole = Path::new(spec);
+    match spec.split_once('=') {
+        Some((scope, path)) if Path::new(path).exists() || !whole.exists() => {
+            (scope, Path::new(path))
+        }
+        _ => ("", whole),
+    }
+}
+
+fn read_index(file: &HostBytes) -> Result<Entries> {
+    if file.starts_with(irpa::MAGIC) {
+        irpa::read(file)
+    } else if file.starts_with(gguf::MAGIC) {
+        gguf::read(file)
+    } else if safetensors::is_recognized(file) {
+        safetensors::read(file)
+    } else if file.starts_with(b"version https://git-lfs") {
+        Err(malformed(
+            "this is a Git LFS pointer, not the parameters themselves; run `git lfs pull`",
+        ))
+    } else if file.is_empty() {
+        Err(malformed("the file is empty"))
+    } else {
+        Err(malformed(
+            "this is not an .irpa, .safetensors or .gguf file; save the parameters as one of those",
+        ))
+    }
+}
+
+fn malformed(message: impl Into<String>) -> Error {
+    Error::new(ErrorKind::Malformed, message)
+}
+
+fn unsupported(message: String) -> Error {
+    Error::new(ErrorKind::Unsupported, message)
+}
