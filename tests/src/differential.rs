@@ -21,6 +21,7 @@ pub struct Call {
     function: String,
     inputs: Vec<Input>,
     devices: usize,
+    flags: Vec<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -55,6 +56,7 @@ impl Call {
             function: function.to_owned(),
             inputs: Vec::new(),
             devices: 1,
+            flags: Vec::new(),
         }
     }
 
@@ -77,6 +79,12 @@ impl Call {
     /// Opens the device `count` times, for a module compiled for several.
     pub fn devices(mut self, count: usize) -> Self {
         self.devices = count;
+        self
+    }
+
+    /// Passes a further flag to both tools. A path in it must be absolute.
+    pub fn flag(mut self, flag: &str) -> Self {
+        self.flags.push(flag.to_owned());
         self
     }
 
@@ -146,6 +154,7 @@ impl Call {
                 .module(module)
                 .arg(format!("--function={}", self.function))
                 .args(vec![format!("--device={device}"); self.devices])
+                .args(&self.flags)
                 .args(&inputs)
                 .args(outputs)
                 .try_success()

@@ -27,6 +27,10 @@ pub enum Tool {
     AsModule,
     /// `iree-dump-module`
     DumpModule,
+    /// `iree-create-parameters`
+    CreateParameters,
+    /// `iree-convert-parameters`
+    ConvertParameters,
 }
 
 impl Tool {
@@ -38,6 +42,8 @@ impl Tool {
             Self::BenchmarkModule => "_runtime_libs/iree-benchmark-module",
             Self::AsModule => "_runtime_libs/iree-as-module",
             Self::DumpModule => "_runtime_libs/iree-dump-module",
+            Self::CreateParameters => "_runtime_libs/iree-create-parameters",
+            Self::ConvertParameters => "_runtime_libs/iree-convert-parameters",
         };
         let venv = install()?;
         let relative = format!("iree/{program}{EXE_SUFFIX}");

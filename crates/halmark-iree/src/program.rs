@@ -165,7 +165,11 @@ fn wrong_device(missing: &DeviceTarget, modules: &[Module], devices: &[Device]) 
         let formats = missing.executables.iter().map(|it| &it.format);
         formats.map(|format| format.starts_with(prefix)).min() == Some(true)
     };
-    let advice = if is_all("vmvx") {
+    let is_foreign = |kind: &String| matches!(&**kind, "cuda" | "hip" | "amdgpu" | "metal");
+    let advice = if missing.kinds.iter().map(is_foreign).min() == Some(true) {
+        "halmark has no such device, so compile with --iree-hal-target-device=vulkan or =local"
+            .into()
+    } else if is_all("vmvx") {
         format!(
             "halmark does not run VMVX kernels, so compile to native code:\n  {COMPILE_COMMAND}"
         )
@@ -188,4 +192,20 @@ fn wrong_device(missing: &DeviceTarget, modules: &[Module], devices: &[Device]) 
         }
     );
     Error::new(ErrorKind::WrongDevice, message)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_module_for_another_gpu_interface_must_be_compiled_again() {
+        for kind in ["cuda", "hip", "metal"] {
+            let failure = "HAL device `a` not found or unavailable: #hal.device.target<";
+            let missing = target::parse(&format!("{failure}{kind:?}>")).unwrap();
+            let error = wrong_device(&missing, &[], &[]).to_string();
+            assert!(error.contains(&format!("built for {kind}, but")), "{error}");
+            assert!(error.contains("--iree-hal-target-device=vulkan"), "{error}");
+        }
+    }
 }

@@ -4,6 +4,8 @@ mod cursor;
 mod gguf;
 mod irpa;
 mod safetensors;
+#[cfg(test)]
+mod tests;
 
 use crate::{Error, ErrorKind, Result, file};
 use halmark_hal::HostBytes;
