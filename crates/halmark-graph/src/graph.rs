@@ -107,6 +107,10 @@ impl Graph {
         &self.warnings
     }
 
+    pub(crate) fn warnings_mut(&mut self) -> &mut [Warning] {
+        Arc::make_mut(&mut self.warnings)
+    }
+
     /// The launches, clears and copies of one call, with those of a loop once for each trip.
     pub fn unrolled_steps(
         &self,

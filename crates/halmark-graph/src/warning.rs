@@ -11,6 +11,16 @@ pub struct Warning {
     function: String,
     buffer: BufferId,
     buffer_name: String,
+    remedy: Remedy,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Remedy {
+    ResetOrClear,
+    /// Clearing an input would lose it.
+    Reset,
+    /// A bare shader has nowhere to ask for a reset.
+    Manifest,
 }
 
 impl Warning {
@@ -23,14 +33,26 @@ impl Warning {
     pub fn buffer(&self) -> BufferId {
         self.buffer
     }
+
+    pub(crate) fn advise_a_manifest(&mut self) {
+        self.remedy = Remedy::Manifest;
+    }
 }
 
 impl fmt::Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let remedy = match self.remedy {
+            Remedy::ResetOrClear => "set `reset = true` on the buffer, or clear it in a first step",
+            Remedy::Reset => "set `reset = true` on the buffer",
+            Remedy::Manifest => {
+                "if that changes the work, launch the shader from a manifest, where a buffer can \
+                 have `reset = true`"
+            }
+        };
         write!(
             f,
             "function `{}` reads buffer `{}` and then modifies it, so each call works on what the \
-             last one left; set `reset = true` on the buffer, or clear it in a first step",
+             last one left; {remedy}",
             self.function, self.buffer_name
         )
     }
@@ -67,6 +89,11 @@ pub(crate) fn find_warnings(
         function: function.name().to_owned(),
         buffer,
         buffer_name: buffers[buffer.0].name().to_owned(),
+        remedy: if function.inputs().contains(&buffer) {
+            Remedy::Reset
+        } else {
+            Remedy::ResetOrClear
+        },
     };
     drifting.into_iter().map(warning).collect()
 }

@@ -44,7 +44,8 @@ impl ShaderOptions {
         self
     }
 
-    /// Declares a dim for expressions to use, and its default.
+    /// Declares a dim for expressions to use, and its default. It also sets an override or a
+    /// constant of the same name.
     #[must_use]
     pub fn with_dim(mut self, name: &str, value: i64) -> Self {
         self.dims.retain(|(known, _)| known != name);
@@ -111,6 +112,15 @@ pub(super) fn model(shader: &Shader, options: &ShaderOptions) -> Result<Model, E
     let mut kernel = Kernel::new(name.clone(), Some(shader.clone()));
     kernel.entry_point = Some(index);
     kernel.workgroups = problems.keep(workgroups(options.workgroups.as_deref()));
+    // Otherwise the workgroup counts would follow the dim, and the shader keep its own value.
+    let shadowing = (options.dims.iter()).filter(|(dim, _)| shader.parameter(dim).is_some());
+    for (dim, _) in shadowing {
+        let place = Place::argument("--dim", dim);
+        kernel.values.push(Assignment {
+            name: place.holding(dim.clone()),
+            value: problems.keep(Given::parse(dim, &place)),
+        });
+    }
     for text in &options.overrides {
         kernel
             .values

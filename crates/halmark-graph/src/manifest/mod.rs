@@ -50,7 +50,7 @@ pub use settings::Settings;
 pub use shader::{Parameter, Shader};
 pub use source::SourceFile;
 
-use crate::Graph;
+use crate::{Graph, Warning};
 use error::Problems;
 use halmark_program::{ExecutionModel, Function, ValueType};
 use model::Model;
@@ -95,7 +95,11 @@ impl Manifest {
 
     /// The graph under `settings`. Its kernels have the names of the manifest's.
     pub fn instantiate(&self, settings: &Settings) -> Result<Graph, Error> {
-        lower::lower(&self.model, settings, Problems::default())
+        let mut graph = lower::lower(&self.model, settings, Problems::default())?;
+        if self.file.is_none() {
+            (graph.warnings_mut().iter_mut()).for_each(Warning::advise_a_manifest);
+        }
+        Ok(graph)
     }
 
     /// Every dim's value under `settings`, in the order of the file.

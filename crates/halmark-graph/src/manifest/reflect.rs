@@ -7,8 +7,11 @@ use super::source::{Place, SourceFile};
 use crate::Access;
 use halmark_tensor::TensorType;
 use naga::back::pipeline_constants::{PipelineConstantError, process_overrides};
-use naga::valid::{Capabilities, GlobalUse, ModuleInfo, ValidationFlags, Validator};
-use naga::{AddressSpace, Module, ShaderStage, Span, StorageAccess, TypeInner};
+use naga::valid::{
+    Capabilities, EntryPointError, GlobalUse, ModuleInfo, ValidationError, ValidationFlags,
+    Validator,
+};
+use naga::{AddressSpace, Module, ShaderStage, Span, StorageAccess, TypeInner, WithSpan};
 use std::fmt;
 use std::sync::Arc;
 
@@ -145,10 +148,7 @@ impl Reflection {
         // What a device lacks is for the device to say.
         let info = Validator::new(ValidationFlags::all(), Capabilities::all())
             .validate(&module)
-            .map_err(|error| {
-                let span = error.spans().last().map(|(span, _)| *span);
-                Problem::at(&place(file, span), with_causes(error.as_inner()))
-            })?;
+            .map_err(|error| invalid(file, &code, &module, &error))?;
         Ok(Self {
             entry_points: entry_points(file, &code, &module, &info),
             file: file.clone(),
@@ -188,6 +188,43 @@ impl Reflection {
 
 fn place(file: &Arc<SourceFile>, span: Option<Span>) -> Place {
     file.place(span.and_then(Span::to_range).unwrap_or(0..0))
+}
+
+/// naga gives no place for a fault in an entry point's attributes, and no size for a bad size.
+fn invalid(
+    file: &Arc<SourceFile>,
+    code: &str,
+    module: &Module,
+    error: &WithSpan<ValidationError>,
+) -> Problem {
+    let span = error.spans().last().map(|(span, _)| *span);
+    let (mut place, mut message) = (place(file, span), with_causes(error.as_inner()));
+    if let ValidationError::EntryPoint { name, source, .. } = error.as_inner() {
+        if span.is_none() {
+            place = place_of_name(file, code, &scan::declarations(code), name);
+        }
+        if let EntryPointError::OutOfRangeWorkgroupSize = source
+            && let Some(entry_point) = module.entry_points.iter().find(|it| it.name == *name)
+        {
+            let [x, y, z] = entry_point.workgroup_size;
+            message = format!(
+                "`{name}` has workgroups of {x} x {y} x {z} invocations; they need from 1 to the \
+                 device's max_compute_invocations_per_workgroup, which is usually 256 to 1024"
+            );
+        }
+    }
+    Problem::at(&place, message)
+}
+
+fn place_of_name(
+    file: &Arc<SourceFile>,
+    code: &str,
+    declarations: &[scan::Declaration<'_>],
+    name: &str,
+) -> Place {
+    let mut names = declarations.iter().map(|it| it.name.clone());
+    let span = names.find(|span| code[span.clone()] == *name);
+    file.place(span.unwrap_or(0..0))
 }
 
 fn with_causes(error: &dyn std::error::Error) -> String {
@@ -247,11 +284,9 @@ fn entry_points(
             refusals.push(Problem::at(&place, message));
         }
         bindings.sort_by_key(|binding| (binding.group, binding.binding));
-        let mut names = declarations.iter().map(|it| it.name.clone());
-        let span = names.find(|span| code[span.clone()] == entry_point.name);
         found.push(EntryPoint {
             name: entry_point.name.clone(),
-            place: file.place(span.unwrap_or(0..0)),
+            place: place_of_name(file, code, &declarations, &entry_point.name),
             bindings,
             refusals,
         });

@@ -91,3 +91,74 @@ fn mistakes_in_the_options_come_together() {
         .with_inputs(["?xf32".parse().unwrap()]);
     insta::assert_snapshot!(folder.show(Manifest::from_shader(&shader, &options).unwrap_err()));
 }
+
+const IN_PLACE: &str = "
+    @group(0) @binding(0) var<storage, read_write> data: array<u32>;
+    @compute @workgroup_size(1) fn bump() { data[0] += 1; }";
+
+#[test]
+fn the_advice_for_a_buffer_updated_in_place_can_be_followed() {
+    let advice = |manifest: Manifest| {
+        let graph = manifest.instantiate(&Settings::new()).unwrap();
+        let warning = graph.warnings()[0].to_string();
+        warning.split_once("; ").unwrap().1.to_owned()
+    };
+    let folder = Folder::new();
+    let shader = Shader::open(folder.write("k.wgsl", IN_PLACE)).unwrap();
+    let options = ShaderOptions::new()
+        .with_workgroups("1")
+        .with_inputs(["4xi32".parse().unwrap()]);
+    let bare = advice(Manifest::from_shader(&shader, &options).unwrap());
+    assert!(bare.contains("from a manifest"), "{bare}");
+
+    let with_inputs = |inputs: &str| {
+        let text = format!(
+            r#"format = 1
+            buffers.data = {{ type = "u32", shape = [4] }}
+            kernels.bump = {{ source = "k.wgsl", workgroups = [1] }}
+            [functions.main]
+            inputs = [{inputs}]
+            steps = [{{ kernel = "bump", bind = {{ data = "data" }} }}]"#
+        );
+        advice(Manifest::open(folder.write("m.toml", &text)).unwrap())
+    };
+    assert_eq!(with_inputs("'data'"), "set `reset = true` on the buffer");
+    assert!(with_inputs("").ends_with("or clear it in a first step"));
+}
+
+#[test]
+fn an_entry_point_named_by_a_reserved_word_is_refused_as_such() {
+    let text = IN_PLACE.replace("bump", "smooth");
+    let error = Shader::open(Folder::new().write("k.wgsl", &text)).unwrap_err();
+    for part in ["`smooth` is a reserved keyword", "fn smooth()"] {
+        assert!(error.to_string().contains(part), "{error}");
+    }
+}
+
+#[test]
+fn a_workgroup_size_past_every_limit_is_shown_with_its_line() {
+    let text = IN_PLACE.replace("size(1)", "size(2, 100000)");
+    let error = Shader::open(Folder::new().write("k.wgsl", &text)).unwrap_err();
+    assert_eq!(error.problems()[0].line(), Some(3));
+    for part in ["2 x 100000 x 1", "max_compute_invocations_per_workgroup"] {
+        assert!(error.to_string().contains(part), "{error}");
+    }
+}
+
+#[test]
+fn a_dim_sets_the_override_of_its_name() {
+    let text = "override WG = 64u;".to_owned() + &IN_PLACE.replace("size(1)", "size(WG)");
+    let shader = Shader::open(Folder::new().write("k.wgsl", &text)).unwrap();
+    let options = ShaderOptions::new()
+        .with_dim("WG", 32)
+        .with_workgroups("256 / WG")
+        .with_inputs(["256xi32".parse().unwrap()]);
+    let manifest = Manifest::from_shader(&shader, &options).unwrap();
+    for size in [32, 128] {
+        let graph = manifest.instantiate(&Settings::new().with_dim("WG", size));
+        assert_eq!(
+            graph.unwrap().kernels()[0].source().overrides,
+            [("WG".to_owned(), size as f64)]
+        );
+    }
+}
