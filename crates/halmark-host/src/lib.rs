@@ -26,6 +26,7 @@ mod error;
 mod shader;
 mod source;
 mod subject;
+mod vulkan_kernels;
 mod workload;
 
 pub use devices::{Host, HostOptions};
