@@ -4,12 +4,17 @@
 mod commands;
 mod differential;
 mod dispatch_rows;
+mod drop_in;
+#[cfg(target_os = "linux")]
+mod endings;
 mod examples;
 mod execution_models;
 mod gpu;
 mod hal_imports;
 mod loading;
+mod mistakes;
 mod other_targets;
+mod parameters;
 mod support;
 #[cfg(target_os = "linux")]
 mod weights;

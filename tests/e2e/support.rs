@@ -90,3 +90,48 @@ pub(crate) fn folder_with(files: &[(&str, &str)]) -> tempfile::TempDir {
     }
     folder
 }
+
+/// Four iterations of a program that needs no device, reported on the console.
+pub(crate) fn sum() -> Invocation {
+    four_times(fixture("scalar").compile()).args(["--input=1", "--input=2"])
+}
+
+/// One call of an export that returns its argument, which is printed on stderr.
+pub(crate) fn echo(function: &str) -> Invocation {
+    benchmark(fixture("echo").compile()).args([
+        &format!("--function={function}"),
+        "--benchmark_min_time=1x",
+        "--enable_output_processing",
+    ])
+}
+
+/// Runs `script` in the Python that has IREE's bindings and NumPy.
+pub(crate) fn python(script: &str) -> Invocation {
+    let venv = halmark_tests::iree::install().unwrap();
+    Invocation::new(venv.python()).args(["-c", script])
+}
+
+pub(crate) fn read_json(path: impl AsRef<Path>) -> Value {
+    let text = fs::read_to_string(path).unwrap();
+    serde_json::from_str(&text).unwrap_or_else(|error| panic!("{error} in {text:?}"))
+}
+
+pub(crate) fn report_rows(path: impl AsRef<Path>) -> Vec<Value> {
+    read_json(path)["benchmarks"].as_array().unwrap().clone()
+}
+
+/// Asserts the exit status, and an error that has each of `words`.
+#[track_caller]
+pub(crate) fn assert_refused(run: &Finished, status: i32, words: &[&str]) {
+    run.code(status).stderr_has("error:");
+    for word in words {
+        run.stderr_has(word);
+    }
+}
+
+/// Asserts success, and that stderr has `line` as a whole line.
+#[track_caller]
+pub(crate) fn assert_prints(run: &Finished, line: &str) {
+    let found = run.success().stderr.lines().any(|it| it == line);
+    assert!(found, "no line {line:?}\n{run}");
+}

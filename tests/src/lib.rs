@@ -14,6 +14,7 @@
 pub mod cache;
 mod differential;
 mod fixture;
+pub mod google_benchmark;
 pub mod iree;
 mod process;
 mod tensor_data;

@@ -52,6 +52,12 @@ impl Invocation {
         }
     }
 
+    /// The program and its arguments, for another program to start.
+    pub fn words(&self) -> Vec<OsString> {
+        let program = std::iter::once(self.command.get_program());
+        Vec::from_iter(program.chain(self.command.get_args()).map(OsStr::to_owned))
+    }
+
     /// Adds an argument.
     pub fn arg(mut self, argument: impl AsRef<OsStr>) -> Self {
         self.command.arg(argument);
