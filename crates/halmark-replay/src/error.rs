@@ -50,6 +50,15 @@ impl Fault {
         Self { kind, message }
     }
 
+    pub(crate) fn malformed(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Malformed, message)
+    }
+
+    /// Says where in the capture, or in which other file, the fault lies.
+    pub(crate) fn within(self, place: impl std::fmt::Display) -> Self {
+        Self::new(self.kind, format!("{place}: {}", self.message))
+    }
+
     pub(crate) fn of(self, action: &'static str, path: &Path) -> Error {
         Error {
             action,

@@ -98,10 +98,23 @@ operations! {
     PREPARE = 402, EXECUTABLE_CACHE, 7, "executable_cache.prepare_executable";
 }
 
-/// Whether an operation is a query, a hint or a profiler's mark, which changes no buffer.
-pub(crate) fn has_no_effect(code: u32) -> bool {
-    matches!(
-        code,
-        1..=5 | 12 | 23..=28 | 100 | 101 | 105 | 202 | 302 | 303 | 308 | 400 | 401 | 500..=503
-    )
+/// The name of an operation that changes no buffer: a query, a hint or a profiler's mark.
+pub(crate) fn without_effect(code: u32) -> Option<&'static str> {
+    Some(match code {
+        1 => "device.trim",
+        2 => "device.query_i64",
+        3 => "device.query_capabilities",
+        4 => "device.refine_topology_edge",
+        5 => "device.assign_topology_info",
+        12 => "device.query_queue_pool_backend",
+        23 => "device.queue_flush",
+        24..=28 => "device.profiling",
+        100 | 101 | 105 => "allocator.query_or_trim",
+        202 => "buffer.invalidate_range",
+        302 | 303 => "command_buffer.debug_group",
+        308 => "command_buffer.advise_buffer",
+        400 | 401 => "executable_cache.query_format",
+        500..=503 => "executable.query_function",
+        _ => return None,
+    })
 }

@@ -2,7 +2,7 @@
 
 use super::file::{CaptureFile, Header};
 use super::payload::{Fields, Reference};
-use super::workgroup_size::WorkgroupSizes;
+use super::workgroup_size;
 use crate::error::{ErrorKind, Fault};
 use crate::format::{
     ACCESS_READ, INDIRECT_COUNTS, Operation, WHOLE_BUFFER, object, operation, record,
@@ -191,14 +191,17 @@ impl Recorder {
         source: &ExecutableSource<'_>,
         executable: &Executable,
     ) -> Result {
-        let (functions, sizes) = (executable.functions(), WorkgroupSizes::of(source));
+        let functions = executable.functions();
         let names: String = functions.iter().map(|it| it.name.as_str()).collect();
         let mut metadata = Fields::new().count(functions.len()).zeros(8);
         metadata = metadata.count(names.len()).zeros(8);
-        for function in functions {
+        for (function, size) in functions
+            .iter()
+            .zip(workgroup_size::declared(source, functions))
+        {
             metadata = metadata
                 .zeros(8)
-                .u32s(&sizes.get(&function.name))
+                .u32s(&size)
                 .u16(narrow(function.constant_count)?)
                 .u16(narrow(function.binding_count)?)
                 .zeros(2)
