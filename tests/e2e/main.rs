@@ -15,6 +15,7 @@ mod loading;
 mod mistakes;
 mod other_targets;
 mod parameters;
+mod replay;
 mod support;
 #[cfg(target_os = "linux")]
 mod weights;

@@ -27,6 +27,12 @@ pub enum Tool {
     AsModule,
     /// `iree-dump-module`
     DumpModule,
+    /// `iree-dump-replay`
+    DumpReplay,
+    /// `iree-run-replay`
+    RunReplay,
+    /// `iree-benchmark-replay`
+    BenchmarkReplay,
     /// `iree-create-parameters`
     CreateParameters,
     /// `iree-convert-parameters`
@@ -42,6 +48,9 @@ impl Tool {
             Self::BenchmarkModule => "_runtime_libs/iree-benchmark-module",
             Self::AsModule => "_runtime_libs/iree-as-module",
             Self::DumpModule => "_runtime_libs/iree-dump-module",
+            Self::DumpReplay => "_runtime_libs/iree-dump-replay",
+            Self::RunReplay => "_runtime_libs/iree-run-replay",
+            Self::BenchmarkReplay => "_runtime_libs/iree-benchmark-replay",
             Self::CreateParameters => "_runtime_libs/iree-create-parameters",
             Self::ConvertParameters => "_runtime_libs/iree-convert-parameters",
         };
