@@ -1,10 +1,11 @@
 //! Device memory and ranges of it.
 
 use crate::error::{Error, Result, check_range};
+use crate::memory::{Charge, Ledger};
 use crate::pool::Lease;
 use crate::{Payload, next_id};
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// A handle to device memory, which lives until the last handle is dropped.
 #[derive(Clone)]
@@ -20,6 +21,7 @@ struct Allocation {
     size: u64,
     writable: bool,
     storage: Payload,
+    charge: OnceLock<Charge>,
 }
 
 impl Buffer {
@@ -39,7 +41,15 @@ impl Buffer {
             size,
             writable,
             storage,
+            charge: OnceLock::new(),
         })))
+    }
+
+    pub(crate) fn charged_to(self, ledger: &Ledger) -> Self {
+        self.allocation()
+            .charge
+            .get_or_init(|| ledger.charge(self.size()));
+        self
     }
 
     pub(crate) fn leased(lease: Lease) -> Self {

@@ -2,10 +2,11 @@
 
 use crate::error::check_range;
 use crate::holding::Gate;
+use crate::memory::{Ledger, MemoryStatistics};
 use crate::pool::Pool;
 use crate::{
-    Backend, Buffer, CommandBuffer, CommandRecorder, DeviceInfo, Error, ErrorKind, Executable,
-    ExecutableSource, HostBytes, Result, Submission, TimingMethod, TimingSink,
+    Backend, Buffer, CommandBuffer, CommandRecorder, DeviceInfo, DeviceKind, Error, ErrorKind,
+    Executable, ExecutableSource, HostBytes, Result, Submission, TimingMethod, TimingSink,
 };
 use std::fmt;
 use std::sync::Arc;
@@ -15,6 +16,7 @@ use std::sync::Arc;
 pub struct Device {
     gate: Arc<Gate>,
     transients: Arc<Pool>,
+    ledger: Ledger,
 }
 
 impl Device {
@@ -23,6 +25,7 @@ impl Device {
         Self {
             gate: Gate::new(backend),
             transients: Arc::default(),
+            ledger: Ledger::default(),
         }
     }
 
@@ -54,7 +57,7 @@ impl Device {
 
     /// Makes a buffer of zeros.
     pub fn allocate(&self, size: u64) -> Result<Buffer> {
-        self.backend().allocate(size)
+        Ok(self.backend().allocate(size)?.charged_to(&self.ledger))
     }
 
     /// Makes a buffer with arbitrary contents, from the memory of an earlier one where it can.
@@ -71,7 +74,16 @@ impl Device {
 
     /// Makes a read-only buffer of `bytes`. A device that can use them in place does.
     pub fn import(&self, bytes: HostBytes) -> Result<Buffer> {
-        self.backend().import(bytes)
+        let buffer = self.backend().import(bytes)?;
+        Ok(match self.info().kind {
+            DeviceKind::Cpu => buffer,
+            _ => buffer.charged_to(&self.ledger),
+        })
+    }
+
+    /// How much memory the buffers made through this handle and its clones have taken.
+    pub fn memory_statistics(&self) -> MemoryStatistics {
+        self.ledger.statistics()
     }
 
     /// Copies `bytes` into `buffer`. No unfinished work may use that range.

@@ -204,3 +204,22 @@ fn threads_that_take_turns_lose_no_wake_up() {
     });
     assert!(timeline.at(TURNS).is_reached());
 }
+
+#[test]
+fn memory_is_counted_once_for_a_transient_and_not_at_all_in_place() {
+    let device = device();
+    let _weights = device.import(vec![0; 1000].into()).unwrap();
+    drop(device.allocate(100).unwrap());
+    for _ in 0..3 {
+        device.allocate_transient(30).unwrap();
+    }
+    let memory = device.memory_statistics();
+    assert_eq!(
+        [
+            memory.allocated_bytes,
+            memory.freed_bytes,
+            memory.peak_bytes
+        ],
+        [130, 100, 100]
+    );
+}

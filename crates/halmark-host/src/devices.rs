@@ -13,6 +13,8 @@ pub(crate) const LOCAL_TASK: &str = "local-task";
 pub struct HostOptions {
     /// The threads of `local-task`, the calling one included. Unset, there is one for each core.
     pub workers: Option<usize>,
+    /// The most threads that `local-task` has when `workers` is unset.
+    pub max_workers: Option<usize>,
     /// The settings of every GPU.
     pub gpu: halmark_wgpu::Options,
 }
@@ -83,13 +85,15 @@ impl Host {
     }
 
     fn pool(&mut self) -> halmark_hal::Result<&WorkerPool> {
+        let HostOptions {
+            workers,
+            max_workers,
+            ..
+        } = self.options;
+        let default = || WorkerPool::default_workers().min(max_workers.unwrap_or(usize::MAX));
         let pool = match self.pool.take() {
             Some(pool) => pool,
-            None => WorkerPool::new(
-                self.options
-                    .workers
-                    .unwrap_or_else(WorkerPool::default_workers),
-            )?,
+            None => WorkerPool::new(workers.unwrap_or_else(default))?,
         };
         Ok(self.pool.insert(pool))
     }

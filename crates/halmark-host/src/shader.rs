@@ -2,7 +2,9 @@
 
 use crate::{Error, Request, Result};
 use halmark_graph::manifest::{Binding, EntryPoint, Manifest, Settings, Shader, ShaderOptions};
-use halmark_program::{ExecutionModel, Function, Value, ValueType, parse_inputs};
+use halmark_program::{
+    ExecutionModel, Function, Value, ValueType, expand_auto_inputs, parse_inputs,
+};
 
 /// What is known of an entry point before it has inputs.
 pub(crate) fn signature(entry_point: &EntryPoint) -> Function {
@@ -30,20 +32,21 @@ pub(crate) fn manifest(
     let entry_point = shader
         .entry_point(request.function.as_deref())
         .map_err(Error::module)?;
-    // One flag can give several inputs, but no fewer than one.
-    if request.inputs.len() > entry_point.bindings().len() || request.inputs.is_empty() {
+    let mut loose = signature(entry_point);
+    let texts = expand_auto_inputs(&loose, &request.inputs).map_err(Error::request)?;
+    // A file can give several inputs, so only the parser can count those.
+    if !texts.iter().any(|text| text.starts_with(['@', '*'])) {
         entry_point
-            .check_input_count(request.inputs.len())
+            .check_input_count(texts.len())
             .map_err(Error::request)?;
     }
-    let mut loose = signature(entry_point);
     // A hint only fills in what a text leaves out: any tensor whose size fits will bind.
-    for (input, text) in loose.inputs.iter_mut().zip(&request.inputs) {
+    for (input, text) in loose.inputs.iter_mut().zip(&texts) {
         if text.starts_with(['@', '+', '*']) {
             *input = ValueType::Unknown;
         }
     }
-    let inputs = parse_inputs(&loose, &request.inputs, request.parser()).map_err(Error::request)?;
+    let inputs = parse_inputs(&loose, &texts, request.parser()).map_err(Error::request)?;
     let types = inputs.iter().enumerate().map(|(index, input)| match input {
         Value::Tensor(tensor) => Ok(tensor.tensor_type()),
         _ => Err(Error::request(format!(

@@ -1,12 +1,12 @@
 //! A source with everything decided but its devices.
 
 use crate::source::Kind;
-use crate::{Error, Result, Source, cpu_features, shader};
+use crate::{Error, Result, Source, cpu_features, shader, vulkan_kernels};
 use halmark_graph::manifest::{Manifest, Settings};
 use halmark_graph::{Graph, GraphProgram};
 use halmark_hal::Device;
-use halmark_iree::{IreeProgram, Module};
-use halmark_program::{Function, Program, Value, parse_inputs};
+use halmark_iree::{IreeProgram, Module, Parameters};
+use halmark_program::{Function, Program, Value, expand_auto_inputs, parse_inputs};
 use halmark_runner::{Benchmark, Work};
 use halmark_tensor::ValueParser;
 
@@ -16,7 +16,7 @@ use halmark_tensor::ValueParser;
 pub struct Request {
     /// The function. Unset, it is each that takes no inputs, or else the only one.
     pub function: Option<String>,
-    /// The inputs, such as `4xf32=1` or `@a.npy`.
+    /// The inputs, such as `4xf32=1`, `@a.npy` or `auto`.
     pub inputs: Vec<String>,
     /// The seed of random inputs.
     pub seed: u64,
@@ -40,6 +40,8 @@ impl Request {
 pub struct LoadOptions {
     /// Receives what the program prints or traces.
     pub trace: Option<fn(&str)>,
+    /// The weights that `.vmfb` modules keep in separate files.
+    pub parameters: Parameters,
 }
 
 /// A program at one point of a sweep, with the benchmarks that were asked of it.
@@ -148,16 +150,25 @@ impl Workload {
         &self.benchmarks
     }
 
-    /// Reads the request's inputs for one of the benchmarks' functions.
+    /// The request's inputs for one of the benchmarks' functions, with `auto` spelled out.
+    pub fn input_texts(&self, function: &Function) -> Result<Vec<String>> {
+        expand_auto_inputs(function, &self.request.inputs).map_err(Error::request)
+    }
+
+    /// Reads those inputs.
     pub fn inputs(&self, function: &Function) -> Result<Vec<Value>> {
         match &self.inputs {
             Some(inputs) => Ok(inputs.clone()),
-            None => parse_inputs(function, &self.request.inputs, self.request.parser())
-                .map_err(Error::request),
+            None => parse_inputs(
+                function,
+                &self.input_texts(function)?,
+                self.request.parser(),
+            )
+            .map_err(Error::request),
         }
     }
 
-    /// What would make the timings of `function` doubtful, each as a cause and a fix.
+    /// What would make repeated calls of `function` hard to compare, each as a cause and a fix.
     pub fn warnings(&self, function: &Function) -> Vec<String> {
         let Code::Graph(graph) = &self.code else {
             return Vec::new();
@@ -188,10 +199,12 @@ fn load_iree(
     devices: &[Device],
     options: &LoadOptions,
 ) -> Result<Box<dyn Program>> {
-    modules
-        .iter()
-        .try_for_each(|module| cpu_features::check(module, devices))?;
-    let mut iree_options = halmark_iree::LoadOptions::default();
+    for module in modules {
+        cpu_features::check(module, devices)?;
+        vulkan_kernels::check(module, devices)?;
+    }
+    let mut iree_options =
+        halmark_iree::LoadOptions::default().parameters(options.parameters.clone());
     if let Some(trace) = options.trace {
         iree_options = iree_options.trace(trace);
     }

@@ -39,6 +39,73 @@ pub fn parse_inputs(
         .collect()
 }
 
+/// `texts` with each `auto` replaced by a text that fits the signature: random elements for a
+/// tensor, and 1 for a primitive. A lone `auto` stands for all the inputs.
+pub fn expand_auto_inputs(function: &Function, texts: &[String]) -> Result<Vec<String>> {
+    const AUTO: &str = "auto";
+    let count = if texts == [AUTO] {
+        function.inputs.len()
+    } else {
+        texts.len()
+    };
+    let expand = |(index, text): (usize, &String)| match function.inputs.get(index) {
+        _ if text != AUTO => Ok(text.clone()),
+        None => function.check_input_count(count).map(|()| text.clone()),
+        Some(ValueType::Scalar(scalar)) => Ok(format!("{scalar}=1")),
+        Some(ValueType::Tensor(tensor)) if tensor.static_shape().is_some() => {
+            Ok(format!("{tensor}=random"))
+        }
+        _ => Err(Error::new(
+            ErrorKind::InvalidInput,
+            format!(
+                "--input=auto cannot fill input {index}, whose shape is dynamic or unknown; give \
+                 each input, with a value such as 1x128xf32=random for that one\n  signature: {function}"
+            ),
+        )),
+    };
+    texts
+        .iter()
+        .cycle()
+        .take(count)
+        .enumerate()
+        .map(expand)
+        .collect()
+}
+
+/// A warning if integer inputs that are declared alike, with no size fixed, differ in shape.
+///
+/// Token ids and their mask are such inputs. A program may need them to agree without checking it,
+/// and nothing in a signature can tell.
+pub fn doubt_about_inputs(function: &Function, inputs: &[Value]) -> Option<String> {
+    let open =
+        function
+            .inputs
+            .iter()
+            .zip(inputs)
+            .enumerate()
+            .filter_map(|(index, pair)| match pair {
+                (ValueType::Tensor(declared), Value::Tensor(given))
+                    if declared.element_type().is_integer()
+                        && declared.dims().iter().all(Option::is_none) =>
+                {
+                    Some((index, declared, given))
+                }
+                _ => None,
+            });
+    open.clone().find_map(|(first, declared, tensor)| {
+        let (second, _, other) = open
+            .clone()
+            .find(|(_, alike, other)| *alike == declared && other.shape() != tensor.shape())?;
+        Some(format!(
+            "inputs {first} ({}) and {second} ({}) of {} differ in shape. If they must agree, as \
+             token ids and their mask do, the module does not check it and may read out of bounds",
+            tensor.tensor_type(),
+            other.tensor_type(),
+            function.name,
+        ))
+    })
+}
+
 pub(crate) fn hints(types: &[ValueType]) -> Vec<ValueHint> {
     let hint = |value_type: &ValueType| match value_type {
         ValueType::Scalar(scalar) => ValueHint::Scalar(*scalar),

@@ -46,7 +46,7 @@ mod value;
 
 pub use error::{Error, ErrorKind, Result};
 pub use function::{ExecutionModel, Function, ValueType, find_function};
-pub use inputs::parse_inputs;
+pub use inputs::{doubt_about_inputs, expand_auto_inputs, parse_inputs};
 pub use outputs::{Expectation, OutputTarget, print_outputs, save_outputs};
 pub use program::{Call, Program};
 pub use value::Value;

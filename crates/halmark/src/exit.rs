@@ -4,6 +4,8 @@ use crate::terminal;
 use std::fmt;
 use std::process::ExitCode;
 
+pub(crate) const INTERRUPTED: u8 = 130;
+
 /// An ending other than an error with status 1.
 #[derive(Debug)]
 pub(crate) enum Exit {
@@ -11,6 +13,7 @@ pub(crate) enum Exit {
     Usage(String),
     /// Something failed, and has been reported where it happened.
     Reported,
+    Interrupted,
 }
 
 impl fmt::Display for Exit {
@@ -18,6 +21,7 @@ impl fmt::Display for Exit {
         match self {
             Self::Usage(message) => f.write_str(message),
             Self::Reported => f.write_str("failed"),
+            Self::Interrupted => f.write_str("interrupted; the report holds what had finished"),
         }
     }
 }
@@ -40,6 +44,7 @@ pub(crate) fn report(outcome: anyhow::Result<()>) -> ExitCode {
     let (status, unreported) = match error.downcast_ref() {
         Some(Exit::Usage(_)) => (2, true),
         Some(Exit::Reported) => (1, false),
+        Some(Exit::Interrupted) => (INTERRUPTED, true),
         None => (1, true),
     };
     if unreported {

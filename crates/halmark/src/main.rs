@@ -5,6 +5,7 @@
 mod commands;
 mod exit;
 mod flags;
+mod interrupt;
 mod terminal;
 
 use flags::{Cli, Command};
@@ -21,5 +22,6 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Some(Command::Run(flags)) => commands::run::run(&flags),
         Some(Command::Inspect(flags)) => commands::inspect::run(&flags),
         Some(Command::Devices(flags)) => commands::devices::run(&flags),
+        Some(Command::Replay(flags)) => commands::replay::run(&flags),
     }
 }

@@ -1,7 +1,7 @@
 //! Messages for the person at the terminal. They go to stderr, which leaves stdout to results.
 
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 
 pub(crate) fn error(message: impl Display) {
     say(format_args!("error: {message}"));
@@ -46,4 +46,43 @@ pub(crate) fn table<const N: usize>(rows: &[[String; N]]) -> String {
         cells.collect::<Vec<_>>().join("  ").trim_end().to_owned() + "\n"
     };
     rows.iter().map(line).collect()
+}
+
+/// A line on a terminal that is redrawn in place. Anywhere else it draws nothing.
+pub(crate) struct ProgressLine {
+    is_terminal: bool,
+    is_drawn: bool,
+}
+
+impl ProgressLine {
+    /// A line that wraps could not be erased.
+    const WIDTH: usize = 79;
+    const ERASE: &str = "\r\x1b[K";
+
+    pub(crate) fn new() -> Self {
+        let is_dumb = std::env::var_os("TERM").is_some_and(|term| term == "dumb");
+        Self {
+            is_terminal: io::stderr().is_terminal() && !is_dumb,
+            is_drawn: false,
+        }
+    }
+
+    pub(crate) fn draw(&mut self, text: impl Display) {
+        if self.is_terminal {
+            let line: String = inert(&text.to_string()).chars().take(Self::WIDTH).collect();
+            self.is_drawn = write!(io::stderr(), "{}{line}", Self::ERASE).is_ok();
+        }
+    }
+
+    pub(crate) fn erase(&mut self) {
+        if std::mem::take(&mut self.is_drawn) {
+            let _ = io::stderr().write_all(Self::ERASE.as_bytes());
+        }
+    }
+}
+
+impl Drop for ProgressLine {
+    fn drop(&mut self) {
+        self.erase();
+    }
 }

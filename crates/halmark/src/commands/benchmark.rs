@@ -1,26 +1,37 @@
 //! The benchmark: flags, devices, program, runner, rows, reports.
 
-use super::print;
 use super::reporter::Reporter;
+use super::{devices, print, statistics};
 use crate::exit::{Exit, usage};
 use crate::flags::{
-    BenchmarkFlags, CallFlags, DeviceFlags, MeasureFlags, ReportFlags, ResultFlags, Results,
+    BenchmarkFlags, CallFlags, DeviceFlags, DiagnosticFlags, MeasureFlags, ReportFlags,
+    ResultFlags, Results,
 };
+use crate::interrupt::Interrupt;
 use crate::terminal::{self, inert};
 use anyhow::{Result, bail, ensure};
 use halmark_hal::Device;
-use halmark_host::{Source, Workload, describe_device};
+use halmark_host::{LoadOptions, Source, Workload, describe_device};
+use halmark_profile::Session;
+use halmark_replay::Capture;
 use halmark_report::{Context, Format, Runtime, name_width};
-use halmark_runner::{Benchmark, Outcome, Runner};
+use halmark_runner::{Benchmark, Options, Outcome, Runner};
 use std::io::{self, BufWriter};
 
+/// Wrappers spell out whole tensors, which a report need not repeat.
+const MAX_INPUT_CHARACTERS: usize = 200;
+
 pub(crate) fn run(flags: &BenchmarkFlags) -> Result<()> {
+    if let Some(listing) = devices::listing(&flags.lists)? {
+        return print(&listing);
+    }
     let wants_results = flags.enable_output_processing || flags.results.are_set();
     let plan = Plan {
         call: &flags.call,
         devices: &flags.devices,
         measure: &flags.measure,
         report: &flags.report,
+        diagnostics: &flags.diagnostics,
         dispatch_statistics: flags.dispatch_statistics,
         results: wants_results.then_some(&flags.results),
     };
@@ -33,8 +44,18 @@ pub(super) struct Plan<'a> {
     pub(super) devices: &'a DeviceFlags,
     pub(super) measure: &'a MeasureFlags,
     pub(super) report: &'a ReportFlags,
+    pub(super) diagnostics: &'a DiagnosticFlags,
     pub(super) dispatch_statistics: bool,
     pub(super) results: Option<&'a ResultFlags>,
+}
+
+/// What a plan has opened.
+struct Opened<'a> {
+    source: &'a Source,
+    workloads: &'a [Workload],
+    selected: &'a [&'a Benchmark],
+    devices: &'a [Device],
+    capture: Option<&'a Capture>,
 }
 
 impl Plan<'_> {
@@ -42,35 +63,106 @@ impl Plan<'_> {
         let mut options = self.measure.options()?;
         options.dispatch_statistics = self.dispatch_statistics;
         options.keep_outputs = self.results.is_some();
-        options.time_unit = self.report.time_unit;
-        let runner = Runner::new(options).map_err(usage)?;
+        options.time_unit = self.report.time_unit();
+        Runner::new(options.clone()).map_err(usage)?;
+        let context = self.report.context()?;
 
         let source = open()?;
         let workloads = source.workloads(&self.call.request())?;
-        let benchmarks = self.select(&workloads);
+        let selected = self.select(&workloads);
         if self.measure.benchmark_list_tests {
+            if self.results.is_some() {
+                terminal::warning(
+                    "--benchmark_list_tests runs nothing, so no output is checked or saved",
+                );
+            }
             return print(&String::from_iter(
-                benchmarks.iter().map(|b| inert(&b.name()) + "\n"),
+                selected.iter().map(|it| inert(&it.name()) + "\n"),
             ));
         }
-        let results = self.plan_results(&benchmarks)?;
+        let results = self.plan_results(&selected)?;
 
-        let devices = self.devices.open(&source)?;
-        let context = self.context(&source, &devices);
-        let mut reporter =
-            Reporter::start(self.report, context, self.name_width(&source, &benchmarks))?;
-        let mut runner = runner.with_observer(&mut reporter);
+        let mut devices = self.devices.open(&source)?;
+        let capture = self.open_capture(&source)?;
+        if let Some(capture) = &capture {
+            devices = capture.wrap(&devices);
+        }
+        let opened = Opened {
+            source: &source,
+            workloads: &workloads,
+            selected: &selected,
+            devices: &devices,
+            capture: capture.as_ref(),
+        };
+        let outcomes = self.measure(&opened, options, context);
+        let captured = capture.map_or(Ok(()), Capture::finish);
+        if self.diagnostics.print_statistics {
+            statistics::print_memory(&devices);
+        }
+        if let (Err(_), Err(lost)) = (&outcomes, &captured) {
+            terminal::error(lost);
+        }
+        let outcomes = outcomes?;
+        captured?;
+        self.conclude(results, &outcomes)
+    }
+
+    fn open_capture(&self, source: &Source) -> Result<Option<Capture>> {
+        let Some(path) = self.diagnostics.capture() else {
+            return Ok(None);
+        };
+        ensure!(
+            !source.is_wgsl(),
+            "--device_replay_output records .vmfb modules; IREE's replay format has no WGSL"
+        );
+        ensure!(
+            source.uses_devices(),
+            "--device_replay_output requires a module that uses HAL devices"
+        );
+        terminal::warning("the times include the recording of --device_replay_output");
+        Ok(Some(Capture::create(path)?))
+    }
+
+    /// Runs the benchmarks and writes the reports.
+    fn measure(
+        &self,
+        opened: &Opened<'_>,
+        options: Options,
+        mut context: Context,
+    ) -> Result<Vec<Outcome>> {
+        let load_options = self.call.load_options()?;
+        self.describe(opened, &options, &load_options, &mut context);
+        let name_width = self.name_width(opened.source, opened.selected);
+        let mut reporter = Reporter::start(self.report, context, name_width, opened.capture)?;
+        let session = self.diagnostics.print_device_statistics.then(|| {
+            terminal::warning("the times include the dispatch timing of --print_device_statistics");
+            Session::start(opened.devices)
+        });
+        let session = session.transpose()?;
+
+        let interrupt = Interrupt::catch()?;
+        let mut runner = Runner::new(options)?
+            .with_cancellation(interrupt.flag())
+            .with_observer(&mut reporter);
         let mut outcomes = Vec::new();
-        let ran = workloads.iter().try_for_each(|workload| {
-            outcomes.extend(self.run_workload(&mut runner, workload, &devices)?);
+        let ran = opened.workloads.iter().try_for_each(|workload| {
+            let benchmarks = self.with_inputs(workload)?;
+            if !benchmarks.is_empty() && !interrupt.is_raised() {
+                let mut program = workload.load(opened.devices, &load_options)?;
+                outcomes.extend(runner.run(program.as_mut(), &benchmarks)?);
+            }
             anyhow::Ok(())
         });
         // The points of a sweep that came before a failure are still worth their report.
         if ran.is_ok() || !outcomes.is_empty() {
-            reporter.finish(&source, &outcomes)?;
+            reporter.finish(opened.source, &outcomes)?;
         }
         ran?;
-        self.conclude(results, &outcomes)
+        if let Some(session) = session {
+            statistics::print_dispatches(&session.finish()?);
+        }
+        interrupt.check()?;
+        Ok(outcomes)
     }
 
     fn is_selected(&self, benchmark: &Benchmark) -> bool {
@@ -90,33 +182,23 @@ impl Plan<'_> {
         selected
     }
 
-    fn run_workload(
-        &self,
-        runner: &mut Runner<'_>,
-        workload: &Workload,
-        devices: &[Device],
-    ) -> Result<Vec<Outcome>> {
-        let mut benchmarks = Vec::new();
-        for benchmark in workload
-            .benchmarks()
-            .iter()
-            .filter(|it| self.is_selected(it))
-        {
+    /// The workload's selected benchmarks, ready to run.
+    fn with_inputs(&self, workload: &Workload) -> Result<Vec<Benchmark>> {
+        let prepare = |benchmark: &Benchmark| {
             workload
                 .warnings(benchmark.function())
                 .iter()
                 .for_each(terminal::warning);
-            benchmarks.push(
-                benchmark
-                    .clone()
-                    .with_inputs(workload.inputs(benchmark.function())?),
-            );
-        }
-        if benchmarks.is_empty() {
-            return Ok(Vec::new());
-        }
-        let mut program = workload.load(devices, &self.call.load_options())?;
-        Ok(runner.run(program.as_mut(), &benchmarks)?)
+            Ok(benchmark
+                .clone()
+                .with_inputs(self.call.inputs(workload, benchmark.function())?))
+        };
+        workload
+            .benchmarks()
+            .iter()
+            .filter(|it| self.is_selected(it))
+            .map(prepare)
+            .collect()
     }
 
     fn plan_results(&self, benchmarks: &[&Benchmark]) -> Result<Option<Results<'_>>> {
@@ -124,23 +206,59 @@ impl Plan<'_> {
             (None, _) => Ok(None),
             (Some(flags), [only]) => flags.plan(only.function()).map(Some),
             (Some(_), _) => bail!(
-                "output processing requires one function, and {} would run; name one with --function",
+                "output processing requires one function, and {} would run; name one with --function, \
+                 and give one value for each --dim",
                 benchmarks.len()
             ),
         }
     }
 
-    fn context(&self, source: &Source, devices: &[Device]) -> Context {
-        let mut context = Context::from_host();
+    /// Says in the context what is measured.
+    fn describe(
+        &self,
+        opened: &Opened<'_>,
+        options: &Options,
+        load: &LoadOptions,
+        context: &mut Context,
+    ) {
+        let request = self.call.request();
+        let spelled_out = match (opened.workloads, opened.selected) {
+            ([workload], [only]) => workload.input_texts(only.function()).ok(),
+            _ => None,
+        };
+        let shorten = |text: String| match text.char_indices().nth(MAX_INPUT_CHARACTERS) {
+            Some((end, _)) => format!("{}...", &text[..end]),
+            None => text,
+        };
+        let parameters = load
+            .parameters
+            .paths()
+            .map(|path| path.display().to_string());
+        let settings = [
+            ("batch_size", options.batch_size.to_string()),
+            ("batch_concurrency", options.batch_concurrency.to_string()),
+            ("seed", request.seed.to_string()),
+            ("overrides", request.overrides.join(" ")),
+            ("workgroups", request.workgroups.unwrap_or_default()),
+            ("parameters", Vec::from_iter(parameters).join(" ")),
+        ];
         let subject = &mut context.subject;
         subject.runtime = Some(Runtime::new("halmark", env!("CARGO_PKG_VERSION")));
-        subject.modules = source.files();
-        subject.devices = devices
+        subject.modules = opened.source.files();
+        subject.devices = opened
+            .devices
             .iter()
             .map(|device| describe_device(device.info()))
             .collect();
-        subject.inputs = self.call.request().inputs;
-        context
+        subject.inputs = spelled_out
+            .unwrap_or(request.inputs)
+            .into_iter()
+            .map(shorten)
+            .collect();
+        let given = settings.into_iter().filter(|(_, value)| !value.is_empty());
+        subject
+            .settings
+            .extend(given.map(|(name, value)| (name.into(), value)));
     }
 
     /// Wide enough for every row, so that the table has one header.

@@ -1,7 +1,7 @@
 //! `halmark demo`: the benchmark, on a model that is built in.
 
 use super::benchmark::Plan;
-use crate::flags::{CallFlags, DemoFlags};
+use crate::flags::{CallFlags, DemoFlags, DiagnosticFlags};
 use anyhow::{Result, bail};
 use halmark_host::Source;
 
@@ -20,6 +20,7 @@ pub(crate) fn run(flags: &DemoFlags) -> Result<()> {
         report: &flags.report,
         dispatch_statistics: true,
         results: None,
+        diagnostics: &DiagnosticFlags::default(),
     };
     plan.run(|| Ok(Source::from_vmfb("demo", module)?))
 }

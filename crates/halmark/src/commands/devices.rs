@@ -1,28 +1,72 @@
 //! `halmark devices`: what `--device` can name.
 
 use super::{print, print_json};
-use crate::flags::{DevicesFlags, Listing};
+use crate::flags::{DevicesFlags, ListFlags, Listing};
 use crate::terminal::table;
-use anyhow::Result;
-use halmark_hal::DeviceInfo;
+use anyhow::{Result, ensure};
+use halmark_hal::{DeviceInfo, DeviceKind};
 use halmark_host::{Host, HostOptions};
 use serde_json::json;
 
+const DRIVERS: [(&str, &str); 6] = [
+    ("local-sync", "The CPU, on the calling thread"),
+    ("local-task", "The CPU, on a pool of workers"),
+    ("vulkan", "Vulkan through wgpu"),
+    ("metal", "Metal through wgpu, for WGSL"),
+    ("dx12", "Direct3D 12 through wgpu, for WGSL"),
+    ("wgpu", "The best adapter of any of those"),
+];
+
 pub(crate) fn run(flags: &DevicesFlags) -> Result<()> {
-    let devices = Host::new(HostOptions::default()).list();
+    let devices = devices_of("")?;
     match flags.format {
         Listing::Json => {
             print_json(&json!({ "devices": Vec::from_iter(devices.iter().map(to_json)) }))
         }
-        Listing::Console => {
-            let header = ["Device", "Kind", "Dispatch timing", "Description"].map(String::from);
-            let rows: Vec<_> = [header]
-                .into_iter()
-                .chain(devices.iter().map(to_row))
-                .collect();
-            print(&table(&rows))
-        }
+        Listing::Console => print(&to_table(&devices)),
     }
+}
+
+/// The listing that a flag of iree-benchmark-module asks for, if one does.
+pub(super) fn listing(flags: &ListFlags) -> Result<Option<String>> {
+    let uri = |info: &DeviceInfo| match info.name.contains("://") {
+        true => format!("{}\n", info.name),
+        false => format!("{}://\n", info.name),
+    };
+    Ok(if flags.list_drivers {
+        Some(
+            DRIVERS
+                .iter()
+                .map(|(name, purpose)| format!("{name:>16}: {purpose}\n"))
+                .collect(),
+        )
+    } else if let Some(driver) = &flags.list_devices {
+        Some(devices_of(driver)?.iter().map(uri).collect())
+    } else if let Some(driver) = &flags.dump_devices {
+        Some(to_table(&devices_of(driver)?))
+    } else {
+        None
+    })
+}
+
+/// The empty name stands for all drivers.
+fn devices_of(driver: &str) -> Result<Vec<DeviceInfo>> {
+    ensure!(
+        driver.is_empty() || DRIVERS.iter().any(|(name, _)| *name == driver),
+        "there is no driver `{driver}`; --list_drivers shows those there are"
+    );
+    let mut devices = Host::new(HostOptions::default()).list();
+    devices.retain(|info| {
+        info.name.starts_with(driver) || (driver == "wgpu" && info.kind != DeviceKind::Cpu)
+    });
+    Ok(devices)
+}
+
+fn to_table(devices: &[DeviceInfo]) -> String {
+    let header = ["Device", "Kind", "Dispatch timing", "Description"].map(String::from);
+    table(&Vec::from_iter(
+        [header].into_iter().chain(devices.iter().map(to_row)),
+    ))
 }
 
 fn to_row(info: &DeviceInfo) -> [String; 4] {
@@ -49,5 +93,6 @@ fn to_json(info: &DeviceInfo) -> serde_json::Value {
         "timing_method": info.timing.to_string(),
         "executable_formats": info.executable_formats,
         "features": info.features,
+        "limits": serde_json::Map::from_iter(info.limits.iter().map(|(name, value)| (name.clone(), json!(value)))),
     })
 }

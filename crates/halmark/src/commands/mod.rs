@@ -4,8 +4,10 @@ pub(crate) mod benchmark;
 pub(crate) mod demo;
 pub(crate) mod devices;
 pub(crate) mod inspect;
+pub(crate) mod replay;
 mod reporter;
 pub(crate) mod run;
+mod statistics;
 
 use anyhow::{Context, Result, bail};
 use halmark_host::Workload;

@@ -1,15 +1,19 @@
-//! Sends a benchmark's rows to stdout and to the report file.
+//! Sends a benchmark's progress to the terminal, and its rows to stdout and to the report file.
 
 use crate::flags::ReportFlags;
-use crate::terminal;
+use crate::terminal::{self, ProgressLine};
 use anyhow::{Context as _, Result};
 use halmark_host::Source;
+use halmark_replay::Capture;
 use halmark_report::{
     Console, ConsoleOptions, Context, Format, ReportFile, Row, aggregates_only, write_context,
     write_csv, write_json, write_report,
 };
-use halmark_runner::{Observer, Outcome};
+use halmark_runner::{Observer, Outcome, Progress};
 use std::io::{self, BufWriter, IsTerminal};
+
+/// The name under which IREE's replay tools look for the timed work.
+const TIMED_SCOPE: &str = "execute";
 
 pub(super) struct Reporter<'a> {
     flags: &'a ReportFlags,
@@ -18,6 +22,8 @@ pub(super) struct Reporter<'a> {
     plain_table: ConsoleOptions,
     console: Console,
     file: Option<ReportFile>,
+    capture: Option<&'a Capture>,
+    progress: ProgressLine,
     /// The first failure to show rows, which must not stop the file from being written.
     shown: io::Result<()>,
 }
@@ -27,17 +33,15 @@ impl<'a> Reporter<'a> {
         flags: &'a ReportFlags,
         context: Context,
         name_width: usize,
+        capture: Option<&'a Capture>,
     ) -> Result<Self> {
-        let file = flags
-            .benchmark_out
-            .as_ref()
-            .map(ReportFile::open)
-            .transpose()?;
+        let file = flags.file().map(ReportFile::open).transpose()?;
         let mut plain_table = ConsoleOptions::default();
         plain_table.name_width = name_width;
+        plain_table.tabular_counters = flags.benchmark_counters_tabular;
         let mut table = plain_table.clone();
-        table.color = io::stdout().is_terminal();
-        table.readable_units = io::stdout().is_terminal() && flags.time_unit.is_none();
+        table.color = flags.color();
+        table.readable_units = io::stdout().is_terminal() && flags.time_unit().is_none();
         if flags.benchmark_format != Format::Json {
             // The context is a courtesy, like any other message.
             let _ = write_context(&mut io::stderr(), &context);
@@ -48,33 +52,37 @@ impl<'a> Reporter<'a> {
             plain_table,
             console: Console::new(table),
             file,
+            capture,
+            progress: ProgressLine::new(),
             shown: Ok(()),
         })
     }
 
-    fn select(&self, rows: &[Row]) -> Vec<Row> {
-        if self.flags.benchmark_report_aggregates_only {
-            aggregates_only(rows)
-        } else {
-            rows.to_vec()
-        }
+    fn displayed(&self, rows: &[Row]) -> Vec<Row> {
+        let flags = self.flags;
+        select(
+            rows,
+            flags.benchmark_report_aggregates_only || flags.benchmark_display_aggregates_only,
+        )
     }
 
     pub(super) fn finish(mut self, source: &Source, outcomes: &[Outcome]) -> Result<()> {
+        self.progress.erase();
         let flags = self.flags;
         let rows: Vec<Row> = outcomes
             .iter()
-            .flat_map(|outcome| self.select(&outcome.rows))
+            .flat_map(|outcome| outcome.rows.clone())
             .collect();
         let file_format = self.file.is_some().then_some(flags.benchmark_out_format);
         if flags.benchmark_format == Format::Json || file_format == Some(Format::Json) {
             self.context.subject.modules = source.hashed_files();
         }
         let saved = self.file.take().map_or(Ok(()), |file| {
+            let rows = select(&rows, flags.benchmark_report_aggregates_only);
             let format = flags.benchmark_out_format;
             file.write(|out| write_report(out, format, &self.plain_table, &self.context, &rows))
         });
-        let mut stdout = BufWriter::new(io::stdout().lock());
+        let (rows, mut stdout) = (self.displayed(&rows), BufWriter::new(io::stdout().lock()));
         let shown = self.shown.and_then(|()| match flags.benchmark_format {
             Format::Json => write_json(&mut stdout, &self.context, &rows),
             Format::Csv => write_csv(&mut stdout, &rows),
@@ -85,15 +93,54 @@ impl<'a> Reporter<'a> {
     }
 }
 
+fn select(rows: &[Row], only_aggregates: bool) -> Vec<Row> {
+    if only_aggregates {
+        aggregates_only(rows)
+    } else {
+        rows.to_vec()
+    }
+}
+
 impl Observer for Reporter<'_> {
+    fn progress(&mut self, progress: &Progress<'_>) {
+        let Progress {
+            benchmark,
+            phase,
+            repetition,
+            repetitions,
+            iterations,
+            ..
+        } = progress;
+        let name = benchmark.trim_end_matches("/process_time/real_time");
+        self.progress.draw(format_args!(
+            "[{}/{repetitions}] {phase}, {iterations} iterations: {name}",
+            repetition + 1
+        ));
+    }
+
     fn finished(&mut self, outcome: &Outcome) {
+        self.progress.erase();
         if self.flags.benchmark_format == Format::Console && self.shown.is_ok() {
-            let rows = self.select(&outcome.rows);
+            let rows = self.displayed(&outcome.rows);
             self.shown = self.console.write_rows(&mut io::stdout().lock(), &rows);
         }
         outcome.warnings.iter().for_each(terminal::warning);
         if let Some(error) = &outcome.error {
             terminal::error(format_args!("{}: {error}", outcome.name));
         }
+    }
+
+    fn watches_batches(&self) -> bool {
+        self.capture.is_some()
+    }
+
+    fn before_batch(&mut self) {
+        self.capture
+            .inspect(|capture| capture.begin_scope(TIMED_SCOPE));
+    }
+
+    fn after_batch(&mut self) {
+        self.capture
+            .inspect(|capture| capture.end_scope(TIMED_SCOPE));
     }
 }

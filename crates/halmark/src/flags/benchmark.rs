@@ -4,10 +4,13 @@ use super::{CallFlags, DeviceFlags, ModuleFlags, ResultFlags};
 use crate::exit::usage;
 use crate::terminal;
 use anyhow::Result;
-use clap::Args;
-use halmark_report::{Format, TimeUnit};
+use clap::{Args, ValueEnum};
+use halmark_report::{Context, Format, TimeUnit};
 use halmark_runner::{Filter, MinTime, Options, parse_duration};
-use std::path::PathBuf;
+use std::ffi::OsString;
+use std::hash::{BuildHasher, RandomState};
+use std::io::IsTerminal;
+use std::path::Path;
 use std::time::Duration;
 
 #[derive(Debug, Args)]
@@ -30,6 +33,68 @@ pub(crate) struct BenchmarkFlags {
     pub(crate) enable_output_processing: bool,
     #[command(flatten)]
     pub(crate) results: ResultFlags,
+    #[command(flatten)]
+    pub(crate) diagnostics: DiagnosticFlags,
+    #[command(flatten)]
+    pub(crate) lists: ListFlags,
+}
+
+impl BenchmarkFlags {
+    /// `profiling` tells whether one of IREE's own profiling or capture flags was given.
+    pub(super) fn check_conflicts(&self, profiling: bool) -> Result<()> {
+        let capture = self.diagnostics.capture();
+        let conflict = if self.dispatch_statistics
+            && (profiling || self.diagnostics.print_device_statistics)
+        {
+            "--dispatch_statistics cannot be combined with device profiling or capture flags"
+        } else if self.dispatch_statistics && capture.is_some() {
+            "--dispatch_statistics cannot be combined with --device_replay_output"
+        } else if capture.is_some() && capture == self.report.file() {
+            "--device_replay_output and --benchmark_out name the same file"
+        } else {
+            return Ok(());
+        };
+        Err(usage(conflict))
+    }
+}
+
+#[derive(Debug, Default, Args)]
+#[command(next_help_heading = "Diagnostics")]
+pub(crate) struct DiagnosticFlags {
+    /// Record the devices' work in a .ireereplay file
+    #[arg(long, value_name = "FILE")]
+    device_replay_output: Option<OsString>,
+    /// Print each device's memory use to stderr at the end
+    #[arg(long)]
+    pub(crate) print_statistics: bool,
+    /// Time the dispatches of every call, measured ones too, and print the totals to stderr
+    #[arg(long)]
+    pub(crate) print_device_statistics: bool,
+}
+
+impl DiagnosticFlags {
+    pub(crate) fn capture(&self) -> Option<&Path> {
+        named_file(self.device_replay_output.as_ref())
+    }
+}
+
+/// Scripts pass an empty name for "no file".
+fn named_file(name: Option<&OsString>) -> Option<&Path> {
+    name.filter(|name| !name.is_empty()).map(Path::new)
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Diagnostics")]
+pub(crate) struct ListFlags {
+    /// List the devices, of all drivers or of one, and run nothing
+    #[arg(long, value_name = "DRIVER", num_args = 0..=1, default_missing_value = "")]
+    pub(crate) list_devices: Option<String>,
+    /// Describe the devices, of all drivers or of one, and run nothing
+    #[arg(long, value_name = "DRIVER", num_args = 0..=1, default_missing_value = "")]
+    pub(crate) dump_devices: Option<String>,
+    /// List the drivers and run nothing
+    #[arg(long)]
+    pub(crate) list_drivers: bool,
 }
 
 #[derive(Debug, Args)]
@@ -50,6 +115,12 @@ pub(crate) struct MeasureFlags {
     /// How often to measure; two or more add mean, median, stddev and cv rows
     #[arg(long, value_name = "N", default_value_t = 1)]
     pub(crate) benchmark_repetitions: usize,
+    /// Run one iteration of each benchmark, whatever the times and repetitions say
+    #[arg(long)]
+    benchmark_dry_run: bool,
+    /// Shuffle the repetitions of all benchmarks, so that drift meets them alike
+    #[arg(long)]
+    benchmark_enable_random_interleaving: bool,
     /// Run only the benchmarks that match; a leading - inverts it
     #[arg(long, value_name = "REGEX", default_value = "all")]
     pub(crate) benchmark_filter: Filter,
@@ -60,13 +131,21 @@ pub(crate) struct MeasureFlags {
 
 impl MeasureFlags {
     pub(crate) fn options(&self) -> Result<Options> {
-        let count = |number: i64| number.clamp(0, u32::MAX.into()) as u32;
+        // The runner refuses zero in the words that scripts expect of any count below one.
+        let count = |number: i64| {
+            u32::try_from(number.max(0))
+                .map_err(|_| usage(format!("a batch of {number} is too large")))
+        };
         let mut options = Options::default();
-        options.batch_size = count(self.batch_size);
-        options.batch_concurrency = count(self.batch_concurrency);
+        options.batch_size = count(self.batch_size)?;
+        options.batch_concurrency = count(self.batch_concurrency)?;
         options.min_time = self.min_time()?;
         options.warmup_time = self.benchmark_min_warmup_time;
         options.repetitions = self.benchmark_repetitions;
+        options.dry_run = self.benchmark_dry_run;
+        options.interleaving_seed = self
+            .benchmark_enable_random_interleaving
+            .then(|| RandomState::new().hash_one(()));
         Ok(options)
     }
 
@@ -93,14 +172,83 @@ pub(crate) struct ReportFlags {
     pub(crate) benchmark_format: Format,
     /// Write a report to this file as well
     #[arg(long, value_name = "FILE")]
-    pub(crate) benchmark_out: Option<PathBuf>,
+    benchmark_out: Option<OsString>,
     /// The file's format: json, console or csv
     #[arg(long, value_name = "FORMAT", default_value = "json")]
     pub(crate) benchmark_out_format: Format,
     /// The unit of all rows: ns, us, ms or s
     #[arg(long, value_name = "UNIT")]
-    pub(crate) time_unit: Option<TimeUnit>,
+    time_unit: Option<TimeUnit>,
+    /// The same, unless --time_unit is given
+    #[arg(long, value_name = "UNIT")]
+    benchmark_time_unit: Option<TimeUnit>,
     /// Leave the single repetitions out of every report
     #[arg(long)]
     pub(crate) benchmark_report_aggregates_only: bool,
+    /// Leave the single repetitions out of the report on stdout
+    #[arg(long)]
+    pub(crate) benchmark_display_aggregates_only: bool,
+    /// Give each counter a column
+    #[arg(long)]
+    pub(crate) benchmark_counters_tabular: bool,
+    /// Whether the table is coloured
+    #[arg(
+        long,
+        value_name = "WHEN",
+        value_enum,
+        ignore_case = true,
+        default_value_t
+    )]
+    #[arg(num_args = 0..=1, default_missing_value = "true")]
+    benchmark_color: Color,
+    /// Pairs to add to the report's context
+    #[arg(long, value_name = "KEY=VALUE,...", value_delimiter = ',')]
+    benchmark_context: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, ValueEnum)]
+enum Color {
+    #[default]
+    Auto,
+    #[value(aliases = ["yes", "on", "1", "t", "y"])]
+    True,
+    #[value(aliases = ["no", "off", "0", "f", "n"])]
+    False,
+}
+
+impl ReportFlags {
+    pub(crate) fn file(&self) -> Option<&Path> {
+        named_file(self.benchmark_out.as_ref())
+    }
+
+    pub(crate) fn time_unit(&self) -> Option<TimeUnit> {
+        self.time_unit.or(self.benchmark_time_unit)
+    }
+
+    pub(crate) fn color(&self) -> bool {
+        let is_unwanted = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+        match self.benchmark_color {
+            Color::Auto => std::io::stdout().is_terminal() && !is_unwanted,
+            Color::True => true,
+            Color::False => false,
+        }
+    }
+
+    /// The host's context, with the user's pairs.
+    pub(crate) fn context(&self) -> Result<Context> {
+        let mut context = Context::from_host();
+        for pair in self
+            .benchmark_context
+            .iter()
+            .filter(|pair| !pair.is_empty())
+        {
+            let (key, value) = pair.split_once('=').ok_or_else(|| {
+                usage(format!("--benchmark_context: write `{pair}` as KEY=VALUE"))
+            })?;
+            context
+                .add_pair(key, value)
+                .map_err(|error| usage(format!("--benchmark_context: {error}")))?;
+        }
+        Ok(context)
+    }
 }

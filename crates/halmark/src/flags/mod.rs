@@ -1,16 +1,21 @@
 //! Every flag, defined once. Help comes from these definitions.
 
 mod benchmark;
+mod flagfile;
+mod peer;
 mod program;
 mod results;
 mod spelling;
 
-pub(crate) use benchmark::{BenchmarkFlags, MeasureFlags, ReportFlags};
+pub(crate) use benchmark::{BenchmarkFlags, DiagnosticFlags, ListFlags, MeasureFlags, ReportFlags};
 pub(crate) use program::{CallFlags, DeviceFlags, ModuleFlags};
 pub(crate) use results::{ResultFlags, Results};
 
+use crate::terminal;
 use clap::builder::BoolishValueParser;
 use clap::{Arg, ArgAction, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
+use peer::PeerFlag;
+use spelling::Normalized;
 use std::ffi::OsString;
 
 /// Tells you where a compute program's time goes.
@@ -42,6 +47,8 @@ pub(crate) enum Command {
     Inspect(InspectFlags),
     /// List what --device can name
     Devices(DevicesFlags),
+    /// List or run a capture made with --device_replay_output
+    Replay(crate::commands::replay::ReplayFlags),
 }
 
 #[derive(Debug, Args)]
@@ -92,7 +99,15 @@ pub(crate) enum Listing {
 /// The command with what its derived form cannot say.
 fn command() -> clap::Command {
     fn adapt(command: clap::Command) -> clap::Command {
-        command.mut_args(adapt_flag).mut_subcommands(adapt)
+        let flagfile = Arg::new("flagfile")
+            .long("flagfile")
+            .value_name("FILE")
+            .help("Read flags from a file, one on each line")
+            .help_heading(None);
+        command
+            .arg(flagfile)
+            .mut_args(adapt_flag)
+            .mut_subcommands(adapt)
     }
     adapt(Cli::command())
 }
@@ -117,12 +132,26 @@ fn adapt_flag(flag: Arg) -> Arg {
         .hide_possible_values(true)
 }
 
+/// Mistakes are found in this order: spelling and values, conflicts, then unsupported flags.
 pub(crate) fn parse(arguments: Vec<OsString>) -> anyhow::Result<Cli> {
     let command = command();
-    let arguments = spelling::normalize(&command, arguments)?;
-    Ok(Cli::from_arg_matches(
-        &command.try_get_matches_from(arguments)?,
-    )?)
+    let line = Normalized::new(&command, arguments)?;
+    let matches = command
+        .clone()
+        .try_get_matches_from(&line.words)
+        .inspect_err(|error| {
+            if error.use_stderr() && !line.variables.is_empty() {
+                terminal::say(format_args!(
+                    "note: the environment sets {}",
+                    line.variables.join(", ")
+                ));
+            }
+        })?;
+    let cli = Cli::from_arg_matches(&matches)?;
+    cli.benchmark
+        .check_conflicts(line.peer_flags.iter().any(PeerFlag::asks_for_profiling))?;
+    line.peer_flags.iter().try_for_each(PeerFlag::judge)?;
+    Ok(cli)
 }
 
 #[cfg(test)]

@@ -6,7 +6,9 @@ use anyhow::Result;
 use clap::builder::BoolishValueParser;
 use clap::{ArgAction, Args, ValueEnum};
 use halmark_hal::Device;
-use halmark_host::{Host, HostOptions, LoadOptions, Request, Source};
+use halmark_host::{Host, HostOptions, LoadOptions, Request, Source, Workload};
+use halmark_iree::Parameters;
+use halmark_program::{Function, Value, doubt_about_inputs};
 use halmark_runner::parse_duration;
 use halmark_wgpu::Timing;
 use std::path::PathBuf;
@@ -37,12 +39,15 @@ pub(crate) struct CallFlags {
     /// The function to call [default: each that takes no inputs, or the only one]
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
-    /// An input, such as "2x2xf32=1 2 3 4", 128xf32=random, @a.npy or 4xf32=@a.bin
+    /// An input, such as "2x2xf32=1 2 3 4", 128xf32=random, @a.npy or 4xf32=@a.bin; auto fills the signature
     #[arg(long, value_name = "VALUE")]
     input: Vec<String>,
     /// The seed of random inputs
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
+    /// A file of weights that the module needs: .irpa, .safetensors or .gguf
+    #[arg(long, value_name = "[SCOPE=]FILE")]
+    parameters: Vec<String>,
     /// A dim of a manifest; several values give a benchmark each
     #[arg(long, value_name = "NAME=N,...", help_heading = "WGSL")]
     dim: Vec<String>,
@@ -71,10 +76,26 @@ impl CallFlags {
         request
     }
 
-    pub(crate) fn load_options(&self) -> LoadOptions {
+    pub(crate) fn load_options(&self) -> Result<LoadOptions> {
         let mut options = LoadOptions::default();
         options.trace = Some(|message| terminal::say(message));
-        options
+        options.parameters = Parameters::open(&self.parameters)?;
+        Ok(options)
+    }
+
+    /// Reads the inputs of `function`, and tells what the user should know of them.
+    pub(crate) fn inputs(&self, workload: &Workload, function: &Function) -> Result<Vec<Value>> {
+        let texts = workload.input_texts(function)?;
+        if texts != self.input && !texts.is_empty() {
+            terminal::say(format_args!(
+                "note: --input=auto gave {} these inputs: {}",
+                function.name,
+                texts.join(", ")
+            ));
+        }
+        let inputs = workload.inputs(function)?;
+        doubt_about_inputs(function, &inputs).inspect(|doubt| terminal::warning(doubt));
+        Ok(inputs)
     }
 }
 
@@ -87,6 +108,9 @@ pub(crate) struct DeviceFlags {
     /// The threads of local-task [default: one for each core]
     #[arg(long, value_name = "N")]
     task_topology_group_count: Option<usize>,
+    /// The most threads that local-task has by default
+    #[arg(long, value_name = "N")]
+    task_topology_max_group_count: Option<usize>,
     /// Whether WGSL gets wgpu's checks of bounds and loops, as in any wgpu program
     #[arg(long, value_name = "on|off", default_value = "on", action = ArgAction::Set)]
     #[arg(value_parser = BoolishValueParser::new(), hide_possible_values = true)]
@@ -112,9 +136,27 @@ enum GpuTiming {
 
 impl DeviceFlags {
     pub(crate) fn open(&self, source: &Source) -> Result<Vec<Device>> {
+        Ok(self.host()?.open_for(source, &self.device)?)
+    }
+
+    /// Opens the devices that were named, or else `defaults`.
+    pub(crate) fn open_or(&self, defaults: &[String]) -> Result<Vec<Device>> {
+        let mut host = self.host()?;
+        let names = if self.device.is_empty() {
+            defaults
+        } else {
+            &self.device
+        };
+        names.iter().map(|name| Ok(host.open(name)?)).collect()
+    }
+
+    fn host(&self) -> Result<Host> {
         halmark_cpu::report_kernel_crashes()?;
         let mut options = HostOptions::default();
         options.workers = self.task_topology_group_count.filter(|&count| count > 0);
+        options.max_workers = self
+            .task_topology_max_group_count
+            .filter(|&count| count > 0);
         options.gpu.shader_checks = self.shader_checks;
         options.gpu.timeout = self.gpu_timeout.unwrap_or(options.gpu.timeout);
         options.gpu.timing = match self.gpu_timing {
@@ -122,6 +164,6 @@ impl DeviceFlags {
             GpuTiming::Isolated => Timing::Isolated,
             GpuTiming::Host => Timing::HostRoundTrip,
         };
-        Ok(Host::new(options).open_for(source, &self.device)?)
+        Ok(Host::new(options))
     }
 }

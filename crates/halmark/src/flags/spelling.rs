@@ -1,77 +1,247 @@
-//! Rewrites the ways in which people spell a flag into the one that the parser knows.
+//! Rewrites the ways in which people give a flag into the one that the parser knows.
 
+use super::flagfile;
+use super::peer::{self, PeerFlag};
 use crate::exit::usage;
+use crate::terminal;
+use anyhow::Result;
 use clap::{Arg, Command};
-use std::ffi::OsString;
+use clap_lex::OsStrExt;
+use std::ffi::{OsStr, OsString};
+use std::path::Path;
 
-/// Gives every known flag the form `--under_scored=value`.
-pub(super) fn normalize(root: &Command, arguments: Vec<OsString>) -> anyhow::Result<Vec<OsString>> {
-    let mut words = arguments.into_iter().peekable();
-    let mut normalized: Vec<OsString> = words.next().into_iter().collect();
-    let mut command = root;
-    while let Some(subcommand) = words.peek().and_then(|word| command.find_subcommand(word)) {
-        command = subcommand;
-        normalized.extend(words.next());
-    }
-    while let Some(word) = words.next() {
-        let text = word.to_string_lossy();
-        let Some(spelled) = text.strip_prefix("--") else {
-            refuse_stray_word(command, &text, &normalized)?;
-            normalized.push(word);
-            continue;
+const FLAGFILE: &str = "flagfile";
+/// Stops a file that includes itself.
+const MAX_FLAGFILE_DEPTH: usize = 16;
+
+/// A command line in which each of our flags has the form `--under_scored=value`.
+pub(super) struct Normalized<'a> {
+    root: &'a Command,
+    command: &'a Command,
+    pub(super) words: Vec<OsString>,
+    pub(super) peer_flags: Vec<PeerFlag>,
+    /// The environment variables that stand in for flags.
+    pub(super) variables: Vec<String>,
+}
+
+impl<'a> Normalized<'a> {
+    pub(super) fn new(root: &'a Command, arguments: Vec<OsString>) -> Result<Self> {
+        let mut rest = arguments.into_iter().peekable();
+        let mut line = Self {
+            root,
+            command: root,
+            words: rest.next().into_iter().collect(),
+            peer_flags: Vec::new(),
+            variables: Vec::new(),
         };
-        let name = spelled.split('=').next().unwrap_or_default();
-        let Some(flag) = find_flag(command, name) else {
-            normalized.push(word);
-            continue;
-        };
-        let mut rewritten = OsString::from(format!("--{}", name.replace('-', "_")));
-        if spelled.contains('=') {
-            rewritten.push("=");
-            rewritten.push(value_of(&word));
-        } else if let Some(value) = words.next_if(|next| is_value_for(flag, next)) {
-            rewritten.push("=");
-            rewritten.push(value);
+        while let Some(subcommand) = rest
+            .peek()
+            .and_then(|word| line.command.find_subcommand(word))
+        {
+            line.command = subcommand;
+            line.words.extend(rest.next());
         }
-        normalized.push(rewritten);
+        if rest.peek().is_some_and(|word| word == "help") {
+            line.words.extend(rest);
+            return Ok(line);
+        }
+        line.add(rest.collect(), 0)?;
+        line.add_environment();
+        Ok(line)
     }
-    Ok(normalized)
+
+    fn add(&mut self, words: Vec<OsString>, depth: usize) -> Result<()> {
+        let mut words = words.into_iter().peekable();
+        while let Some(word) = words.next() {
+            let Some(spelled) = word
+                .strip_prefix("--")
+                .filter(|spelled| !spelled.is_empty())
+            else {
+                self.add_plain_word(word)?;
+                continue;
+            };
+            let (name, value) = spelled
+                .split_once("=")
+                .map_or((spelled, None), |(n, v)| (n, Some(v)));
+            let name = name.to_string_lossy().replace('-', "_");
+            let flag = self.find(&name);
+            let value = value
+                .map(OsStr::to_owned)
+                .or_else(|| words.next_if(|next| is_value_for(flag, next)));
+            match (flag, value) {
+                (Some(_), Some(path)) if name == FLAGFILE => {
+                    self.add_flagfile(path.as_ref(), depth)?
+                }
+                (Some(_), value) => self.add_flag(&name, value.as_deref()),
+                (None, _) if matches!(name.as_str(), "help" | "version") => {
+                    self.add_flag(&name, None)
+                }
+                (None, value) => self.add_foreign(&name, value.as_deref())?,
+            }
+        }
+        Ok(())
+    }
+
+    fn find(&self, name: &str) -> Option<&'a Arg> {
+        self.command
+            .get_arguments()
+            .find(|flag| flag.get_long() == Some(name))
+    }
+
+    fn add_flag(&mut self, name: &str, value: Option<&OsStr>) {
+        let mut word = OsString::from(format!("--{name}"));
+        word.extend(value.into_iter().flat_map(|value| [OsStr::new("="), value]));
+        self.words.push(word);
+    }
+
+    fn add_flagfile(&mut self, path: &Path, depth: usize) -> Result<()> {
+        if depth == MAX_FLAGFILE_DEPTH {
+            return Err(usage(format!(
+                "--flagfile={} includes itself",
+                path.display()
+            )));
+        }
+        let flags = flagfile::read(path).map_err(|error| usage(format!("{error:#}")))?;
+        self.add(flags.into_iter().map(OsString::from).collect(), depth + 1)
+    }
+
+    /// An unquoted `--input=2xf32=1 2` arrives as two words, and half of it would be a valid input.
+    fn add_plain_word(&mut self, word: OsString) -> Result<()> {
+        let text = word.to_string_lossy();
+        let previous = self
+            .words
+            .last()
+            .map(|it| it.to_string_lossy())
+            .unwrap_or_default();
+        let takes_words = self.command.get_positionals().next().is_some();
+        if matches!(&*text, "-h" | "-V") || takes_words || !previous.starts_with("--") {
+            self.words.push(word);
+            return Ok(());
+        }
+        Err(usage(match text.strip_prefix('-') {
+            Some(name) if name.starts_with(char::is_alphabetic) && name != "inf" => {
+                format!("`{text}` has one dash; did you mean -{text}?")
+            }
+            _ => format!(
+                "`{text}` belongs to no flag; if it is part of the value before it, put that in \
+                 quotes: '{previous} {text}'"
+            ),
+        }))
+    }
+
+    fn add_foreign(&mut self, name: &str, value: Option<&OsStr>) -> Result<()> {
+        let runs_modules = self.find("device").is_some();
+        let value = value.map(OsStr::to_string_lossy);
+        if let Some(flag) = PeerFlag::new(name, value.as_deref()).filter(|_| runs_modules) {
+            self.peer_flags.push(flag);
+            return Ok(());
+        }
+        if let Some(owner) = command_with(self.root, name) {
+            return Err(usage(format!(
+                "--{name} does not apply here; it is a flag of `{owner}`"
+            )));
+        }
+        let ours = self.command.get_arguments().filter_map(Arg::get_long);
+        let known = ours
+            .chain(["help", "version"])
+            .chain(peer::names().map(|name| -> &str { name }));
+        match near_miss(name, known) {
+            Some(meant) => Err(usage(format!(
+                "unknown flag --{name}; did you mean --{meant}?"
+            ))),
+            // Scripts pass the same flags to several of IREE's tools, which ignore strangers.
+            None if std::ptr::eq(self.command, self.root) => {
+                terminal::warning(format_args!("unknown flag --{name} is ignored"));
+                Ok(())
+            }
+            None => Err(usage(format!(
+                "unknown flag --{name}; --help lists the flags"
+            ))),
+        }
+    }
+
+    /// `BENCHMARK_MIN_TIME` stands in for `--benchmark_min_time`, and so on.
+    fn add_environment(&mut self) {
+        if self.words.len() == 1 {
+            return;
+        }
+        let names = self.command.get_arguments().filter_map(Arg::get_long);
+        for name in names.filter(|name| name.starts_with("benchmark_")) {
+            let flag = format!("--{name}");
+            let is_flag =
+                |word: &OsString| word.split("=").next().is_some_and(|it| it == flag.as_str());
+            let variable = name.to_uppercase();
+            if let Some(value) = std::env::var_os(&variable).filter(|value| !value.is_empty())
+                && !self.words.iter().any(is_flag)
+            {
+                self.add_flag(name, Some(&value));
+                self.variables.push(variable);
+            }
+        }
+    }
 }
 
-fn find_flag<'a>(command: &'a Command, name: &str) -> Option<&'a Arg> {
-    let name = name.replace('-', "_");
-    command
-        .get_arguments()
-        .find(|flag| flag.get_long() == Some(&name))
-}
-
-/// What follows the first `=`. A path need not be Unicode.
-fn value_of(word: &std::ffi::OsStr) -> &std::ffi::OsStr {
-    clap_lex::OsStrExt::split_once(word, "=").map_or(word, |(_, value)| value)
-}
-
-fn is_value_for(flag: &Arg, word: &OsString) -> bool {
+fn is_value_for(flag: Option<&Arg>, word: &OsString) -> bool {
     let word = word.to_string_lossy();
-    if flag.is_require_equals_set() {
+    if flag.is_some_and(Arg::is_require_equals_set) {
         return word.eq_ignore_ascii_case("true") || word.eq_ignore_ascii_case("false");
     }
     !word.starts_with("--")
 }
 
-/// An unquoted `--input=2xf32=1 2` arrives as two words, and half of it would be a valid input.
-fn refuse_stray_word(command: &Command, word: &str, before: &[OsString]) -> anyhow::Result<()> {
-    let previous = before
-        .last()
-        .map(|previous| previous.to_string_lossy())
-        .unwrap_or_default();
-    if matches!(word, "-h" | "-V")
-        || command.get_positionals().next().is_some()
-        || !previous.starts_with("--")
+/// How to invoke the first command that has the flag.
+fn command_with(command: &Command, name: &str) -> Option<String> {
+    if command
+        .get_arguments()
+        .any(|flag| flag.get_long() == Some(name))
     {
-        return Ok(());
+        return Some(command.get_name().into());
     }
-    Err(usage(format!(
-        "`{word}` belongs to no flag; if it is part of the value before it, put that in quotes: \
-         '{previous} {word}'"
-    )))
+    let inner = command
+        .get_subcommands()
+        .find_map(|inner| command_with(inner, name))?;
+    Some(format!("{} {inner}", command.get_name()))
+}
+
+/// The flag that `name` misspells, abbreviates or lacks the first word of.
+fn near_miss<'k>(name: &str, known: impl Iterator<Item = &'k str>) -> Option<&'k str> {
+    let name = name.to_lowercase();
+    let allowed_edits = (name.len() / 4).min(2);
+    let is_near = |flag: &&str| {
+        strsim::damerau_levenshtein(&name, flag) <= allowed_edits
+            || (name.len() >= 6 && (flag.starts_with(&name) || flag.ends_with(&format!("_{name}"))))
+            || (name.len() >= 6 && strsim::jaro(&name, flag) >= 0.88)
+    };
+    known
+        .filter(is_near)
+        .min_by_key(|flag| strsim::damerau_levenshtein(&name, flag))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::near_miss;
+
+    #[test]
+    fn slips_are_near_and_strangers_are_not() {
+        let known = [
+            "input",
+            "module",
+            "benchmark_repetitions",
+            "dispatch_statistics",
+            "v",
+        ];
+        for (name, meant) in [
+            ("inputs", Some("input")),
+            ("Module", Some("module")),
+            ("moduel", Some("module")),
+            ("repetitions", Some("benchmark_repetitions")),
+            ("dispatch_stats", Some("dispatch_statistics")),
+            ("benchmark_repititions", Some("benchmark_repetitions")),
+            ("x", None),
+            ("job_id", None),
+            ("benchmark_owner", None),
+        ] {
+            assert_eq!(near_miss(name, known.into_iter()), meant, "{name}");
+        }
+    }
 }
