@@ -118,6 +118,11 @@ impl Invocation {
         self
     }
 
+    /// The command, for a caller that must wait for it in a way of its own.
+    pub fn into_command(self) -> Command {
+        self.command
+    }
+
     /// Runs the program to its end, whatever its exit status.
     #[track_caller]
     pub fn run(self) -> Finished {

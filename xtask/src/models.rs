@@ -12,19 +12,19 @@ const OPSET_FLAG: &str = "--opset-version=17";
 const EXTERNAL_FLAG: &str = "--externalize-params";
 
 /// A public ONNX model.
-struct Model {
+pub(crate) struct Model {
     name: &'static str,
     /// A line of Python that saves the model under the path `sys.argv[1]`.
     fetch: &'static str,
 }
 
-const MINILM: Model = Model {
+pub(crate) const MINILM: Model = Model {
     name: "minilm",
     fetch: "import huggingface_hub as hub, shutil, sys; shutil.copyfile(\
             hub.hf_hub_download('Xenova/all-MiniLM-L6-v2', 'onnx/model.onnx'), sys.argv[1])",
 };
 
-const SQUEEZENET: Model = Model {
+pub(crate) const SQUEEZENET: Model = Model {
     name: "squeezenet",
     // This copy's weights are all equal, so its softmax is 0.001 everywhere whatever the input.
     // The last convolution's features, `r64`, do depend on the input, and become a result too.
@@ -37,7 +37,7 @@ const SQUEEZENET: Model = Model {
 
 /// Where a module's weights are.
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Weights {
+pub(crate) enum Weights {
     Embedded,
     /// In an `.irpa` file beside the module, under the scope `model`.
     External,
@@ -91,7 +91,7 @@ fn minilm_call(module: &Path, tokens: &str) -> Call {
 
 impl Model {
     /// Returns the module, fetching and compiling it only the first time.
-    fn compile(&self, target: Target, weights: Weights) -> Result<PathBuf> {
+    pub(crate) fn compile(&self, target: Target, weights: Weights) -> Result<PathBuf> {
         let requirements = [
             format!("iree-base-compiler=={}", iree::VERSION),
             format!("iree-base-runtime=={}", iree::VERSION), // The importer saves weights with it.

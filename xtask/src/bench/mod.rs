@@ -1,7 +1,10 @@
 //! `cargo xtask bench`: the project's goals for speed and accuracy, each a ratio within one run.
 
 mod accuracy;
+mod peer;
+mod programs;
 mod ratios;
+mod resources;
 mod scaling;
 
 use std::path::{Path, PathBuf};
@@ -9,6 +12,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use halmark_tests::workspace::{self, Profile};
 use halmark_tests::{Finished, Invocation};
+
+const LOCAL_SYNC: &[&str] = &["--device=local-sync"];
+const LOCAL_TASK: &[&str] = &["--device=local-task", "--task_topology_group_count=2"];
 
 /// A goal by name, and how to measure it.
 type Case = (String, Box<dyn Fn(&Bench) -> Result<()>>);
@@ -23,16 +29,25 @@ struct Bench {
 }
 
 impl Bench {
+    fn call(&self, program: &programs::Program) -> Invocation {
+        program.on(Invocation::new(&self.binary))
+    }
+
     fn halmark(&self, module: impl AsRef<Path>) -> Invocation {
         Invocation::new(&self.binary).module(module)
     }
 }
 
 pub(crate) fn run(filter: &str) -> Result<()> {
-    let mut cases: Vec<Case> = [scaling::cases(), accuracy::cases()]
-        .into_iter()
-        .flatten()
-        .collect();
+    let mut cases: Vec<Case> = [
+        peer::cases(),
+        resources::cases(),
+        scaling::cases(),
+        accuracy::cases(),
+    ]
+    .into_iter()
+    .flatten()
+    .collect();
     let names = Vec::from_iter(cases.iter().map(|(name, _)| name.as_str())).join(", ");
     cases.retain(|(name, _)| name.contains(filter));
     ensure!(

@@ -14,6 +14,10 @@ pub(super) fn at_least(least: f64) -> Goal {
     least..=f64::INFINITY
 }
 
+pub(super) fn at_most(most: f64) -> Goal {
+    f64::NEG_INFINITY..=most
+}
+
 /// Measures two sides in pairs. They take turns to go first, so that drift meets both alike.
 pub(super) fn alternate(mut measure: impl FnMut(usize) -> Result<f64>) -> Result<Vec<[f64; 2]>> {
     let mut pairs = vec![[0.0; 2]; PAIRS];

@@ -233,6 +233,7 @@ impl Plan<'_> {
         let parameters = load
             .parameters
             .paths()
+            .iter()
             .map(|path| path.display().to_string());
         let settings = [
             ("batch_size", options.batch_size.to_string()),
