@@ -117,7 +117,7 @@ fn measure_counter_rate() -> Option<f64> {
 
 #[cfg(target_arch = "x86_64")]
 mod counter {
-    use std::arch::x86_64::{__cpuid, _mm_lfence, _rdtsc};
+    use std::arch::x86_64::{__cpuid, _rdtsc};
 
     pub(super) fn is_invariant() -> bool {
         const POWER_LEAF: u32 = 0x8000_0007;
@@ -126,11 +126,9 @@ mod counter {
 
     #[inline]
     pub(super) fn read() -> u64 {
-        // SAFETY: Every x86-64 processor has both. The fence lets earlier instructions end first.
-        unsafe {
-            _mm_lfence();
-            _rdtsc()
-        }
+        // No fence: it would drain the pipeline between two kernels, which no untimed run does.
+        // SAFETY: Every x86-64 processor has this instruction.
+        unsafe { _rdtsc() }
     }
 }
 

@@ -31,6 +31,17 @@ struct State {
     sleepers: usize,
 }
 
+impl State {
+    /// False for most semaphores of a device that works inside `submit`.
+    #[inline]
+    fn is_watched(&self) -> bool {
+        self.sleepers > 0
+            || !(self.promises.0.is_empty()
+                && self.until_reached.0.is_empty()
+                && self.until_promised.0.is_empty())
+    }
+}
+
 /// The part of a back end that finishes work which was left undone by `submit`.
 pub trait Producer: Send + Sync {
     /// Called by a thread that waits for `target`, which this producer has promised.
@@ -115,16 +126,20 @@ impl Released {
 
 /// Signals all of `points` before any watcher runs, since a watcher of one may wait for another.
 pub(crate) fn signal_all(points: &[Timepoint]) {
-    let mut released = Released::default();
+    let mut released = None;
     for point in points {
         let timeline = &*point.semaphore.0;
         let mut state = lock(&timeline.state);
         if state.failure.is_none() && !point.is_reached() {
             timeline.value.store(point.value, Ordering::Release);
-            timeline.settle(&mut state, point.value, &mut released);
+            if state.is_watched() {
+                timeline.settle(&mut state, point.value, released.get_or_insert_default());
+            }
         }
     }
-    released.run();
+    if let Some(released) = released {
+        released.run();
+    }
 }
 
 /// Fails all of `semaphores` before any watcher runs.

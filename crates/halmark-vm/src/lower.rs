@@ -10,7 +10,7 @@ use crate::isa::{Callee, Field, Opcode, Register};
 /// | Operation | `x` | `y` |
 /// |---|---|---|
 /// | constant | low bits | high bits |
-/// | branch | target | the first of its `a` moves |
+/// | branch, which copies `b` to `out` | target | the first of its `a` further moves |
 /// | conditional branch | target if true | target if false |
 /// | branch table | number of cases | index of the default in `targets`; the cases follow |
 /// | call | index in `calls` | |
@@ -197,6 +197,7 @@ impl Lowering<'_> {
 
     fn branch(&mut self, opcode: Opcode, edge: &Edge) {
         let first = self.code.moves.len();
+        let mut own_move = None;
         // The two banks are independent, so only the order within each matters.
         for &(source, destination) in &edge.moves {
             if source.is_ref() {
@@ -205,12 +206,18 @@ impl Lowering<'_> {
                     a: source,
                     ..Op::new(Opcode::AssignRef)
                 });
+            } else if own_move.is_none() {
+                own_move = Some((source, destination));
             } else {
                 self.code.moves.push((source.0, destination.0));
             }
         }
         let count = Register((self.code.moves.len() - first) as u16);
+        // With no move to make, it copies the first register onto itself.
+        let (b, out) = own_move.unwrap_or_default();
         self.emit(Op {
+            out,
+            b,
             a: count,
             x: edge.target as u32,
             y: first as u32,

@@ -7,7 +7,7 @@ use crate::isa::{Callee, Opcode, Register};
 use crate::link::{State, Target};
 use crate::lower::{CallSite, Code, Op};
 use crate::value::Scalar;
-use crate::{Call, Error, ErrorKind, Host, Ref, Value};
+use crate::{Call, Error, ErrorKind, Host, Import, Ref, Value, ValueType};
 
 /// A frame sees this many scalar registers, so that a `u16` indexes them with no bounds check.
 pub(super) const WINDOW: usize = 1 << u16::BITS;
@@ -70,26 +70,28 @@ impl Activation<'_> {
             *next += 1;
             #[cfg(test)]
             crate::tests::observe(op.opcode)?;
+            // Arithmetic is the most common, so it comes first and costs a single jump.
+            if let Some(cell) = evaluate(op, scalars)? {
+                set(scalars, op.out, cell);
+                // Most blocks end in a branch, which is cheaper to test for than to jump to.
+                let Some(branch) = ops.get(*next) else {
+                    continue;
+                };
+                *next = match branch.opcode {
+                    CondBr => branch_target(branch, scalars),
+                    Br => jump(branch, code, scalars),
+                    _ => continue,
+                };
+                #[cfg(test)]
+                crate::tests::observe(branch.opcode)?;
+                continue;
+            }
             match op.opcode {
                 ConstI32 | ConstI64 | ConstF32 | ConstF64 => {
                     set(scalars, op.out, u64::from(op.x) | u64::from(op.y) << 32)
                 }
-                Br | Yield | Break | CondBreak => {
-                    for &(source, destination) in &code.moves[op.y as usize..][..op.a.0.into()] {
-                        scalars[usize::from(destination)] = scalars[usize::from(source)];
-                    }
-                    *next = op.x as usize;
-                }
-                CondBr => {
-                    if get(scalars, op.a) {
-                        *next = op.x as usize;
-                    } else {
-                        // Keeps this a predicted branch. A conditional move would make the next
-                        // fetch wait for the condition.
-                        std::hint::cold_path();
-                        *next = op.y as usize;
-                    }
-                }
+                Br | Yield | Break | CondBreak => *next = jump(op, code, scalars),
+                CondBr => *next = branch_target(op, scalars),
                 BrTable => {
                     let case: u32 = get(scalars, op.a);
                     let entry = if case < op.x { case + 1 } else { 0 };
@@ -122,10 +124,7 @@ impl Activation<'_> {
                 GlobalStoreI64 | GlobalStoreF64 => {
                     self.store_global::<8>(op.x, get(scalars, op.a))?
                 }
-                _ => match evaluate(op, scalars)? {
-                    Some(cell) => set(scalars, op.out, cell),
-                    None => self.execute_stateful(scalars, op)?,
-                },
+                _ => self.execute_stateful(scalars, op)?,
             }
         }
     }
@@ -152,22 +151,20 @@ impl Activation<'_> {
                 import: import.name.clone(),
                 error,
             })?;
-        let returned = self.host_results.iter().map(Value::value_type);
-        if !returned
-            .clone()
-            .eq(import.signature.results().iter().copied())
+        let expected = import.signature.results();
+        let fits = |(value, &value_type): (&Value, &ValueType)| value.value_type() == value_type;
+        if self.host_results.len() != expected.len()
+            || !self.host_results.iter().zip(expected).all(fits)
         {
-            return Err(Error::invalid_call(format_args!(
-                "`{}` is {}, but the host returned ({})",
-                import.name,
-                import.signature,
-                crate::signature::type_list(returned)
-            )));
+            return Err(wrong_results(import, self.host_results));
         }
         for register in &site.moved {
             self.refs[register.index()] = Ref::NULL;
         }
-        for (value, &register) in self.host_results.drain(..).zip(&site.results) {
+        for &register in site.results.iter().rev() {
+            let Some(value) = self.host_results.pop() else {
+                break;
+            };
             match value {
                 Value::Ref(reference) => self.refs[register.index()] = reference,
                 number => set(scalars, register, number.to_cell()),
@@ -210,6 +207,46 @@ impl Activation<'_> {
             _ => Err(no_such_global(offset)),
         }
     }
+}
+
+/// Makes a branch's moves, and returns its target.
+#[inline(always)]
+fn jump(op: &Op, code: &Code, scalars: &mut Scalars) -> usize {
+    scalars[usize::from(op.out.0)] = scalars[usize::from(op.b.0)];
+    if op.a.0 != 0 {
+        make_moves(&code.moves[op.y as usize..][..op.a.0.into()], scalars);
+    }
+    op.x as usize
+}
+
+#[inline(always)]
+fn branch_target(op: &Op, scalars: &Scalars) -> usize {
+    if get(scalars, op.a) {
+        op.x as usize
+    } else {
+        // Keeps this a predicted branch. A conditional move would make the next fetch wait for
+        // the condition.
+        std::hint::cold_path();
+        op.y as usize
+    }
+}
+
+/// Apart from the interpreter's loop, where it would take the registers that the loop needs.
+#[inline(never)]
+fn make_moves(moves: &[(u16, u16)], scalars: &mut Scalars) {
+    for &(source, destination) in moves {
+        scalars[usize::from(destination)] = scalars[usize::from(source)];
+    }
+}
+
+#[cold]
+fn wrong_results(import: &Import, results: &[Value]) -> Error {
+    Error::invalid_call(format_args!(
+        "`{}` is {}, but the host returned ({})",
+        import.name,
+        import.signature,
+        crate::signature::type_list(results.iter().map(Value::value_type))
+    ))
 }
 
 #[cold]
