@@ -9,7 +9,7 @@ use super::{Bench, Case, LOCAL_SYNC, case, example, measure, microseconds_per_ca
 pub(super) fn cases() -> Vec<Case> {
     vec![
         case("accuracy/row-of-a-short-kernel", |bench| {
-            row_against_loop(bench, programs::polynomial(6144)?)
+            row_against_loop(bench, programs::polynomial(8192)?)
         }),
         case("accuracy/row-of-a-longer-kernel", |bench| {
             row_against_loop(bench, programs::polynomial(65536)?)
