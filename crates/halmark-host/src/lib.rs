@@ -26,6 +26,7 @@ mod error;
 mod shader;
 mod source;
 mod subject;
+mod tuning;
 mod vulkan_kernels;
 mod workload;
 

@@ -28,6 +28,7 @@ pub(crate) fn manifest(
     shader: &Shader,
     request: &Request,
     first_point: &Settings,
+    tune_flags: &[String],
 ) -> Result<(Manifest, Vec<Value>)> {
     let entry_point = shader
         .entry_point(request.function.as_deref())
@@ -64,6 +65,9 @@ pub(crate) fn manifest(
     }
     for assignment in &request.overrides {
         options = options.with_override(assignment);
+    }
+    for candidates in tune_flags {
+        options = options.with_tune(candidates);
     }
     Ok((
         Manifest::from_shader(shader, &options).map_err(Error::module)?,

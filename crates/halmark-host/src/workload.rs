@@ -64,13 +64,7 @@ impl Source {
     /// One workload for each combination of the request's dims, and so at least one.
     pub fn workloads(&self, request: &Request) -> Result<Vec<Workload>> {
         check_applies(self, request)?;
-        let settings = request
-            .overrides
-            .iter()
-            .try_fold(Settings::new(), |it, text| it.with_override(text));
-        let points = settings
-            .and_then(|it| it.sweep(&request.dims))
-            .map_err(Error::request)?;
+        let points = points(request.overrides.iter(), &request.dims)?;
         let sweep = |manifest: &Manifest, inputs: Option<Vec<Value>>| {
             let workload = |point| Workload::of_manifest(manifest, point, request, inputs.clone());
             points.iter().map(workload).collect()
@@ -84,14 +78,23 @@ impl Source {
             }]),
             Kind::Manifest(manifest) => sweep(manifest, None),
             Kind::Shader(shader) => {
-                let (manifest, inputs) = shader::manifest(shader, request, &points[0])?;
+                let (manifest, inputs) = shader::manifest(shader, request, &points[0], &[])?;
                 sweep(&manifest, Some(inputs))
             }
         }
     }
 }
 
-fn check_applies(source: &Source, request: &Request) -> Result<()> {
+/// The settings at each combination of `dims`, and so at least one.
+pub(crate) fn points<'a>(
+    mut overrides: impl Iterator<Item = &'a String>,
+    dims: &[String],
+) -> Result<Vec<Settings>> {
+    let settings = overrides.try_fold(Settings::new(), |it, text| it.with_override(text));
+    (settings.and_then(|it| it.sweep(dims))).map_err(Error::request)
+}
+
+pub(crate) fn check_applies(source: &Source, request: &Request) -> Result<()> {
     let misplaced = match source.0 {
         Kind::Iree(..) if !request.dims.is_empty() => {
             "--dim is for WGSL; a .vmfb takes its sizes from --input"

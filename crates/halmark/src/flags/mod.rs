@@ -1,6 +1,7 @@
 //! Every flag, defined once. Help comes from these definitions.
 
 mod benchmark;
+mod cache;
 mod flagfile;
 mod peer;
 mod program;
@@ -8,6 +9,7 @@ mod results;
 mod spelling;
 
 pub(crate) use benchmark::{BenchmarkFlags, DiagnosticFlags, ListFlags, MeasureFlags, ReportFlags};
+pub(crate) use cache::CacheFlags;
 pub(crate) use program::{CallFlags, DeviceFlags, ModuleFlags};
 pub(crate) use results::{ResultFlags, Results};
 
