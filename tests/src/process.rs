@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempDir};
 use wait_timeout::ChildExt;
 
 use crate::workspace::{self, Profile};
@@ -33,14 +33,18 @@ pub fn halmark() -> Invocation {
 pub struct Invocation {
     command: Command,
     timeout: Duration,
+    cache_home: TempDir,
 }
 
 impl Invocation {
-    /// The program gets an empty stdin, two minutes, and none of the `BENCHMARK_*` variables that
-    /// stand in for benchmark flags.
+    /// The program gets an empty stdin, two minutes, a cache folder of its own, and none of the
+    /// `BENCHMARK_*` variables that stand in for benchmark flags.
+    #[track_caller]
     pub fn new(program: impl AsRef<OsStr>) -> Self {
         let mut command = Command::new(program);
         command.stdin(Stdio::null());
+        let cache_home = or_fail(TempDir::new().context("cannot make a cache folder"));
+        command.env("XDG_CACHE_HOME", cache_home.path());
         for (name, _) in env::vars_os() {
             if name.as_encoded_bytes().starts_with(b"BENCHMARK_") {
                 command.env_remove(name);
@@ -49,6 +53,7 @@ impl Invocation {
         Self {
             command,
             timeout: Duration::from_secs(120),
+            cache_home,
         }
     }
 
@@ -118,7 +123,8 @@ impl Invocation {
         self
     }
 
-    /// The command, for a caller that must wait for it in a way of its own.
+    /// The command, for a caller that must wait for it in a way of its own. Its cache folder
+    /// does not exist.
     pub fn into_command(self) -> Command {
         self.command
     }
@@ -155,6 +161,7 @@ impl Invocation {
             timeout: self.timeout,
             stdout,
             stderr,
+            _cache_home: self.cache_home,
         })
     }
 }
@@ -167,6 +174,7 @@ pub struct Running {
     timeout: Duration,
     stdout: NamedTempFile,
     stderr: NamedTempFile,
+    _cache_home: TempDir,
 }
 
 impl Running {

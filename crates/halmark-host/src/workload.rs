@@ -4,11 +4,12 @@ use crate::source::Kind;
 use crate::{Error, Result, Source, cpu_features, shader, vulkan_kernels};
 use halmark_graph::manifest::{Manifest, Settings};
 use halmark_graph::{Graph, GraphProgram};
-use halmark_hal::Device;
+use halmark_hal::{Device, DeviceInfo};
 use halmark_iree::{IreeProgram, Module, Parameters};
 use halmark_program::{Function, Program, Value, expand_auto_inputs, parse_inputs};
 use halmark_runner::{Benchmark, Work};
 use halmark_tensor::ValueParser;
+use halmark_tune::cache::{Cache, Lookup};
 
 /// What to call in a [`Source`]. Texts are written as on the command line.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -52,6 +53,8 @@ pub struct Workload {
     benchmarks: Vec<Benchmark>,
     /// A bare shader's inputs, which had to be read to make its graph.
     inputs: Option<Vec<Value>>,
+    dims: String,
+    tuning: Vec<(String, Lookup)>,
 }
 
 #[derive(Debug)]
@@ -63,10 +66,37 @@ enum Code {
 impl Source {
     /// One workload for each combination of the request's dims, and so at least one.
     pub fn workloads(&self, request: &Request) -> Result<Vec<Workload>> {
+        self.make_workloads(request, None)
+    }
+
+    /// As [`Self::workloads`], with the winners that `cache` has for `device`. The request's
+    /// overrides beat them, and they beat the manifest. A `.vmfb` has none.
+    pub fn tuned_workloads(
+        &self,
+        request: &Request,
+        cache: &Cache,
+        device: &DeviceInfo,
+    ) -> Result<Vec<Workload>> {
+        self.make_workloads(request, Some((cache, device)))
+    }
+
+    fn make_workloads(
+        &self,
+        request: &Request,
+        tuning: Option<(&Cache, &DeviceInfo)>,
+    ) -> Result<Vec<Workload>> {
         check_applies(self, request)?;
         let points = points(request.overrides.iter(), &request.dims)?;
         let sweep = |manifest: &Manifest, inputs: Option<Vec<Value>>| {
-            let workload = |point| Workload::of_manifest(manifest, point, request, inputs.clone());
+            let workload = |point: &Settings| {
+                let (point, lookups) = match tuning {
+                    Some((cache, device)) => {
+                        cache.apply(device, manifest, point, inputs.as_deref())
+                    }
+                    None => (point.clone(), Vec::new()),
+                };
+                Workload::of_manifest(manifest, &point, request, inputs.clone(), lookups)
+            };
             points.iter().map(workload).collect()
         };
         match &self.0 {
@@ -75,6 +105,8 @@ impl Source {
                 benchmarks: select(&self.functions()?, request)?,
                 request: request.clone(),
                 inputs: None,
+                dims: String::new(),
+                tuning: Vec::new(),
             }]),
             Kind::Manifest(manifest) => sweep(manifest, None),
             Kind::Shader(shader) => {
@@ -120,6 +152,7 @@ impl Workload {
         point: &Settings,
         request: &Request,
         inputs: Option<Vec<Value>>,
+        mut tuning: Vec<(String, Lookup)>,
     ) -> Result<Self> {
         let graph = manifest.instantiate(point).map_err(Error::module)?;
         let describe = |mut benchmark: Benchmark| {
@@ -137,6 +170,11 @@ impl Workload {
             })
         };
         let benchmarks = select(&manifest.functions(point).map_err(Error::module)?, request)?;
+        let launched: Vec<String> = (benchmarks.iter())
+            .flat_map(|it| graph.work(&it.function().name).into_iter().flatten())
+            .map(|kernel| kernel.name)
+            .collect();
+        tuning.retain(|(kernel, _)| launched.contains(kernel));
         Ok(Self {
             benchmarks: benchmarks
                 .into_iter()
@@ -145,7 +183,19 @@ impl Workload {
             code: Code::Graph(graph),
             request: request.clone(),
             inputs,
+            dims: point.label(),
+            tuning,
         })
+    }
+
+    /// The dims that the request set, such as `n:1024/m:8`. Empty if it set none.
+    pub fn dims(&self) -> &str {
+        &self.dims
+    }
+
+    /// What the tuning cache had for the kernels that the benchmarks launch, by their names.
+    pub fn tuning(&self) -> &[(String, Lookup)] {
+        &self.tuning
     }
 
     /// What was asked for, without inputs: at least one benchmark.

@@ -22,6 +22,8 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Some(Command::Run(flags)) => commands::run::run(&flags),
         Some(Command::Inspect(flags)) => commands::inspect::run(&flags),
         Some(Command::Devices(flags)) => commands::devices::run(&flags),
+        Some(Command::Cache(command)) => commands::cache::run(&command),
+        Some(Command::Tune(flags)) => commands::tune::run(&flags),
         Some(Command::Replay(flags)) => commands::replay::run(&flags),
     }
 }

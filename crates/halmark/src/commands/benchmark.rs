@@ -5,7 +5,7 @@ use super::{devices, print, statistics};
 use crate::exit::{Exit, usage};
 use crate::flags::{
     BenchmarkFlags, CallFlags, DeviceFlags, DiagnosticFlags, MeasureFlags, ReportFlags,
-    ResultFlags, Results,
+    ResultFlags, Results, TunedFlags, tell_tuning, tuned_values,
 };
 use crate::interrupt::Interrupt;
 use crate::terminal::{self, inert};
@@ -28,6 +28,7 @@ pub(crate) fn run(flags: &BenchmarkFlags) -> Result<()> {
     let wants_results = flags.enable_output_processing || flags.results.are_set();
     let plan = Plan {
         call: &flags.call,
+        tuned: &flags.tuned,
         devices: &flags.devices,
         measure: &flags.measure,
         report: &flags.report,
@@ -41,6 +42,7 @@ pub(crate) fn run(flags: &BenchmarkFlags) -> Result<()> {
 /// A benchmark of any source.
 pub(super) struct Plan<'a> {
     pub(super) call: &'a CallFlags,
+    pub(super) tuned: &'a TunedFlags,
     pub(super) devices: &'a DeviceFlags,
     pub(super) measure: &'a MeasureFlags,
     pub(super) report: &'a ReportFlags,
@@ -68,7 +70,13 @@ impl Plan<'_> {
         let context = self.report.context()?;
 
         let source = open()?;
-        let workloads = source.workloads(&self.call.request())?;
+        let request = self.call.request();
+        // Names need no device, unless a shader lacks a value that only the cache has.
+        let listed = (self.measure.benchmark_list_tests).then(|| source.workloads(&request));
+        let (workloads, devices) = match listed {
+            Some(Ok(workloads)) => (workloads, None),
+            _ => self.tuned.workloads(&source, &request, self.devices)?,
+        };
         let selected = self.select(&workloads);
         if self.measure.benchmark_list_tests {
             if self.results.is_some() {
@@ -82,7 +90,8 @@ impl Plan<'_> {
         }
         let results = self.plan_results(&selected)?;
 
-        let mut devices = self.devices.open(&source)?;
+        let mut devices = devices.map_or_else(|| self.devices.open(&source), Ok)?;
+        self.running(&workloads).for_each(tell_tuning);
         let capture = self.open_capture(&source)?;
         if let Some(capture) = &capture {
             devices = capture.wrap(&devices);
@@ -169,6 +178,11 @@ impl Plan<'_> {
         self.measure.benchmark_filter.matches(&benchmark.name())
     }
 
+    /// The workloads that have a selected benchmark.
+    fn running<'w>(&self, workloads: &'w [Workload]) -> impl Iterator<Item = &'w Workload> {
+        (workloads.iter()).filter(|it| it.benchmarks().iter().any(|it| self.is_selected(it)))
+    }
+
     fn select<'w>(&self, workloads: &'w [Workload]) -> Vec<&'w Benchmark> {
         let all = workloads.iter().flat_map(Workload::benchmarks);
         let selected: Vec<_> = all
@@ -235,11 +249,19 @@ impl Plan<'_> {
             .paths()
             .iter()
             .map(|path| path.display().to_string());
+        let tuned = self.running(opened.workloads).filter_map(|workload| {
+            let values = tuned_values(workload)?;
+            Some(match opened.workloads {
+                [_] => values,
+                _ => format!("{}: {values}", workload.dims()),
+            })
+        });
         let settings = [
             ("batch_size", options.batch_size.to_string()),
             ("batch_concurrency", options.batch_concurrency.to_string()),
             ("seed", request.seed.to_string()),
             ("overrides", request.overrides.join(" ")),
+            ("tuned", Vec::from_iter(tuned).join("; ")),
             ("workgroups", request.workgroups.unwrap_or_default()),
             ("parameters", Vec::from_iter(parameters).join(" ")),
         ];

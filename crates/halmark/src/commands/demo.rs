@@ -1,7 +1,7 @@
 //! `halmark demo`: the benchmark, on a model that is built in.
 
 use super::benchmark::Plan;
-use crate::flags::{CallFlags, DemoFlags, DiagnosticFlags};
+use crate::flags::{CallFlags, DemoFlags, DiagnosticFlags, TunedFlags};
 use anyhow::{Result, bail};
 use halmark_host::Source;
 
@@ -15,6 +15,7 @@ pub(crate) fn run(flags: &DemoFlags) -> Result<()> {
     };
     let plan = Plan {
         call: &CallFlags::default(),
+        tuned: &TunedFlags::default(),
         devices: &flags.devices,
         measure: &flags.measure,
         report: &flags.report,

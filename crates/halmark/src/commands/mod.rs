@@ -1,6 +1,7 @@
 //! One module for each command.
 
 pub(crate) mod benchmark;
+pub(crate) mod cache;
 pub(crate) mod demo;
 pub(crate) mod devices;
 pub(crate) mod inspect;
@@ -8,6 +9,7 @@ pub(crate) mod replay;
 mod reporter;
 pub(crate) mod run;
 mod statistics;
+pub(crate) mod tune;
 
 use anyhow::{Context, Result, bail};
 use halmark_host::Workload;

@@ -1,6 +1,6 @@
 //! The flags that say how to measure and how to report.
 
-use super::{CallFlags, DeviceFlags, ModuleFlags, ResultFlags};
+use super::{CallFlags, DeviceFlags, ModuleFlags, ResultFlags, TunedFlags};
 use crate::exit::usage;
 use crate::terminal;
 use anyhow::Result;
@@ -19,6 +19,8 @@ pub(crate) struct BenchmarkFlags {
     pub(crate) module: ModuleFlags,
     #[command(flatten)]
     pub(crate) call: CallFlags,
+    #[command(flatten)]
+    pub(crate) tuned: TunedFlags,
     #[command(flatten)]
     pub(crate) devices: DeviceFlags,
     /// Add a row for each dispatch function, from a second, untimed pass

@@ -7,11 +7,13 @@ mod peer;
 mod program;
 mod results;
 mod spelling;
+mod tuned;
 
 pub(crate) use benchmark::{BenchmarkFlags, DiagnosticFlags, ListFlags, MeasureFlags, ReportFlags};
 pub(crate) use cache::CacheFlags;
 pub(crate) use program::{CallFlags, DeviceFlags, ModuleFlags};
 pub(crate) use results::{ResultFlags, Results};
+pub(crate) use tuned::{TunedFlags, tell_tuning, tuned_values};
 
 use crate::terminal;
 use clap::builder::BoolishValueParser;
@@ -49,6 +51,10 @@ pub(crate) enum Command {
     Inspect(InspectFlags),
     /// List what --device can name
     Devices(DevicesFlags),
+    /// List, export, import or clear the values that tuning chose
+    Cache(crate::commands::cache::CacheCommand),
+    /// Find the fastest correct values of each WGSL kernel, for later runs to use
+    Tune(crate::commands::tune::TuneFlags),
     /// List or run a capture made with --device_replay_output
     Replay(crate::commands::replay::ReplayFlags),
 }
@@ -73,6 +79,8 @@ pub(crate) struct RunFlags {
     pub(crate) devices: DeviceFlags,
     #[command(flatten)]
     pub(crate) results: ResultFlags,
+    #[command(flatten)]
+    pub(crate) tuned: TunedFlags,
 }
 
 #[derive(Debug, Args)]

@@ -1,0 +1,188 @@
+//! `halmark cache`: the records of the tuning cache.
+
+use super::{print, print_json};
+use crate::flags::{CacheFlags, Listing};
+use crate::terminal;
+use anyhow::{Context, Result, ensure};
+use clap::{Args, Subcommand};
+use halmark_report::ReportFile;
+use halmark_tune::cache::{Cache, CacheFile, Part, Record, Timing, Trial};
+use serde_json::{Map, Value, json};
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+#[derive(Debug, Args)]
+pub(crate) struct CacheCommand {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(Debug, Subcommand)]
+enum Action {
+    /// Show each tuned kernel and its winner
+    List {
+        /// The form of the listing
+        #[arg(long, value_enum, default_value_t)]
+        format: Listing,
+        #[command(flatten)]
+        cache: CacheFlags,
+    },
+    /// Write all records to a file, for another machine to import
+    Export {
+        /// The file to write
+        file: PathBuf,
+        #[command(flatten)]
+        cache: CacheFlags,
+    },
+    /// Merge exported records into the cache, keeping the better of each
+    Import {
+        /// Files made by `halmark cache export`
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+        #[command(flatten)]
+        cache: CacheFlags,
+    },
+    /// Drop all records
+    Clear {
+        /// Empty the file even if it is corrupt
+        #[arg(long)]
+        force: bool,
+        #[command(flatten)]
+        cache: CacheFlags,
+    },
+}
+
+pub(crate) fn run(command: &CacheCommand) -> Result<()> {
+    let open = |flags: &CacheFlags| flags.path().map(CacheFile::new);
+    match &command.action {
+        Action::List { format, cache } => list(&open(cache)?, *format),
+        Action::Export { file, cache } => export(&open(cache)?, file),
+        Action::Import { files, cache } => import(&open(cache)?, files),
+        Action::Clear { force, cache } => clear(&open(cache)?, *force),
+    }
+}
+
+fn list(file: &CacheFile, format: Listing) -> Result<()> {
+    let cache = file.read()?;
+    let path = file.path().display().to_string();
+    let mut records: Vec<&Record> = cache.records().collect();
+    records.sort_by_key(|it| (&it.labels().module, &it.labels().kernel, &it.labels().dims));
+    if format == Listing::Json {
+        let records = Vec::from_iter(records.into_iter().map(record_json));
+        return print_json(&json!({ "path": path, "records": records }));
+    }
+    if records.is_empty() {
+        terminal::say(format_args!(
+            "{path} has no records; `halmark tune` adds some"
+        ));
+        return Ok(());
+    }
+    let header = [
+        "Module", "Kernel", "Dims", "Winner", "Median", "Measured", "Rejected", "Device",
+    ];
+    let mut rows = vec![header.map(String::from)];
+    rows.extend(records.into_iter().map(record_row));
+    print(&terminal::table(&rows))
+}
+
+fn record_row(record: &Record) -> [String; 8] {
+    let (labels, key, winner) = (record.labels(), record.key(), record.winner());
+    let values = winner.map_or(&[][..], Trial::values).iter();
+    let values = Vec::from_iter(values.map(|(name, value)| format!("{name}={value}")));
+    let median = |it: Timing| format!("{:.3} us", it.median_ns() as f64 / 1e3);
+    let measured = record.trials().iter().filter_map(Trial::timing).count();
+    [
+        labels.module.clone(),
+        labels.kernel.clone(),
+        labels.dims.clone(),
+        values.join(" "),
+        winner
+            .and_then(Trial::timing)
+            .map(median)
+            .unwrap_or_default(),
+        measured.to_string(),
+        (record.trials().len() - measured).to_string(),
+        format!("{} ({})", key.part(Part::Adapter), key.part(Part::Backend)),
+    ]
+}
+
+fn record_json(record: &Record) -> Value {
+    let (labels, winner) = (record.labels(), record.winner());
+    let key = record.key().parts();
+    let candidate = |trial: &Trial| match trial.timing() {
+        Some(timing) => json!({
+            "values": values_json(trial),
+            "median_ns": timing.median_ns(),
+            "samples": timing.samples(),
+        }),
+        None => json!({ "values": values_json(trial), "reason": trial.rejection() }),
+    };
+    json!({
+        "module": labels.module,
+        "kernel": labels.kernel,
+        "dims": labels.dims,
+        "selected": winner.map(values_json),
+        "explicit": record.selection().is_some(),
+        "median_ns": winner.and_then(Trial::timing).map(Timing::median_ns),
+        "key": Map::from_iter(key.map(|(part, text)| (part.id().into(), text.into()))),
+        "candidates": Vec::from_iter(record.trials().iter().map(candidate)),
+    })
+}
+
+fn values_json(trial: &Trial) -> Value {
+    // Numbers and booleans print as JSON spells them.
+    let json = |text: String| serde_json::from_str(&text).unwrap_or(Value::String(text));
+    let values = trial.values().iter();
+    Map::from_iter(values.map(|(name, it)| (name.clone(), json(it.to_string())))).into()
+}
+
+fn export(file: &CacheFile, target: &Path) -> Result<()> {
+    let resolve = |path: &Path| {
+        fs::canonicalize(path)
+            .or_else(|_| std::path::absolute(path))
+            .ok()
+    };
+    ensure!(
+        resolve(target) != resolve(file.path()),
+        "{} is the cache itself; export to another file",
+        target.display()
+    );
+    let cache = file.read()?;
+    ReportFile::open(target)?.write(|out| out.write_all(&cache.export()))?;
+    let count = records(cache.records().len());
+    terminal::say(format_args!("exported {count} to {}", target.display()));
+    Ok(())
+}
+
+fn import(file: &CacheFile, artifacts: &[PathBuf]) -> Result<()> {
+    let read = |path: &Path| anyhow::Ok(Cache::from_artifact(File::open(path)?)?);
+    let mut incoming = Cache::new();
+    for path in artifacts {
+        incoming.merge(read(path).with_context(|| format!("cannot import {}", path.display()))?);
+    }
+    let count = records(incoming.records().len());
+    let new = file.update(|cache| {
+        let before = cache.records().len();
+        cache.merge(incoming);
+        Ok(cache.records().len() - before)
+    })?;
+    let path = file.path().display();
+    terminal::say(format_args!("merged {count} ({new} new) into {path}"));
+    Ok(())
+}
+
+fn clear(file: &CacheFile, force: bool) -> Result<()> {
+    let path = file.path().display();
+    if force {
+        file.reset()?;
+        terminal::say(format_args!("emptied {path}"));
+    } else {
+        let count = records(file.clear()?);
+        terminal::say(format_args!("dropped {count} from {path}"));
+    }
+    Ok(())
+}
+
+fn records(count: usize) -> String {
+    format!("{count} record{}", if count == 1 { "" } else { "s" })
+}
