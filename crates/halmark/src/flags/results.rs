@@ -87,12 +87,23 @@ impl ResultFlags {
              with `--output=` for those to ignore",
             function.name
         );
-        let expectation = (!self.expected_output.is_empty())
-            .then(|| Expectation::parse(function, &self.expected_output, self.tolerance()));
         Ok(Results {
             flags: self,
-            expectation: expectation.transpose()?,
+            expectation: self.expectation(function)?,
         })
+    }
+
+    pub(crate) fn expectation(&self, function: &Function) -> Result<Option<Expectation>> {
+        let expectation = (!self.expected_output.is_empty())
+            .then(|| Expectation::parse(function, &self.expected_output, self.tolerance()));
+        Ok(expectation.transpose()?)
+    }
+
+    /// For a command that checks outputs but keeps none.
+    pub(crate) fn refuse_targets(&self, command: &str) -> Result<()> {
+        let message = format!("`halmark {command}` takes no --output; use `halmark run`");
+        ensure!(self.output.is_empty(), Exit::Usage(message));
+        Ok(())
     }
 }
 

@@ -1,0 +1,260 @@
+//! Checking and timing a loaded candidate on one function.
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::{Case, Options};
+use halmark_graph::{Access, Action, Argument, BufferId, BufferSpec, GraphCall, GraphProgram};
+use halmark_hal::Device;
+use halmark_profile::Session;
+use halmark_program::{Call, Expectation, Program, Value};
+use halmark_program::{expand_auto_inputs, find_function, parse_inputs};
+use halmark_tensor::{Tolerance, ValueParser};
+use std::collections::BTreeMap;
+
+/// How the reason of a candidate with wrong outputs starts.
+pub(crate) const WRONG_RESULT: &str = "wrong result";
+/// How the reason of a candidate without a good sample starts.
+pub(crate) const UNTIMED: &str = "cannot be timed";
+/// Unlikely as a result, yet harmless as an index or a trip count.
+const INTEGER_POISON: u8 = 107;
+/// How many calls in a row may have a faulty time.
+const MAX_FAULTY_CALLS: u32 = 10;
+
+/// A function, its inputs, and what it must give.
+pub(crate) struct Trial {
+    function: String,
+    inputs: Vec<Value>,
+    kernels: Vec<String>,
+    has_outputs: bool,
+    /// Whether each call would work on what the last one left.
+    drifts: bool,
+    poisoned: Vec<BufferSpec>,
+    reference: Vec<Value>,
+    tolerance: Tolerance,
+    expectation: Option<Expectation>,
+}
+
+impl Trial {
+    /// Makes the inputs. Nothing is launched.
+    pub(crate) fn new(defaults: &GraphProgram, case: &Case, options: &Options) -> Result<Self> {
+        let function = find_function(defaults.functions(), &case.function)?;
+        let inputs = match &case.inputs {
+            Some(inputs) => inputs.clone(),
+            None => parse_inputs(
+                function,
+                &expand_auto_inputs(function, &["auto".into()])?,
+                ValueParser::default().with_seed(options.seed),
+            )?,
+        };
+        let graph = defaults.graph();
+        let work = graph.work(&case.function)?;
+        Ok(Self {
+            function: case.function.clone(),
+            inputs,
+            has_outputs: !function.outputs.is_empty(),
+            kernels: work.into_iter().map(|it| it.name).collect(),
+            drifts: (graph.warnings().iter()).any(|it| it.function() == case.function),
+            poisoned: Vec::new(),
+            reference: Vec::new(),
+            tolerance: options.tolerance,
+            expectation: case.expectation.clone(),
+        })
+    }
+
+    pub(crate) fn inputs(&self) -> &[Value] {
+        &self.inputs
+    }
+
+    pub(crate) fn launches(&self, kernel: &str) -> bool {
+        self.kernels.iter().any(|it| it == kernel)
+    }
+
+    pub(crate) fn has_outputs(&self) -> bool {
+        self.has_outputs
+    }
+
+    /// Runs the default values, to learn their outputs and which buffers can be poisoned.
+    ///
+    /// A kernel may write only part of a buffer and count on the rest being as it was. Poison there
+    /// would spread over the outputs and hide every mistake, so such a buffer is left alone.
+    pub(crate) fn learn(&mut self, defaults: &mut GraphProgram) -> Result<()> {
+        self.reference = self.outputs(defaults)?;
+        if let Some(difference) = self.difference(&self.outputs(defaults)?)
+            && self.expectation.is_none()
+        {
+            return Err(Error::new(
+                ErrorKind::WrongResult,
+                format_args!(
+                    "two calls of `{}` differ, so nothing can be compared with them; fix the race, \
+                     or widen the tolerance with --expected_rtol\n  {difference}",
+                    self.function
+                ),
+            ));
+        }
+        for (buffer, is_read) in self.written_first(defaults)? {
+            self.poisoned.push(buffer);
+            let outputs = self.outputs(defaults)?;
+            if self.difference(&outputs).is_none() {
+                continue;
+            }
+            if is_read || self.expectation.is_some() {
+                self.poisoned.pop();
+            } else {
+                // The poison shows only where nothing is written, and must for a candidate too.
+                self.reference = outputs;
+            }
+        }
+        Ok(())
+    }
+
+    /// The buffers that are stored to before any load, and whether each is ever loaded.
+    fn written_first(&self, program: &GraphProgram) -> Result<Vec<(BufferSpec, bool)>> {
+        let graph = program.graph();
+        let mut fates = BTreeMap::new();
+        let mut note = |buffer: BufferId, access: Access| {
+            fates.entry(buffer).or_insert((access, false)).1 |= access.reads();
+        };
+        for step in graph.unrolled_steps(&self.function)? {
+            match step.action() {
+                Action::Launch(launch) => {
+                    for argument in launch.arguments() {
+                        if let Argument::Buffer(buffer, access) = argument {
+                            note(*buffer, *access);
+                        }
+                    }
+                }
+                Action::Clear(buffer) => note(*buffer, Access::Write),
+                Action::Copy { from, to } => {
+                    note(*from, Access::Read);
+                    note(*to, Access::Write);
+                }
+                _ => {}
+            }
+        }
+        // A carry lets later trips load a buffer under another name.
+        let function = graph
+            .functions()
+            .iter()
+            .find(|it| it.name() == self.function);
+        let mut steps = function.iter().flat_map(|it| it.steps());
+        let loops = steps.any(|step| matches!(step.action(), Action::Loop(_)));
+        fates.retain(|_, (first, _)| *first == Access::Write);
+        let describe = |(id, (_, is_read)): (BufferId, (Access, bool))| {
+            (graph.buffers()[id.index()].clone(), is_read || loops)
+        };
+        Ok(fates.into_iter().map(describe).collect())
+    }
+
+    /// What makes the check prove little.
+    pub(crate) fn warning(&self) -> Option<String> {
+        let is_blank = |value: &Value| match value {
+            Value::Tensor(tensor) => (0..tensor.element_count())
+                .all(|index| (tensor.get_f64(index)).is_some_and(|it| it == 0.0 || it.is_nan())),
+            _ => false,
+        };
+        (self.has_outputs() && self.reference.iter().all(is_blank)).then(|| {
+            format!(
+                "the outputs of `{}` are all zero or NaN, so a wrong candidate may pass; give it \
+                 other inputs, such as --input=1024xf32=random",
+                self.function
+            )
+        })
+    }
+
+    /// Fails unless one call gives the right outputs.
+    pub(crate) fn verify(&self, program: &mut GraphProgram) -> Result<()> {
+        let outputs = self.outputs(program)?;
+        let difference = match &self.expectation {
+            Some(expectation) => expectation.mismatches(&outputs).into_iter().next(),
+            None => self.difference(&outputs),
+        };
+        difference.map_or(Ok(()), |difference| {
+            let message = format_args!("{WRONG_RESULT} of `{}`: {difference}", self.function);
+            Err(Error::new(ErrorKind::WrongResult, message))
+        })
+    }
+
+    fn difference(&self, outputs: &[Value]) -> Option<String> {
+        let mut pairs = self.reference.iter().zip(outputs).enumerate();
+        pairs.find_map(|(index, pair)| match pair {
+            (Value::Tensor(expected), Value::Tensor(actual)) => {
+                let mismatch = self.tolerance.compare(expected, actual).err()?;
+                Some(format!("result[{index}]: {mismatch}"))
+            }
+            _ => Some(format!("result[{index}] is no tensor")),
+        })
+    }
+
+    fn outputs(&self, program: &mut GraphProgram) -> Result<Vec<Value>> {
+        let mut call = self.bind(program)?;
+        for buffer in &self.poisoned {
+            call.write_buffer(buffer.name(), &poison(buffer))?;
+        }
+        call.call()?;
+        Ok(call.outputs()?)
+    }
+
+    fn bind<'a>(&self, program: &'a mut GraphProgram) -> Result<GraphCall<'a>> {
+        program.restore()?;
+        Ok(program.bind_call(&self.function, &self.inputs)?)
+    }
+
+    /// Adds to each of `totals` the time of the launches of `kernel` in one call.
+    pub(crate) fn time(
+        &self,
+        program: &mut GraphProgram,
+        kernel: &str,
+        warm_up: u32,
+        totals: &mut [f64],
+    ) -> Result<()> {
+        let devices = program.devices().to_vec();
+        let mut call = self.bind(program)?;
+        let (mut warm_up, mut done, mut faulty) = (warm_up, 0, 0);
+        while done < totals.len() {
+            if warm_up > 0 {
+                warm_up -= 1;
+                call.call()?;
+            } else if let Some(time) = time_call(&devices, &mut call, kernel)? {
+                totals[done] += time;
+                (done, faulty) = (done + 1, 0);
+            } else if faulty + 1 < MAX_FAULTY_CALLS {
+                faulty += 1;
+            } else {
+                return Err(Error::new(
+                    ErrorKind::Failed,
+                    format_args!(
+                        "{UNTIMED}: {MAX_FAULTY_CALLS} calls in a row had faulty samples; try \
+                         --gpu_timing=host"
+                    ),
+                ));
+            }
+            if self.drifts {
+                call = self.bind(program)?;
+            } else if call.needs_reset() {
+                call.reset()?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// `None` if any launch has a faulty sample.
+fn time_call(devices: &[Device], call: &mut GraphCall<'_>, kernel: &str) -> Result<Option<f64>> {
+    let session = Session::start(devices)?;
+    call.call()?;
+    let profile = session.finish()?;
+    let found = (profile.functions().into_iter()).find(|it| it.name() == kernel);
+    Ok(found.and_then(|it| it.total_ns().filter(|_| it.faulty_samples() == 0)))
+}
+
+fn poison(buffer: &BufferSpec) -> Vec<u8> {
+    let element_type = buffer.element_type();
+    // Every bit set is a NaN.
+    let mut bytes = vec![0xFF; buffer.byte_length().unwrap_or(0) as usize];
+    if element_type.is_integer() {
+        for element in bytes.chunks_mut(element_type.bit_count().div_ceil(8)) {
+            element.fill(0);
+            element[0] = INTEGER_POISON;
+        }
+    }
+    bytes
+}
