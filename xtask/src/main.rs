@@ -12,7 +12,9 @@ mod demo;
 #[cfg(test)]
 mod layers;
 mod models;
+mod python;
 mod test;
+mod timings;
 
 use std::env;
 use std::process::ExitCode;
@@ -25,6 +27,8 @@ Tasks:
                    and run every test; ARGS go to `cargo test`
   fixtures         Regenerate the modules of `halmark demo` from their MLIR source
   models           Fetch and compile MiniLM and SqueezeNet, and check our results against IREE's
+  lint-python      Install ruff and mypy under target/, and check the Python files
+  record-timings   Time every candidate of two examples anew, for `bench search`
   bench [FILTER]   Measure the speed goals whose names contain FILTER";
 
 fn main() -> ExitCode {
@@ -34,6 +38,8 @@ fn main() -> ExitCode {
         ["test", "--", ref rest @ ..] | ["test", ref rest @ ..] => test::run(rest),
         ["fixtures"] => demo::regenerate(),
         ["models"] => models::run(),
+        ["lint-python"] => python::lint(),
+        ["record-timings"] => timings::record(),
         ["bench"] => bench::run(""),
         ["bench", filter] => bench::run(filter),
         ["help" | "--help" | "-h"] => {

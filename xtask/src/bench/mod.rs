@@ -6,6 +6,7 @@ mod programs;
 mod ratios;
 mod resources;
 mod scaling;
+mod search;
 
 use std::path::{Path, PathBuf};
 
@@ -44,6 +45,7 @@ pub(crate) fn run(filter: &str) -> Result<()> {
         resources::cases(),
         scaling::cases(),
         accuracy::cases(),
+        search::cases(),
     ]
     .into_iter()
     .flatten()
