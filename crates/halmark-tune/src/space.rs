@@ -1,8 +1,8 @@
 //! The candidates of one kernel.
 
 use crate::error::{Error, Result};
-use halmark_graph::Graph;
 use halmark_graph::manifest::{KernelInfo, Manifest, Number, Settings};
+use halmark_graph::{Graph, Kernel};
 
 /// The most combinations that one kernel's `tune` values may have.
 pub const MAX_CANDIDATES: usize = 100_000;
@@ -91,9 +91,7 @@ impl Space {
         defaults.retain(|(name, _)| position(name).is_some());
         defaults.sort_by_key(|(name, _)| position(name));
         let spelled_out = manifest.instantiate(&apply(settings, name, &defaults));
-        if !spelled_out
-            .is_ok_and(|it| it.kernels() == graph.kernels() && it.functions() == graph.functions())
-        {
+        if !spelled_out.is_ok_and(|it| launches_alike(graph, &it)) {
             // Some steps set values of their own, which tuned ones would replace.
             defaults.clear();
         }
@@ -109,4 +107,13 @@ impl Space {
             default,
         })
     }
+}
+
+/// Whether `spelled_out` only adds to `graph` values that the shaders had anyway.
+fn launches_alike(graph: &Graph, spelled_out: &Graph) -> bool {
+    let keeps_overrides = |(own, other): (&Kernel, &Kernel)| {
+        (own.source().overrides.iter()).all(|it| other.source().overrides.contains(it))
+    };
+    graph.functions() == spelled_out.functions()
+        && (graph.kernels().iter().zip(spelled_out.kernels())).all(keeps_overrides)
 }
