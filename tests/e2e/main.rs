@@ -17,6 +17,8 @@ mod other_targets;
 mod parameters;
 mod replay;
 mod support;
+mod tuning;
+mod tuning_cache;
 #[cfg(target_os = "linux")]
 mod weights;
 mod wgsl;

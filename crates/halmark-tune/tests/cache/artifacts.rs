@@ -10,6 +10,9 @@ use std::path::Path;
 
 const HEADER: usize = 48;
 
+/// A median and samples, or a rejection.
+type Outcome = Result<(u64, u32), String>;
+
 /// The message, once it is seen that the import changed nothing.
 fn refusal(bytes: &[u8]) -> String {
     let mut cache = Cache::new();
@@ -99,7 +102,7 @@ fn a_round_trip_gives_the_same_records_and_bytes() {
     let outcome = prop::result::maybe_ok((any::<u64>(), 1..=u32::MAX), any::<String>());
     let trials = prop::collection::vec((values, outcome, any::<bool>()), 0..6);
     let (sample, key, launches) = (sample(), key(), launches(64));
-    let check = |(name, trials): (String, Vec<(Vec<_>, Result<_, String>, bool)>)| {
+    let check = |(name, trials): (String, Vec<(Vec<_>, Outcome, bool)>)| {
         let mut cache = sample.clone();
         let record = cache.entry(&key, &Labels::new(name));
         for (values, outcome, is_selected) in trials {
