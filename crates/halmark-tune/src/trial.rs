@@ -85,8 +85,9 @@ impl Trial {
                 ErrorKind::WrongResult,
                 format_args!(
                     "two calls of `{}` differ, so nothing can be compared with them; fix the race, \
-                     or widen the tolerance with --expected_rtol\n  {difference}",
-                    self.function
+                     or widen the tolerance with --expected_rtol\n  {}",
+                    self.function,
+                    gist(&difference)
                 ),
             ));
         }
@@ -168,6 +169,7 @@ impl Trial {
             None => self.difference(&outputs),
         };
         difference.map_or(Ok(()), |difference| {
+            let difference = gist(&difference);
             let message = format_args!("{WRONG_RESULT} of `{}`: {difference}", self.function);
             Err(Error::new(ErrorKind::WrongResult, message))
         })
@@ -235,6 +237,11 @@ impl Trial {
         }
         Ok(())
     }
+}
+
+/// A mismatch without the tensors that it goes on to list.
+fn gist(mismatch: &str) -> &str {
+    mismatch.split([';', '\n']).next().unwrap_or(mismatch)
 }
 
 /// `None` if any launch has a faulty sample.

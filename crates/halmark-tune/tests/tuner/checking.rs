@@ -14,7 +14,9 @@ fn assert_catches_the_lazy_one(project: &Project) {
     let kernel = project.tune();
     assert_eq!(winner(&kernel), "COST=500 FLAW=0");
     assert_eq!(rejected(&kernel), ["COST=10 FLAW=1"]);
-    assert!(kernel.rejected[0].reason.starts_with("wrong result"));
+    let reason = &kernel.rejected[0].reason;
+    assert!(reason.starts_with("wrong result"), "{reason}");
+    assert_eq!(reason.lines().count(), 1, "{reason}");
 }
 
 #[test]
