@@ -2,6 +2,8 @@
 
 /// A smaller difference is a tie, however steady it is.
 const TIE_RATIO: f64 = 1.02;
+/// A larger difference is no tie, however noisy it is.
+const DECISIVE_RATIO: f64 = 1.25;
 /// Half the normal deviate of a one-sided test at 5%.
 const SIGN_TEST_MARGIN: f64 = 0.82;
 
@@ -26,7 +28,8 @@ fn is_slower(samples: &[f64], fastest: &[f64]) -> bool {
     let ratios: Vec<f64> = samples.iter().zip(fastest).map(|(a, b)| a / b).collect();
     let rounds = ratios.len() as f64;
     let lost = ratios.iter().filter(|&&ratio| ratio > 1.0).count() as f64;
-    median(&ratios) > TIE_RATIO && lost >= (rounds / 2.0 + SIGN_TEST_MARGIN * rounds.sqrt())
+    let is_steady = lost >= rounds / 2.0 + SIGN_TEST_MARGIN * rounds.sqrt();
+    median(&ratios) > if is_steady { TIE_RATIO } else { DECISIVE_RATIO }
 }
 
 #[cfg(test)]
@@ -44,5 +47,10 @@ mod tests {
     fn a_gap_within_the_noise_is_a_tie() {
         let noisy: Vec<f64> = [110.0, 90.0].into_iter().cycle().take(21).collect();
         assert_eq!(leaders(&[&noisy, &[100.0; 21]]), [0, 1]);
+    }
+
+    #[test]
+    fn a_wide_gap_decides_despite_an_outlier() {
+        assert_eq!(leaders(&[&[170.0; 3], &[100.0, 400.0, 100.0]]), [1]);
     }
 }
