@@ -7,6 +7,7 @@ mod ratios;
 mod resources;
 mod scaling;
 mod search;
+mod tuning;
 
 use std::path::{Path, PathBuf};
 
@@ -46,6 +47,7 @@ pub(crate) fn run(filter: &str) -> Result<()> {
         scaling::cases(),
         accuracy::cases(),
         search::cases(),
+        tuning::cases(),
     ]
     .into_iter()
     .flatten()

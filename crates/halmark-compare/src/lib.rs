@@ -1,0 +1,1 @@
+//! Tells whether one program is slower than another, and in which kernels.

@@ -1,0 +1,1 @@
+//! Benchmark, comparison and tuning results as one self-contained page.
