@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use halmark_tests::workspace::{self, Profile};
 use halmark_tests::{Invocation, vulkan};
 
+const ROUNDS: usize = 2;
 const CALLS: usize = 8;
 
 /// A kernel of a manifest in `docs/examples`.
@@ -60,15 +61,19 @@ impl Example {
         order.sort_by_key(|&index| (index as u32).wrapping_mul(0x9e37_79b9));
         let mut times = vec![f64::INFINITY; candidates.len()];
         let mut driver = String::new();
-        for index in order {
-            if let Some((time, on)) = self.measure(binary, &candidates[index])? {
-                (times[index], driver) = (time, on);
+        for round in 1..=ROUNDS {
+            println!("{}: round {round} of {ROUNDS}", self.name);
+            for &index in &order {
+                if let Some((time, on)) = self.measure(binary, &candidates[index])? {
+                    times[index] = times[index].min(time);
+                    driver = on;
+                }
             }
         }
 
         let mut text = format!(
             "# Kernel {} of docs/examples/{}.toml at {}.\n\
-             # The least of {CALLS} calls in one process, with LP_NUM_THREADS=1.\n\
+             # The least of {CALLS} calls in each of {ROUNDS} processes, with LP_NUM_THREADS=1.\n\
              # Driver: {driver}, on {}.\n\
              # `cargo xtask record-timings` records it anew.\n\
              {},microseconds\n",
