@@ -21,6 +21,8 @@ pub struct ExecutableSource<'a> {
     pub overrides: &'a [(String, f64)],
     /// For source code, what to call the function if not by its entry point's name.
     pub function_name: Option<&'a str>,
+    /// For source code, the file that holds it line for line, for [`FunctionInfo::source`].
+    pub file_name: Option<&'a str>,
 }
 
 impl<'a> ExecutableSource<'a> {
@@ -33,6 +35,7 @@ impl<'a> ExecutableSource<'a> {
             entry_point: None,
             overrides: &[],
             function_name: None,
+            file_name: None,
         }
     }
 }
@@ -47,6 +50,26 @@ pub struct FunctionInfo {
     pub constant_count: usize,
     /// How many buffers each dispatch must bind.
     pub binding_count: usize,
+    /// Where it was written, if the code says so.
+    pub source: Option<SourceLocation>,
+}
+
+/// A line of a source file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SourceLocation {
+    /// The path, as the compiler or the user gave it.
+    pub file: String,
+    /// The line, from 1.
+    pub line: u32,
+}
+
+impl SourceLocation {
+    /// `None` for an empty path or line 0, which is how compilers say that they do not know.
+    pub fn new(file: impl Into<String>, line: u32) -> Option<Self> {
+        let file = file.into();
+        (!file.is_empty() && line > 0).then_some(Self { file, line })
+    }
 }
 
 impl FunctionInfo {
@@ -56,6 +79,7 @@ impl FunctionInfo {
             name: name.into(),
             constant_count,
             binding_count,
+            source: None,
         }
     }
 }

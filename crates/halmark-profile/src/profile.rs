@@ -1,6 +1,6 @@
 //! What a session found.
 
-use halmark_hal::{DispatchSample, SampleFault, TimingMethod};
+use halmark_hal::{DispatchSample, SampleFault, SourceLocation, TimingMethod};
 use halmark_stats::Distribution;
 use std::collections::BTreeMap;
 
@@ -67,6 +67,7 @@ impl Profile {
 #[derive(Clone, Debug, PartialEq)]
 pub struct FunctionProfile {
     name: String,
+    source: Option<SourceLocation>,
     pub(crate) method: TimingMethod,
     durations: Distribution,
     busy_ns: f64,
@@ -74,9 +75,10 @@ pub struct FunctionProfile {
 }
 
 impl FunctionProfile {
-    pub(crate) fn new(name: String, method: TimingMethod) -> Self {
+    pub(crate) fn new(name: String, source: Option<SourceLocation>, method: TimingMethod) -> Self {
         Self {
             name,
+            source,
             method,
             durations: Distribution::new(),
             busy_ns: 0.0,
@@ -87,6 +89,16 @@ impl FunctionProfile {
     /// The function's name.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// Where it was written. `None` if unknown, or if the functions of this name disagree.
+    pub fn source(&self) -> Option<&SourceLocation> {
+        self.source.as_ref()
+    }
+
+    /// Takes in the source of another function of this name.
+    pub(crate) fn share_with(&mut self, source: Option<&SourceLocation>) {
+        self.source.take_if(|known| Some(&*known) != source);
     }
 
     /// How it was timed. If in several ways, a host round trip is named before the others.
@@ -154,6 +166,7 @@ impl FunctionProfile {
         if other.method == TimingMethod::HostRoundTrip {
             self.method = other.method;
         }
+        self.share_with(other.source());
         self.durations.merge(&other.durations);
         self.busy_ns += other.busy_ns;
         for (fault, count) in other.faults() {

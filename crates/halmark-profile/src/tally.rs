@@ -68,11 +68,14 @@ impl Tally {
         let start = self.places.len();
         for function in executable.functions() {
             let entry = self.by_name.entry(function.name.clone());
-            self.places.push(*entry.or_insert_with_key(|name| {
-                let function = FunctionProfile::new(name.clone(), self.method);
+            let place = *entry.or_insert_with_key(|name| {
+                let function =
+                    FunctionProfile::new(name.clone(), function.source.clone(), self.method);
                 self.functions.push(function);
                 self.functions.len() - 1
-            }));
+            });
+            self.functions[place].share_with(function.source.as_ref());
+            self.places.push(place);
         }
         self.starts.insert(executable.id(), start);
         start

@@ -1,5 +1,6 @@
 //! The table for people.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use crate::number::{console_time, percentage, with_si_prefix};
@@ -28,6 +29,9 @@ pub struct ConsoleOptions {
     pub name_width: usize,
     /// Shows each benchmark in its [`readable_unit`], whatever unit its rows have.
     pub readable_units: bool,
+    /// Adds a row's further [`rates`](crate::Details::rates) to its counters, and its source as a
+    /// label after them.
+    pub sources: bool,
 }
 
 /// The width of the name column that a benchmark or a dispatch row needs.
@@ -90,7 +94,7 @@ impl Console {
         let tabular = self.options.tabular_counters;
         let header = Header {
             name_width: self.options.name_width,
-            counters: row.counters.keys().copied().collect(),
+            counters: self.counters(row).into_keys().collect(),
         };
         let still_holds = self.last_header.as_ref().is_some_and(|last| {
             last.name_width == header.name_width && (!tabular || last.counters == header.counters)
@@ -117,8 +121,11 @@ impl Console {
             let times = [row.real_time_ns, row.cpu_time_ns].map(|time| time_cell(row, time, unit));
             cells.push((YELLOW, times.concat()));
             cells.push((CYAN, format!("{:>10}", row.iterations)));
-            for (&counter, &value) in &row.counters {
+            for (counter, value) in self.counters(row) {
                 cells.push((PLAIN, self.counter_cell(row, counter, value)));
+            }
+            if let Some(source) = row.details.source.as_ref().filter(|_| self.options.sources) {
+                cells.push((PLAIN, format!(" {}", inert(&source.to_string()))));
             }
         }
         cells.push((PLAIN, "\n".to_owned()));
@@ -132,6 +139,14 @@ impl Console {
                 }
             })
             .collect()
+    }
+
+    fn counters(&self, row: &Row) -> BTreeMap<Counter, f64> {
+        if self.options.sources {
+            row.all_counters()
+        } else {
+            row.counters.clone()
+        }
     }
 
     fn counter_cell(&self, row: &Row, counter: Counter, value: f64) -> String {

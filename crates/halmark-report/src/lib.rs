@@ -52,6 +52,6 @@ pub use file::ReportFile;
 pub use format::{Format, write_report};
 pub use json::write_json;
 pub use preamble::write_context;
-pub use row::{Aggregate, Counter, Details, Row, RowKind, Spread, Unexplained};
+pub use row::{Aggregate, Counter, Details, Row, RowKind, Source, Spread, Unexplained};
 pub use select::{aggregates_only, readable_unit};
 pub use unit::TimeUnit;

@@ -1,6 +1,7 @@
 //! One line of a report.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use crate::TimeUnit;
 
@@ -33,7 +34,7 @@ pub struct Row {
     pub time_unit: TimeUnit,
     /// Google Benchmark's user counters. For [`Aggregate::Cv`], fractions.
     pub counters: BTreeMap<Counter, f64>,
-    /// Further facts, which only JSON carries.
+    /// Further facts, which JSON carries and CSV does not.
     pub details: Details,
 }
 
@@ -133,6 +134,13 @@ impl Row {
         self.counters.get(&counter).copied()
     }
 
+    /// The counters together with the further [`rates`](Details::rates).
+    pub fn all_counters(&self) -> BTreeMap<Counter, f64> {
+        let mut all = self.details.rates.clone();
+        all.extend(&self.counters);
+        all
+    }
+
     /// The message of an error row.
     pub fn error_message(&self) -> Option<&str> {
         match &self.kind {
@@ -215,6 +223,8 @@ pub enum Counter {
     Calls,
     /// Floating-point operations per second.
     FlopsPerSecond,
+    /// A dispatch function's time when run alone, over its time in the model.
+    IsolatedRatio,
     /// Iterations per second.
     ItemsPerSecond,
     /// A dispatch function's share of all dispatch time, from 0 to 100.
@@ -228,6 +238,7 @@ impl Counter {
             Counter::BytesPerSecond => "bytes_per_second",
             Counter::Calls => "calls",
             Counter::FlopsPerSecond => "flops_per_second",
+            Counter::IsolatedRatio => "isolated_ratio",
             Counter::ItemsPerSecond => "items_per_second",
             Counter::Percent => "percent",
         }
@@ -236,7 +247,7 @@ impl Counter {
     pub(crate) fn is_rate(self) -> bool {
         match self {
             Counter::BytesPerSecond | Counter::FlopsPerSecond | Counter::ItemsPerSecond => true,
-            Counter::Calls | Counter::Percent => false,
+            Counter::Calls | Counter::IsolatedRatio | Counter::Percent => false,
         }
     }
 }
@@ -259,6 +270,37 @@ pub struct Details {
     pub unexplained: Option<Unexplained>,
     /// The nanoseconds per iteration that the host spent on encoding and submitting GPU commands.
     pub encode_time_ns: Option<f64>,
+    /// Where a dispatch function was written.
+    pub source: Option<Source>,
+    /// The nanoseconds per iteration that a dispatch function's calls take when each runs alone.
+    pub isolated_ns: Option<f64>,
+    /// Rates that stay out of CSV and of the plain console. One that is also among the row's
+    /// counters is ignored.
+    pub rates: BTreeMap<Counter, f64>,
+}
+
+/// A line of a source file. It displays as `file:line`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Source {
+    /// The path, as the module has it.
+    pub file: String,
+    /// The line, from 1.
+    pub line: u32,
+}
+
+impl Source {
+    /// Line `line` of `file`.
+    pub fn new(file: impl Into<String>, line: u32) -> Self {
+        let file = file.into();
+        Source { file, line }
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}:{}", self.file, self.line)
+    }
 }
 
 /// The shortest, the median and the longest of several durations.

@@ -215,7 +215,7 @@ impl<'a> From<&'a crate::Row> for Row<'a> {
         } else {
             "time"
         };
-        let counters = row.counters.iter();
+        let counters = row.all_counters().into_iter();
         Row {
             name: &row.name,
             family_index: row.family_index,
@@ -238,7 +238,7 @@ impl<'a> From<&'a crate::Row> for Row<'a> {
             cpu_time: real(row.in_unit(row.cpu_time_ns)),
             time_unit: row.time_unit.as_str(),
             counters: counters
-                .map(|(counter, &value)| (counter.name(), real(value)))
+                .map(|(counter, value)| (counter.name(), real(value)))
                 .collect(),
             details: row.into(),
         }
@@ -265,6 +265,12 @@ struct Details<'a> {
     unexplained_time: Option<Option<Verbatim>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     encode_time: Option<Verbatim>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    isolated_time: Option<Verbatim>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    source_file: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    source_line: Option<u32>,
 }
 
 impl<'a> From<&'a crate::Row> for Details<'a> {
@@ -280,6 +286,9 @@ impl<'a> From<&'a crate::Row> for Details<'a> {
             timing_method: details.timing_method.as_deref(),
             below_clock_resolution: details.below_clock_resolution,
             encode_time: details.encode_time_ns.map(time),
+            isolated_time: details.isolated_ns.map(time),
+            source_file: details.source.as_ref().map(|source| source.file.as_str()),
+            source_line: details.source.as_ref().map(|source| source.line),
             unexplained_time: details.unexplained.map(|unexplained| match unexplained {
                 Unexplained::Nanoseconds(time_ns) => Some(time(time_ns)),
                 Unexplained::Unknown => None,
