@@ -1,6 +1,7 @@
 //! Running one submission: which threads take part in each stage, and what is measured.
 
 mod profiler;
+mod shifts;
 
 pub(crate) use profiler::Profiler;
 
@@ -11,6 +12,7 @@ use crate::frame::{Addresses, Frame};
 use crate::plan::{Grid, Plan, Step};
 use crate::pool::{Claims, Team, WorkerPool};
 use halmark_hal::{BufferRange, CommandBuffer, Error, Result};
+use shifts::Shifts;
 use std::cell::Cell;
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -52,6 +54,8 @@ struct Task {
     busy: AtomicU64,
     first_start: AtomicU64,
     last_end: AtomicU64,
+    /// Where each thread notes its part, if a sink wants to know.
+    shifts: Option<Shifts>,
 }
 
 pub(crate) fn run(
@@ -174,6 +178,7 @@ fn list_tasks(
             busy: AtomicU64::new(0),
             first_start: AtomicU64::new(u64::MAX),
             last_end: AtomicU64::new(0),
+            shifts: None,
         });
         start = end;
     }
@@ -219,6 +224,9 @@ fn run_units(
             task.busy.fetch_add(now.saturating_sub(start), Relaxed);
             task.first_start.fetch_min(start, Relaxed);
             task.last_end.fetch_max(now, Relaxed);
+            if let Some(shifts) = &task.shifts {
+                shifts.note(task.step, start..now);
+            }
         }
         current = next.map(|index| (index, now));
     };

@@ -73,7 +73,7 @@ pub use info::{DeviceInfo, DeviceKind};
 pub use memory::MemoryStatistics;
 pub use semaphore::{Producer, Semaphore, Timepoint};
 pub use submission::{OwnedSubmission, Submission};
-pub use timing::{DispatchSample, SampleFault, TimingMethod, TimingSink, clock_origin};
+pub use timing::{DispatchSample, SampleFault, TimingMethod, TimingSink, WorkerSpan, clock_origin};
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};

@@ -9,6 +9,24 @@ pub trait TimingSink: Send + Sync {
     /// Takes samples of dispatches in `commands`, in the order in which they were recorded.
     /// The samples of one submission may come in several calls.
     fn record(&self, commands: &CommandBuffer, samples: &[DispatchSample]);
+
+    /// Whether to say which workers ran each dispatch, which costs a little time. A device that
+    /// can tell asks once for each submission.
+    fn wants_worker_spans(&self) -> bool {
+        false
+    }
+
+    /// Called instead of [`record`](Self::record) for a sink that wants the workers' spans.
+    /// `spans` belong to the dispatches in `samples`, and are in the same order.
+    fn record_with_workers(
+        &self,
+        commands: &CommandBuffer,
+        samples: &[DispatchSample],
+        spans: &[WorkerSpan],
+    ) {
+        let _ = spans;
+        self.record(commands, samples);
+    }
 }
 
 /// The moment from which every device counts [`DispatchSample::start_ns`].
@@ -51,6 +69,33 @@ impl DispatchSample {
         Self {
             fault: Some(fault),
             ..Self::new(command_index, 0.0, 0.0)
+        }
+    }
+}
+
+/// A stretch of time that one host thread spent on a dispatch.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct WorkerSpan {
+    /// The index of the dispatch in [`CommandBuffer::commands`].
+    pub command_index: usize,
+    /// Which thread, below [`DeviceInfo::workers`](crate::DeviceInfo::workers). One that the
+    /// device did not start, such as the one that submits, is 0.
+    pub worker: usize,
+    /// When it started, from [`clock_origin`].
+    pub start_ns: f64,
+    /// How long it lasted.
+    pub duration_ns: f64,
+}
+
+impl WorkerSpan {
+    /// A span of `worker` within the dispatch at `command_index`.
+    pub fn new(command_index: usize, worker: usize, start_ns: f64, duration_ns: f64) -> Self {
+        Self {
+            command_index,
+            worker,
+            start_ns,
+            duration_ns,
         }
     }
 }

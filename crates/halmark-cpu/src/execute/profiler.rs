@@ -1,12 +1,13 @@
 //! Running submissions while their dispatches are timed.
 
+use super::shifts::{Shifts, current_worker};
 use super::{Task, Threads, list_tasks, run_tasks, with_frame};
 use crate::clock::Clock;
 use crate::float_mode::FlushDenormals;
 use crate::frame::Frame;
 use crate::plan::{Grid, Plan};
 use crate::pool::WorkerPool;
-use halmark_hal::{BufferRange, CommandBuffer, DispatchSample, Result, TimingSink};
+use halmark_hal::{BufferRange, CommandBuffer, DispatchSample, Result, TimingSink, WorkerSpan};
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -19,6 +20,9 @@ pub(crate) struct Profiler {
     clock: Clock,
     readings: Vec<Reading>,
     samples: Vec<DispatchSample>,
+    /// Present while the sink wants the workers' spans.
+    shifts: Option<Shifts>,
+    spans: Vec<WorkerSpan>,
 }
 
 /// A sample in ticks. Converting it can wait until no dispatch is being timed.
@@ -28,6 +32,7 @@ struct Reading {
     start: u64,
     duration: u64,
     busy: u64,
+    is_shared: bool,
 }
 
 impl Profiler {
@@ -37,6 +42,8 @@ impl Profiler {
             clock: Clock::calibrated(),
             readings: Vec::with_capacity(SAMPLES_PER_BATCH),
             samples: Vec::with_capacity(SAMPLES_PER_BATCH),
+            shifts: None,
+            spans: Vec::new(),
         }
     }
 
@@ -46,6 +53,8 @@ impl Profiler {
         table: &[Option<BufferRange>],
         threads: Threads<'_>,
     ) -> Result<()> {
+        let wants_spans = self.sink.wants_worker_spans();
+        self.shifts = wants_spans.then(|| self.shifts.take().unwrap_or_default());
         with_frame(commands, table, threads, |frame, tasks| {
             let count = frame.plan.steps.len();
             for start in (0..count).step_by(SAMPLES_PER_BATCH) {
@@ -76,6 +85,7 @@ impl Profiler {
             let is_shared = team.is_some();
             if is_shared {
                 list_tasks(frame, index..index + 1, tasks)?;
+                tasks[0].shifts.clone_from(&self.shifts);
                 run_tasks(frame, tasks, team, Some(&clock))?;
             } else {
                 frame.run(step, grid, 0..grid.units)?;
@@ -87,6 +97,7 @@ impl Profiler {
                 start,
                 duration: end - start,
                 busy: end - start,
+                is_shared,
             };
             if is_shared {
                 // The counters of two cores may differ a little, but samples must not overlap.
@@ -103,6 +114,10 @@ impl Profiler {
     }
 
     fn deliver(&mut self, commands: &CommandBuffer, plan: &Plan, keeps_costs: bool) {
+        if let Some(shifts) = &self.shifts {
+            self.spans.clear();
+            list_spans(shifts, &self.readings, plan, &self.clock, &mut self.spans);
+        }
         self.samples.clear();
         for reading in self.readings.drain(..) {
             let step = &plan.steps[reading.step];
@@ -120,8 +135,47 @@ impl Profiler {
             }
             self.samples.push(sample);
         }
-        if !self.samples.is_empty() {
-            self.sink.record(commands, &self.samples);
+        if self.samples.is_empty() {
+            return;
+        }
+        match self.shifts {
+            Some(_) => (self.sink).record_with_workers(commands, &self.samples, &self.spans),
+            None => self.sink.record(commands, &self.samples),
+        }
+    }
+}
+
+/// Turns the shifts worked during `readings` into spans, each within its dispatch.
+fn list_spans(
+    shifts: &Shifts,
+    readings: &[Reading],
+    plan: &Plan,
+    clock: &Clock,
+    spans: &mut Vec<WorkerSpan>,
+) {
+    let mut shifts = shifts.lock();
+    let mut noted = shifts.drain(..).peekable();
+    for reading in readings {
+        let step = &plan.steps[reading.step];
+        let (first, last) = (reading.start, reading.start + reading.duration);
+        let mut add = |worker, ticks: Range<u64>| {
+            let start = ticks.start.clamp(first, last);
+            let duration = ticks.end.clamp(start, last) - start;
+            if step.launch().is_some() {
+                let (start_ns, duration_ns) = (clock.moment_ns(start), clock.span_ns(duration));
+                spans.push(WorkerSpan::new(
+                    step.command_index,
+                    worker,
+                    start_ns,
+                    duration_ns,
+                ));
+            }
+        };
+        if !reading.is_shared && reading.grid.units > 0 {
+            add(current_worker(), first..last);
+        }
+        while let Some(shift) = noted.next_if(|it| it.step == reading.step) {
+            add(shift.worker, shift.ticks);
         }
     }
 }
