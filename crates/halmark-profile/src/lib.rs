@@ -31,9 +31,11 @@ mod overlap;
 mod profile;
 mod session;
 mod tally;
+mod trace;
 
 pub use profile::{FunctionProfile, Profile};
 pub use session::Session;
+pub use trace::{Timeline, TimelineDispatch, Trace};
 
 /// A device could not start or finish timing, or the work being timed failed.
 #[derive(Clone, Debug, thiserror::Error)]
