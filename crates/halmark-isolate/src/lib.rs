@@ -36,10 +36,10 @@
 //! # Many launches
 //!
 //! Launches of a function are alike if they have the same workgroup counts, constants and binding
-//! lengths. The first 5 of a kind are all measured, and then ever fewer: about 20 of a thousand,
-//! and 40 of a million. A launch that is passed over counts as the last measured one of its kind.
+//! lengths. The first 5 of a kind are all measured, and then ever fewer: 18 of a thousand,
+//! and 35 of a million. A launch that is passed over counts as the last measured one of its kind.
 //! Indirect launches, and those past a function's first 32 kinds, are one further kind, of which
-//! the first 17 are all measured, and about 55 of a thousand.
+//! the first 17 are all measured, and 53 of a thousand.
 
 #![forbid(unsafe_code)]
 
@@ -47,6 +47,8 @@ mod backend;
 mod rehearsal;
 mod shadow;
 mod tally;
+#[cfg(test)]
+mod tests;
 mod turn;
 
 use backend::IsolatingBackend;
