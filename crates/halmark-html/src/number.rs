@@ -1,0 +1,84 @@
+//! Figures as text. One that is not finite is a dash.
+
+pub(crate) const UNKNOWN: &str = "–";
+
+pub(crate) fn time(nanoseconds: f64) -> String {
+    let (scale, unit) = time_unit(nanoseconds);
+    with_unit(nanoseconds / scale, unit)
+}
+
+/// The nanoseconds in the unit that suits a time, and its name.
+pub(crate) fn time_unit(nanoseconds: f64) -> (f64, &'static str) {
+    match nanoseconds.abs() {
+        ..999.5 => (1.0, "ns"),
+        ..999.5e3 => (1e3, "µs"),
+        ..999.5e6 => (1e6, "ms"),
+        _ => (1e9, "s"),
+    }
+}
+
+pub(crate) fn rate(per_second: f64, unit: &str) -> String {
+    let prefixes = [(1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")];
+    let (scale, prefix) = (prefixes.into_iter())
+        .find(|(scale, _)| per_second >= 0.9995 * scale)
+        .unwrap_or((1.0, ""));
+    with_unit(per_second / scale, &format!("{prefix}{unit}/s"))
+}
+
+pub(crate) fn percent(fraction: f64) -> String {
+    finite(100.0 * fraction, |it| format!("{it:.1}%"))
+}
+
+pub(crate) fn ratio(ratio: f64) -> String {
+    finite(ratio, |it| format!("{it:.3}"))
+}
+
+/// A number that is usually whole.
+pub(crate) fn count(count: f64) -> String {
+    finite(count, |it| match it.fract() == 0.0 {
+        true => format!("{it:.0}"),
+        false => three_digits(it),
+    })
+}
+
+/// As in `1 call` and `2 calls`.
+pub(crate) fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+pub(crate) fn finite(value: f64, show: impl FnOnce(f64) -> String) -> String {
+    match value.is_finite() {
+        true => show(value),
+        false => UNKNOWN.to_owned(),
+    }
+}
+
+fn with_unit(value: f64, unit: &str) -> String {
+    finite(value, |it| format!("{} {unit}", three_digits(it)))
+}
+
+fn three_digits(value: f64) -> String {
+    match value.abs() {
+        0.0 => "0".to_owned(),
+        ..0.01 | 1e6.. => format!("{value:.2e}"),
+        ..0.9995 => format!("{value:.3}"),
+        ..9.995 => format!("{value:.2}"),
+        ..99.95 => format!("{value:.1}"),
+        _ => format!("{value:.0}"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn figures_have_three_digits_and_a_unit_that_suits_them() {
+        let times = [0.0, 12.34, 999.6, -2.5e6, 61e9, f64::NAN].map(time);
+        let expected = ["0 ns", "12.3 ns", "1.00 µs", "-2.50 ms", "61.0 s", "–"];
+        assert_eq!(times, expected);
+        assert_eq!(rate(45.67e9, "FLOP"), "45.7 GFLOP/s");
+        assert_eq!(rate(f64::INFINITY, "B"), "–");
+        assert_eq!([6.0, 0.25].map(count), ["6", "0.250"]);
+    }
+}

@@ -1,0 +1,52 @@
+//! The page of a tuning.
+
+use std::io::{self, Write};
+
+use askama::Template;
+
+use crate::axis::{Axis, Extent};
+use crate::number::{finite, time};
+use crate::{Candidate, TunedKernel, page};
+
+/// Writes each kernel's candidates as bars, and its rejections with their reasons.
+pub fn write_tuning(out: &mut dyn Write, kernels: &[TunedKernel]) -> io::Result<()> {
+    let page = Page {
+        title: "Tuning",
+        kernels: kernels.iter().map(|it| (it, lines(it))).collect(),
+    };
+    page::write(out, &page)
+}
+
+#[derive(Template)]
+#[template(path = "tuning.html")]
+struct Page<'a> {
+    title: &'a str,
+    kernels: Vec<(&'a TunedKernel, Vec<Line<'a>>)>,
+}
+
+struct Line<'a> {
+    candidate: &'a Candidate,
+    color: &'static str,
+    bar: Extent,
+    median: String,
+    speedup: String,
+}
+
+fn lines(kernel: &TunedKernel) -> Vec<Line<'_>> {
+    let candidates = &kernel.candidates;
+    let axis = Axis::from_zero(candidates.iter().map(|it| it.median_ns));
+    let default = candidates.iter().find(|it| it.is_default);
+    let default_ns = default.map_or(f64::NAN, |it| it.median_ns);
+    let lines = candidates.iter().map(|candidate| Line {
+        candidate,
+        color: match (candidate.is_selected, candidate.is_default) {
+            (true, _) => "c2",
+            (false, true) => "c1",
+            (false, false) => "rest",
+        },
+        bar: axis.bar(candidate.median_ns),
+        median: time(candidate.median_ns),
+        speedup: finite(default_ns / candidate.median_ns, |it| format!("{it:.2}×")),
+    });
+    lines.collect()
+}
