@@ -4,6 +4,8 @@ mod backend;
 mod chrome;
 mod intake;
 mod log;
+#[cfg(test)]
+mod tests;
 mod timeline;
 
 pub use timeline::{Timeline, TimelineDispatch};

@@ -41,3 +41,26 @@ pub(super) fn current_worker() -> usize {
         .unwrap_or(0));
     SEAT.with(|&seat| seat)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::pool::{Claims, WorkerPool};
+    use std::collections::BTreeSet;
+    use std::sync::Barrier;
+
+    #[test]
+    fn each_thread_of_a_pool_has_its_own_index() {
+        let pool = WorkerPool::new(3).unwrap();
+        let (shifts, meeting) = (Shifts::default(), Barrier::new(3));
+        let team = pool.team(3, crate::cost::UNKNOWN).unwrap();
+        team.share(3, &|claims: &mut Claims<'_>| {
+            for _ in claims.flatten() {
+                meeting.wait();
+                shifts.note(0, 0..1);
+            }
+        });
+        let workers: BTreeSet<_> = shifts.lock().iter().map(|it| it.worker).collect();
+        assert_eq!(workers, BTreeSet::from([0, 1, 2]));
+    }
+}
