@@ -3,15 +3,22 @@
 use std::io::{self, Write};
 
 use askama::Template;
+use halmark_report::Context;
 
 use crate::axis::{Axis, Extent};
 use crate::number::{finite, time};
+use crate::setup::Setup;
 use crate::{Candidate, TunedKernel, page};
 
 /// Writes each kernel's candidates as bars, and its rejections with their reasons.
-pub fn write_tuning(out: &mut dyn Write, kernels: &[TunedKernel]) -> io::Result<()> {
+pub fn write_tuning(
+    out: &mut dyn Write,
+    context: &Context,
+    kernels: &[TunedKernel],
+) -> io::Result<()> {
     let page = Page {
         title: "Tuning",
+        setup: Setup::new(context),
         kernels: kernels.iter().map(|it| (it, lines(it))).collect(),
     };
     page::write(out, &page)
@@ -21,6 +28,7 @@ pub fn write_tuning(out: &mut dyn Write, kernels: &[TunedKernel]) -> io::Result<
 #[template(path = "tuning.html")]
 struct Page<'a> {
     title: &'a str,
+    setup: Setup,
     kernels: Vec<(&'a TunedKernel, Vec<Line<'a>>)>,
 }
 

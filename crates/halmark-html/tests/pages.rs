@@ -62,7 +62,7 @@ fn pages(text: &str, unit: f64) -> [String; 3] {
     [
         page(|out| write_benchmark(out, &context, &[section])),
         page(|out| write_comparison(out, &comparison)),
-        page(|out| write_tuning(out, &[kernel])),
+        page(|out| write_tuning(out, &context, &[kernel])),
     ]
 }
 

@@ -8,14 +8,17 @@ use crate::terminal::{self, ProgressLine};
 use anyhow::{Context, Result, bail};
 use clap::Args;
 use halmark_graph::manifest::{Manifest, Number, Settings};
-use halmark_host::Request;
+use halmark_host::{Request, describe_device};
+use halmark_html::{Candidate, TunedKernel, write_tuning};
 use halmark_program::{Function, Value, expand_auto_inputs, find_function, parse_inputs};
+use halmark_report::ReportFile;
 use halmark_runner::parse_duration;
 use halmark_tensor::ValueParser;
 use halmark_tune::cache::CacheFile;
 use halmark_tune::{Budget, Case, ErrorKind, KernelReport, Options, Progress, Timed, label};
 use serde_json::json;
 use std::ops::ControlFlow;
+use std::path::PathBuf;
 
 /// The most ranks and rejections that a table lists. JSON has all of them.
 const MAX_ROWS: usize = 12;
@@ -40,6 +43,9 @@ pub(crate) struct TuneFlags {
     /// The form of the report
     #[arg(long, value_enum, default_value_t, help_heading = "Search")]
     format: Listing,
+    /// Write the candidates to this file as well, as one HTML page
+    #[arg(long, value_name = "FILE.html", help_heading = "Search")]
+    report: Option<PathBuf>,
     #[command(flatten)]
     cache: CacheFlags,
     #[command(flatten)]
@@ -58,6 +64,7 @@ fn budget(text: &str) -> Result<Budget, &'static str> {
 
 pub(crate) fn run(flags: &TuneFlags) -> Result<()> {
     flags.results.refuse_targets("tune")?;
+    let page = flags.report.as_ref().map(ReportFile::open).transpose()?;
     let source = flags.module.open()?;
     let request = flags.call.request();
     let mut targets = Vec::new();
@@ -76,8 +83,13 @@ pub(crate) fn run(flags: &TuneFlags) -> Result<()> {
         _ => bail!("WGSL runs on one GPU device; use --device=wgpu"),
     };
 
+    let mut context = halmark_report::Context::from_host();
+    context.subject.modules = source.files();
+    context.subject.devices.push(describe_device(device.info()));
+
     let interrupt = Interrupt::catch()?;
     let mut kernels = Vec::new();
+    let mut sections = Vec::new();
     let outcome = targets
         .iter()
         .try_for_each(|(manifest, settings, options)| {
@@ -99,7 +111,9 @@ pub(crate) fn run(flags: &TuneFlags) -> Result<()> {
                 _ => error.into(),
             })?;
             report.warnings.iter().for_each(terminal::warning);
+            let mut notes: Vec<_> = report.warnings.iter().map(ToString::to_string).collect();
             for kernel in &report.kernels {
+                sections.push(to_section(kernel, settings, std::mem::take(&mut notes)));
                 match flags.format {
                     Listing::Console => print(&to_table(kernel, settings))?,
                     Listing::Json => kernels.push(to_json(kernel, settings)),
@@ -110,7 +124,13 @@ pub(crate) fn run(flags: &TuneFlags) -> Result<()> {
     if flags.format == Listing::Json && (!kernels.is_empty() || interrupt.is_raised()) {
         print_json(&json!({ "kernels": kernels }))?;
     }
-    outcome
+    let written = match page {
+        Some(page) if outcome.is_ok() || !sections.is_empty() => {
+            page.write(|out| write_tuning(out, &context, &sections))
+        }
+        _ => Ok(()),
+    };
+    outcome.and(written.map_err(Into::into))
 }
 
 /// `inputs` are those of a bare shader.
@@ -166,24 +186,56 @@ fn speedup(kernel: &KernelReport, candidate: &Timed) -> Option<f64> {
     Some(kernel.default_median_ns()? / candidate.median_ns)
 }
 
-fn to_table(kernel: &KernelReport, settings: &Settings) -> String {
-    let name = match settings.label().as_str() {
+fn name(kernel: &KernelReport, settings: &Settings) -> String {
+    match settings.label().as_str() {
         "" => kernel.name.clone(),
         dims => format!("{}/{dims}", kernel.name),
-    };
+    }
+}
+
+/// The selected values with their gain, and what became of the candidates.
+fn summary(kernel: &KernelReport) -> [String; 2] {
     let gain = match speedup(kernel, &kernel.selected) {
         _ if kernel.selected.is_default => "the default".into(),
         Some(speedup) => format!("{speedup:.2}x as fast as the default"),
         None => "the default is rejected".into(),
     };
-    let mut text = terminal::inert(&format!(
-        "{name}: selected {}, {gain}\n{} candidates: {} measured, {} cached, {} rejected\n\n",
-        label(&kernel.selected.values),
+    let counts = format!(
+        "{} candidates: {} measured, {} cached, {} rejected",
         kernel.space,
         kernel.measured(),
         kernel.cached(),
         kernel.rejected.len(),
-    ));
+    );
+    [
+        format!("{}, {gain}", label(&kernel.selected.values)),
+        counts,
+    ]
+}
+
+fn to_section(kernel: &KernelReport, settings: &Settings, notes: Vec<String>) -> TunedKernel {
+    let candidates = kernel.ranking().enumerate().map(|(rank, timed)| {
+        let samples = timed.samples as u64;
+        let mut candidate = Candidate::new(label(&timed.values), timed.median_ns, samples);
+        candidate.is_selected = rank == 0;
+        candidate.is_tied = timed.is_tied;
+        candidate.is_default = timed.is_default;
+        candidate
+    });
+    let mut section = TunedKernel::new(name(kernel, settings), candidates.collect());
+    let [selected, counts] = summary(kernel);
+    section.summary = vec![format!("Selected {selected}."), format!("{counts}.")];
+    section.notes = notes;
+    section.rejections = (kernel.rejected.iter())
+        .map(|it| (label(&it.values), it.reason.trim_end().to_owned()))
+        .collect();
+    section
+}
+
+fn to_table(kernel: &KernelReport, settings: &Settings) -> String {
+    let name = name(kernel, settings);
+    let [selected, counts] = summary(kernel);
+    let mut text = terminal::inert(&format!("{name}: selected {selected}\n{counts}\n\n"));
     let mut rows = vec![["Rank", "Values", "Median", "Speed-up", "Samples", ""].map(String::from)];
     let ranking = kernel.ranking().enumerate();
     for (rank, candidate) in ranking.filter(|(rank, it)| *rank < MAX_ROWS || it.is_default) {
