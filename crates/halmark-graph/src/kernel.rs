@@ -1,6 +1,6 @@
 //! The kernels of a graph.
 
-use halmark_hal::ExecutableSource;
+use halmark_hal::{ExecutableSource, SourceLocation};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
@@ -23,6 +23,7 @@ pub struct Kernel {
     data: Arc<[u8]>,
     entry_point: Option<String>,
     overrides: Vec<(String, f64)>,
+    location: Option<SourceLocation>,
 }
 
 impl Kernel {
@@ -38,6 +39,7 @@ impl Kernel {
             data: data.into(),
             entry_point: None,
             overrides: Vec::new(),
+            location: None,
         }
     }
 
@@ -54,6 +56,12 @@ impl Kernel {
         Self { overrides, ..self }
     }
 
+    /// Says where the entry point was written, for its dispatch row.
+    #[must_use]
+    pub fn with_location(self, location: Option<SourceLocation>) -> Self {
+        Self { location, ..self }
+    }
+
     /// The name.
     pub fn name(&self) -> &str {
         &self.name
@@ -65,6 +73,7 @@ impl Kernel {
         source.entry_point = self.entry_point.as_deref();
         source.overrides = &self.overrides;
         source.function_name = Some(&self.name);
+        source.location = self.location.as_ref();
         source
     }
 

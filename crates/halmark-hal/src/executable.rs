@@ -21,8 +21,8 @@ pub struct ExecutableSource<'a> {
     pub overrides: &'a [(String, f64)],
     /// For source code, what to call the function if not by its entry point's name.
     pub function_name: Option<&'a str>,
-    /// For source code, the file that holds it line for line, for [`FunctionInfo::source`].
-    pub file_name: Option<&'a str>,
+    /// For source code, where the entry point was written, for [`FunctionInfo::source`].
+    pub location: Option<&'a SourceLocation>,
 }
 
 impl<'a> ExecutableSource<'a> {
@@ -35,7 +35,7 @@ impl<'a> ExecutableSource<'a> {
             entry_point: None,
             overrides: &[],
             function_name: None,
-            file_name: None,
+            location: None,
         }
     }
 }

@@ -5,7 +5,7 @@ use crate::{Error, Result, Source, cpu_features, shader, vulkan_kernels};
 use halmark_graph::manifest::{Manifest, Settings};
 use halmark_graph::{Graph, GraphProgram};
 use halmark_hal::{Device, DeviceInfo};
-use halmark_iree::{IreeProgram, Module, Parameters};
+use halmark_iree::{DispatchWork, IreeProgram, Module, Parameters};
 use halmark_program::{Function, Program, Value, expand_auto_inputs, parse_inputs};
 use halmark_runner::{Benchmark, Work};
 use halmark_tensor::ValueParser;
@@ -102,7 +102,9 @@ impl Source {
         match &self.0 {
             Kind::Iree(modules, _) => Ok(vec![Workload {
                 code: Code::Iree(modules.clone()),
-                benchmarks: select(&self.functions()?, request)?,
+                benchmarks: (select(&self.functions()?, request)?.into_iter())
+                    .map(|benchmark| benchmark.with_work_per_call(work_in_name))
+                    .collect(),
                 request: request.clone(),
                 inputs: None,
                 dims: String::new(),
@@ -144,6 +146,12 @@ pub(crate) fn check_applies(source: &Source, request: &Request) -> Result<()> {
 
 fn select(functions: &[Function], request: &Request) -> Result<Vec<Benchmark>> {
     Benchmark::select(functions, request.function.as_deref()).map_err(Error::request)
+}
+
+fn work_in_name(dispatch_function: &str) -> Work {
+    let work = DispatchWork::from_name(dispatch_function);
+    let [flops, bytes] = [work.flops, work.bytes].map(|count| count.map(|it| it as f64));
+    Work::new(flops, bytes)
 }
 
 impl Workload {

@@ -30,9 +30,11 @@ mod parameters;
 mod program;
 mod signature;
 mod target;
+mod work;
 
 pub use error::{Error, ErrorKind, Result};
 pub use module::Module;
 pub use parameters::Parameters;
 pub use program::{IreeProgram, LoadOptions};
 pub use target::{DeviceTarget, ExecutableTarget};
+pub use work::DispatchWork;

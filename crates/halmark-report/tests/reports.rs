@@ -347,3 +347,40 @@ fn unknown_names_list_the_known_ones() {
         "unknown time unit \"min\"; use ns, us, ms or s"
     );
 }
+
+#[test]
+fn sources_and_further_rates_reach_json_and_only_a_console_that_asks() {
+    let plain = [Row::dispatch("BM_main/matmul").with_counter(Counter::Calls, 2.0)];
+    let mut rows = plain.clone();
+    let details = &mut rows[0].details;
+    details.source = Some(Source::new("a\x1b.mlir", 7));
+    details.rates.insert(Counter::FlopsPerSecond, 2e9);
+    details.isolated_ns = Some(5e5);
+
+    let table = |rows: &[Row], sources| {
+        let (mut out, mut options) = (Vec::new(), ConsoleOptions::default());
+        options.sources = sources;
+        Console::new(options).write_rows(&mut out, rows).unwrap();
+        String::from_utf8(out).unwrap()
+    };
+    assert!(table(&rows, true).ends_with(" calls=2 flops_per_second=2G/s a\\u{1b}.mlir:7\n"));
+    assert_eq!(table(&rows, false), table(&plain, false));
+
+    let [mut with, mut without, mut document] = [(); 3].map(|()| Vec::new());
+    write_csv(&mut with, &rows).unwrap();
+    write_csv(&mut without, &plain).unwrap();
+    assert_eq!(with, without);
+
+    write_json(&mut document, &context(), &rows).unwrap();
+    let document: Value = serde_json::from_slice(&document).unwrap();
+    let keys = [
+        "source_file",
+        "source_line",
+        "flops_per_second",
+        "isolated_time",
+    ];
+    assert_eq!(
+        keys.map(|key| document["benchmarks"][0][key].clone()),
+        [json!("a\x1b.mlir"), json!(7), json!(2e9), json!(0.5)]
+    );
+}

@@ -11,9 +11,19 @@ pub struct Benchmark {
     suffix: String,
     inputs: Vec<Value>,
     work: BTreeMap<String, Work>,
+    work_per_call: Option<WorkByName>,
 }
 
-/// What all calls of one dispatch function do in one iteration.
+#[derive(Clone, Copy, Debug)]
+struct WorkByName(fn(&str) -> Work);
+
+impl PartialEq for WorkByName {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::fn_addr_eq(self.0, other.0)
+    }
+}
+
+/// How much a dispatch function does.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Work {
@@ -38,6 +48,7 @@ impl Benchmark {
             suffix: String::new(),
             inputs: Vec::new(),
             work: BTreeMap::new(),
+            work_per_call: None,
         }
     }
 
@@ -85,10 +96,19 @@ impl Benchmark {
         self
     }
 
-    /// Declares the work of a dispatch function, which its row then gives as rates.
+    /// Declares what all calls of a dispatch function do in one iteration, which its row then
+    /// gives as counters.
     #[must_use]
     pub fn with_work(mut self, dispatch_function: impl Into<String>, work: Work) -> Self {
         self.work.insert(dispatch_function.into(), work);
+        self
+    }
+
+    /// Sets how to tell the work of one call from a dispatch function's name. Rows give that as
+    /// [`rates`](halmark_report::Details::rates).
+    #[must_use]
+    pub fn with_work_per_call(mut self, by_name: fn(&str) -> Work) -> Self {
+        self.work_per_call = Some(WorkByName(by_name));
         self
     }
 
@@ -115,6 +135,10 @@ impl Benchmark {
     /// What the names of all its rows begin with.
     pub(crate) fn stem(&self) -> String {
         format!("BM_{}{}", self.function.name, self.suffix)
+    }
+
+    pub(crate) fn work_per_call(&self, dispatch_function: &str) -> Work {
+        (self.work_per_call).map_or_else(Work::default, |by_name| by_name.0(dispatch_function))
     }
 
     pub(crate) fn work(&self, dispatch_function: &str) -> Work {

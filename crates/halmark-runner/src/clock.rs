@@ -40,10 +40,19 @@ pub(crate) struct Elapsed {
 impl Elapsed {
     /// Runs `work` and adds its time.
     pub(crate) fn time<T>(&mut self, clock: &dyn Clock, work: impl FnOnce() -> T) -> T {
+        self.time_from(clock, |_| work())
+    }
+
+    /// As [`Self::time`], and tells `work` the wall-clock time at which it starts.
+    pub(crate) fn time_from<T>(
+        &mut self,
+        clock: &dyn Clock,
+        work: impl FnOnce(Duration) -> T,
+    ) -> T {
         // Reading CPU time takes a system call, which stays outside the wall-clock interval.
         let cpu_start = clock.cpu_time();
         let real_start = clock.real_time();
-        let result = work();
+        let result = work(real_start);
         self.real += clock.real_time().saturating_sub(real_start);
         self.cpu += clock.cpu_time().saturating_sub(cpu_start);
         result

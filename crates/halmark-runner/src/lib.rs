@@ -62,10 +62,12 @@
 //!
 //! The clocks are read before the first batch, and once every device is idle after the last. A
 //! function that needs a reset is timed call by call instead, with the resets left out. Its search
-//! also ends once the resets take five times the minimum time.
+//! also ends once the resets take five times the minimum time. The wall clock is read once more after
+//! the first batch, to notice a slow start.
 
 #![forbid(unsafe_code)]
 
+mod advice;
 mod batch;
 mod benchmark;
 mod clock;

@@ -4,6 +4,7 @@ use crate::Error;
 use halmark_program::Value;
 use halmark_report::Row;
 use std::fmt;
+use std::time::Duration;
 
 /// All that one benchmark gave, as far as it got.
 #[derive(Clone, Debug, PartialEq)]
@@ -60,6 +61,57 @@ pub enum Warning {
         /// The benchmark, as in `BM_main`.
         benchmark: String,
     },
+    /// The repetitions' times are far apart.
+    #[non_exhaustive]
+    Noisy {
+        /// The benchmark, as in `BM_main`.
+        benchmark: String,
+        /// Their standard deviation, in percent of their mean.
+        cv_percent: u32,
+    },
+    /// The repetitions' times rise or fall steadily.
+    #[non_exhaustive]
+    Drifting {
+        /// The benchmark, as in `BM_main`.
+        benchmark: String,
+        /// The trend from the first to the last, in percent of their mean. Above 0 is slower.
+        change_percent: i32,
+    },
+    /// A repetition's first batch, by default one call, was slow enough to weigh on its time.
+    #[non_exhaustive]
+    SlowFirstCall {
+        /// The benchmark, as in `BM_main`.
+        benchmark: String,
+        /// Which repetition, from 0.
+        repetition: usize,
+        /// The time of its first batch.
+        first: Duration,
+        /// The mean time of its other batches.
+        others: Duration,
+        /// How much the repetition's time is above what those alone would give, in percent.
+        added_percent: u32,
+    },
+    /// Most of the end-to-end time is spent outside dispatches.
+    #[non_exhaustive]
+    OverheadDominates {
+        /// The benchmark, as in `BM_main`.
+        benchmark: String,
+        /// That time, in percent of the end-to-end time.
+        overhead_percent: u32,
+    },
+}
+
+impl Warning {
+    /// Whether it is drawn from the measured times, and so may come and go between runs.
+    pub fn is_advice(&self) -> bool {
+        matches!(
+            self,
+            Self::Noisy { .. }
+                | Self::Drifting { .. }
+                | Self::SlowFirstCall { .. }
+                | Self::OverheadDominates { .. }
+        )
+    }
 }
 
 impl fmt::Display for Warning {
@@ -100,6 +152,58 @@ impl fmt::Display for Warning {
                 f,
                 "--dispatch_statistics: {benchmark}: the device has no working timestamps, so each \
                  dispatch was timed from the host, and its time includes a submit and a wait"
+            ),
+            Self::Noisy {
+                benchmark,
+                cv_percent,
+            } => write!(
+                f,
+                "{benchmark}: the repetitions vary by {cv_percent}% (cv); stop other programs or \
+                 raise --benchmark_min_time, and judge a change with `halmark compare`"
+            ),
+            Self::Drifting {
+                benchmark,
+                change_percent,
+            } => {
+                let (direction, advice) = if *change_percent > 0 {
+                    (
+                        "slower",
+                        "check for a processor that heats up, other programs starting, or state that grows with each call",
+                    )
+                } else {
+                    (
+                        "faster",
+                        "let it settle first with a longer --benchmark_min_warmup_time",
+                    )
+                };
+                write!(
+                    f,
+                    "{benchmark}: the repetitions grew steadily {direction}, by {}% from first to \
+                     last; {advice}",
+                    change_percent.unsigned_abs()
+                )
+            }
+            Self::SlowFirstCall {
+                benchmark,
+                repetition,
+                first,
+                others,
+                added_percent,
+            } => write!(
+                f,
+                "{benchmark}: the first call or batch of repetition {} took {first:.1?}, against \
+                 {others:.1?} for the others, which adds {added_percent}% to its time; set \
+                 --benchmark_min_warmup_time, or raise --benchmark_min_time",
+                repetition + 1
+            ),
+            Self::OverheadDominates {
+                benchmark,
+                overhead_percent,
+            } => write!(
+                f,
+                "{benchmark}: {overhead_percent}% of the time is outside dispatches, in the \
+                 runtime, copies and waits, so faster kernels would gain little; give each call \
+                 more work, or use fewer dispatches and transfers"
             ),
         }
     }

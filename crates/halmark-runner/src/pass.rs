@@ -13,7 +13,10 @@ use std::time::Duration;
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Timing {
     pub(crate) iterations: u64,
+    pub(crate) batches: u64,
     pub(crate) elapsed: Elapsed,
+    /// The wall-clock time until the first batch had its outputs, which is part of `elapsed`.
+    pub(crate) first_batch: Duration,
     /// Wall-clock time between the calls, which is not in `elapsed`.
     pub(crate) resets: Duration,
     /// The part of `elapsed` in which devices that encode commands did so.
@@ -47,23 +50,31 @@ impl Harness<'_> {
         let mut elapsed = Elapsed::default();
         let mut resets = Elapsed::default();
         let mut encode_ns = None;
+        let mut first_batch = None;
         for _ in 0..intervals {
             if needs_reset {
                 resets.time(self.clock, || call.reset())?;
             }
             self.wait_idle()?;
             let encoded_before = self.encode_ns();
-            elapsed.time(self.clock, || {
-                self.run_batches(call, batch, batches_each, watched)?;
+            elapsed.time_from(self.clock, |start| {
+                self.run_batches(call, batch, batches_each.min(1), watched)?;
+                if batches_each > 1 {
+                    first_batch = Some(self.clock.real_time().saturating_sub(start));
+                    self.run_batches(call, batch, batches_each - 1, watched)?;
+                }
                 self.wait_idle()
             })?;
+            first_batch.get_or_insert(elapsed.real);
             if let Some((before, after)) = encoded_before.zip(self.encode_ns()) {
                 *encode_ns.get_or_insert(0) += after - before;
             }
         }
         Ok(Timing {
             iterations,
+            batches,
             elapsed,
+            first_batch: first_batch.unwrap_or_default(),
             resets: resets.real,
             encode_ns,
         })

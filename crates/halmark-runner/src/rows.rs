@@ -1,11 +1,12 @@
 //! From timings and profiles to rows.
 
+use crate::advice::{self, Evidence};
 use crate::pass::Timing;
-use crate::{Benchmark, Error, Options, Warning};
+use crate::{Benchmark, Error, Options, Warning, Work};
 use halmark_hal::{SampleFault, TimingMethod};
 use halmark_profile::{FunctionProfile, Profile};
 use halmark_program::ExecutionModel;
-use halmark_report::{Aggregate, Counter, Row, Spread, TimeUnit, Unexplained};
+use halmark_report::{Aggregate, Counter, Row, Source, Spread, TimeUnit, Unexplained};
 use halmark_stats::Summary;
 
 const NS_PER_SECOND: f64 = 1e9;
@@ -33,7 +34,7 @@ pub(crate) struct Findings {
 
 /// Times are per iteration.
 struct Repetition {
-    iterations: u64,
+    timing: Timing,
     real_ns: f64,
     cpu_ns: f64,
     encode_ns: Option<f64>,
@@ -43,13 +44,15 @@ struct Repetition {
 impl Findings {
     /// The iterations of every repetition, once the first has settled them.
     pub(crate) fn iterations(&self) -> Option<u64> {
-        self.repetitions.first().map(|first| first.iterations)
+        self.repetitions
+            .first()
+            .map(|first| first.timing.iterations)
     }
 
     pub(crate) fn add_repetition(&mut self, timing: Timing) {
         let iterations = timing.iterations;
         self.repetitions.push(Repetition {
-            iterations,
+            timing,
             real_ns: timing.elapsed.real.as_nanos() as f64 / iterations as f64,
             cpu_ns: timing.elapsed.cpu.as_nanos() as f64 / iterations as f64,
             encode_ns: timing.encode_ns.map(|time| time as f64 / iterations as f64),
@@ -62,14 +65,14 @@ impl Findings {
         let Some(latest) = self.repetitions.last_mut() else {
             return;
         };
-        let iterations = latest.iterations as f64;
+        let iterations = latest.timing.iterations as f64;
         latest.unexplained = Some(if !may_overlap && adds_up(profile) {
             Unexplained::Nanoseconds(latest.real_ns - profile.total_ns() / iterations)
         } else {
             Unexplained::Unknown
         });
         self.profile.merge(profile);
-        self.profiled_iterations += latest.iterations;
+        self.profiled_iterations += latest.timing.iterations;
         self.profiled_real_ns += latest.real_ns * iterations;
     }
 
@@ -155,14 +158,11 @@ impl Findings {
             .with_counter(Counter::Calls, function.calls() as f64 / iterations)
             .with_counter(Counter::Percent, 100.0 * share);
 
-        let work = benchmark.work(function.name());
-        for (counter, amount) in [
-            (Counter::FlopsPerSecond, work.flops),
-            (Counter::BytesPerSecond, work.bytes),
-        ] {
-            let rate = amount.and_then(|amount| rate(amount, real_ns));
-            row.counters.extend(rate.map(|rate| (counter, rate)));
-        }
+        row.counters
+            .extend(rates(benchmark.work(function.name()), real_ns));
+        let call_ns = total_ns / function.calls() as f64;
+        row.details.rates = rates(benchmark.work_per_call(function.name()), call_ns).collect();
+        row.details.source = function.source().map(|it| Source::new(&it.file, it.line));
 
         let calls = function.durations();
         let spread = Spread::new(calls.min()?, calls.median()?, calls.max()?);
@@ -194,14 +194,27 @@ impl Findings {
             let benchmark = benchmark.stem();
             warnings.push(Warning::HostRoundTrip { benchmark });
         }
+        let evidence: Vec<_> = self.repetitions.iter().map(Repetition::evidence).collect();
+        let has_dispatches = self.profile.total_ns() > 0.0;
+        warnings.extend(advice::advise(&benchmark.stem(), &evidence, has_dispatches));
         warnings
     }
 }
 
 impl Repetition {
+    fn evidence(&self) -> Evidence {
+        Evidence {
+            timing: self.timing,
+            unexplained_share: match self.unexplained {
+                Some(Unexplained::Nanoseconds(time)) => ratio(time, self.real_ns),
+                _ => None,
+            },
+        }
+    }
+
     fn fill(&self, row: Row) -> Row {
         let mut row = row
-            .with_iterations(self.iterations)
+            .with_iterations(self.timing.iterations)
             .with_times(self.real_ns, self.cpu_ns);
         let items = rate(1.0, self.real_ns).map(|rate| (Counter::ItemsPerSecond, rate));
         row.counters.extend(items);
@@ -227,6 +240,14 @@ fn ratio(part: f64, whole: f64) -> Option<f64> {
 
 fn rate(amount: f64, nanoseconds: f64) -> Option<f64> {
     ratio(amount * NS_PER_SECOND, nanoseconds)
+}
+
+fn rates(work: Work, nanoseconds: f64) -> impl Iterator<Item = (Counter, f64)> {
+    let amounts = [
+        (Counter::FlopsPerSecond, work.flops),
+        (Counter::BytesPerSecond, work.bytes),
+    ];
+    (amounts.into_iter()).filter_map(move |(counter, it)| Some((counter, rate(it?, nanoseconds)?)))
 }
 
 fn fault_key(fault: SampleFault) -> &'static str {

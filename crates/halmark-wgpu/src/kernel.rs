@@ -4,7 +4,7 @@ use crate::encode::{self, Grid, Launch, Op};
 use crate::gpu::{Gpu, advise, check_limit, limit};
 use crate::memory;
 use crate::token::Token;
-use halmark_hal::{Dispatch, ErrorKind, Executable, FunctionInfo, Result};
+use halmark_hal::{Dispatch, ErrorKind, Executable, FunctionInfo, Result, SourceLocation};
 use std::num::NonZeroU64;
 use std::sync::Arc;
 
@@ -38,6 +38,7 @@ pub(crate) struct Parameter {
 #[derive(Debug)]
 pub(crate) struct Interface {
     pub(crate) name: String,
+    pub(crate) source: Option<SourceLocation>,
     pub(crate) language: Language,
     /// In the order of a dispatch's bindings.
     pub(crate) parameters: Vec<Parameter>,
@@ -234,7 +235,11 @@ impl Kernel {
 
 pub(crate) fn executable(kernels: Vec<Arc<Kernel>>) -> Executable {
     let functions = (kernels.iter().map(|kernel| &kernel.interface))
-        .map(|it| FunctionInfo::new(&it.name, it.constant_count, it.parameters.len()))
+        .map(|it| {
+            let mut info = FunctionInfo::new(&it.name, it.constant_count, it.parameters.len());
+            info.source.clone_from(&it.source);
+            info
+        })
         .collect();
     Executable::new(functions, Box::new(Kernels(kernels)))
 }

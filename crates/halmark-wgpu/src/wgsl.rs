@@ -77,6 +77,7 @@ impl<'a> Shader<'a> {
         let index = find_entry_point(&fixed, Some(&entry_point))?;
         let interface = Interface {
             name,
+            source: source.location.cloned(),
             language: Language::Wgsl,
             parameters,
             constant_count,

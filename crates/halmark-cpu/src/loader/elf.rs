@@ -204,6 +204,12 @@ impl<'a> Image<'a> {
         Ok(String::from_utf8_lossy(&rest[..length]).into_owned())
     }
 
+    /// A text that is given by its length, and so need not end in a zero.
+    pub(super) fn text(&self, address: u64, length: u32) -> Option<&'a str> {
+        let bytes = slice(self.rest(address)?, 0, length.into())?;
+        str::from_utf8(Some(bytes).filter(|it| it.len() <= MAX_NAME_BYTES)?).ok()
+    }
+
     fn table<T: Pod>(&self, address: u64, bytes: u64) -> Result<&'a [T]> {
         self.rest(address)
             .and_then(|rest| slice(rest, 0, bytes))

@@ -5,7 +5,7 @@
 use super::elf::Image;
 use super::unsupported;
 use crate::abi;
-use halmark_hal::{Error, FunctionInfo, Result};
+use halmark_hal::{Error, FunctionInfo, Result, SourceLocation};
 
 /// Offsets in the structure that the query function returns.
 mod library {
@@ -16,6 +16,7 @@ mod library {
     pub(super) const ENTRIES: u64 = 32;
     pub(super) const ATTRIBUTES: u64 = 40;
     pub(super) const NAMES: u64 = 64;
+    pub(super) const LOCATIONS: u64 = 88;
     pub(super) const CONSTANT_COUNT: u64 = 104;
 }
 
@@ -31,6 +32,13 @@ mod attributes {
     pub(super) const SIZE_Y: u64 = 16;
     pub(super) const SIZE_Z: u64 = 20;
     pub(super) const STRIDE: u64 = 64;
+}
+
+mod location {
+    pub(super) const LINE: u64 = 0;
+    pub(super) const PATH_LENGTH: u64 = 4;
+    pub(super) const PATH: u64 = 8;
+    pub(super) const STRIDE: u64 = 16;
 }
 
 const POINTER_BYTES: u64 = 8;
@@ -83,12 +91,23 @@ fn read_export(image: &Image<'_>, at: u64, index: u64) -> Result<Export> {
         image.word(record + attributes::SIZE_Y)?,
         image.word(record + attributes::SIZE_Z)? & 0xffff,
     ];
+    let mut info = FunctionInfo::new(name, constant_count.into(), binding_count.into());
+    info.source = read_location(image, at, index);
     Ok(Export {
-        info: FunctionInfo::new(name, constant_count.into(), binding_count.into()),
+        info,
         address: image.code(entry(image, at + library::ENTRIES, index)?)?,
         workgroup_size: size.map(|extent| extent.max(1)),
         local_memory_bytes: (counts & 0xffff) * LOCAL_MEMORY_PAGE_BYTES,
     })
+}
+
+/// The table is optional, and no kernel needs it, so a damaged one counts as none.
+fn read_location(image: &Image<'_>, at: u64, index: u64) -> Option<SourceLocation> {
+    let record = image.pointer(at + library::LOCATIONS).ok()? + index * location::STRIDE;
+    let word = |field| image.word(record + field).ok();
+    let path = image.pointer(record + location::PATH).ok()?;
+    let path = image.text(path, word(location::PATH_LENGTH)?)?;
+    SourceLocation::new(path, word(location::LINE)?)
 }
 
 /// An element of the array of pointers that `field` points to.

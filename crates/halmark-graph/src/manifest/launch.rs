@@ -78,8 +78,11 @@ impl Lowering<'_> {
             return self.problems.fail(&kernel.name.place, message);
         }
         let (workgroups, arguments) = prepared.workgroups.zip(arguments)?;
+        // A variant's lines can differ from the file's.
+        let as_written = shader.entry_point(Some(entry_point.name())).ok();
         let code = crate::Kernel::new(&kernel.name.value, WGSL, reflection.code.clone())
             .with_entry_point(entry_point.name())
+            .with_location(as_written.and_then(EntryPoint::location))
             .with_overrides(overrides);
         let mut launch = Launch::new(self.builder.kernel(code), workgroups);
         for argument in arguments {

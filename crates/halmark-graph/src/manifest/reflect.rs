@@ -5,6 +5,7 @@ use super::layout::{Layout, layouts};
 use super::scan;
 use super::source::{Place, SourceFile};
 use crate::Access;
+use halmark_hal::SourceLocation;
 use halmark_tensor::TensorType;
 use naga::back::pipeline_constants::{PipelineConstantError, process_overrides};
 use naga::valid::{
@@ -20,6 +21,7 @@ use std::sync::Arc;
 pub struct EntryPoint {
     name: String,
     pub(super) place: Place,
+    line: usize,
     bindings: Vec<Binding>,
     /// Why it cannot be launched. The file's other entry points still can.
     pub(super) refusals: Vec<Problem>,
@@ -33,7 +35,12 @@ impl EntryPoint {
 
     /// The line that names it, from 1.
     pub fn line(&self) -> usize {
-        self.place.line()
+        self.line
+    }
+
+    pub(super) fn location(&self) -> Option<SourceLocation> {
+        let path = self.place.file.path().to_string_lossy();
+        SourceLocation::new(path, self.line.try_into().ok()?)
     }
 
     /// The buffers and uniforms that it uses, in (group, binding) order.
@@ -284,9 +291,11 @@ fn entry_points(
             refusals.push(Problem::at(&place, message));
         }
         bindings.sort_by_key(|binding| (binding.group, binding.binding));
+        let place = place_of_name(file, code, &declarations, &entry_point.name);
         found.push(EntryPoint {
             name: entry_point.name.clone(),
-            place: place_of_name(file, code, &declarations, &entry_point.name),
+            line: place.line(),
+            place,
             bindings,
             refusals,
         });

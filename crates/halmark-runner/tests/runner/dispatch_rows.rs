@@ -175,3 +175,18 @@ fn time_is_not_accounted_for_where_measured_calls_may_overlap() {
         assert_eq!(unexplained != Unexplained::Unknown, is_known);
     }
 }
+
+#[test]
+fn work_per_call_counts_every_call_and_stays_out_of_the_counters() {
+    let mut fake = Fake::new(Synchronous);
+    let by_name = |name: &str| Work::new((name == "square").then_some(6000.0), None);
+    let benchmarks = [fake.benchmarks().remove(0).with_work_per_call(by_name)];
+    let outcomes = fake.run_observed(profiled(options(|_| ())), &benchmarks, &mut Unobserved);
+    let rows = &outcomes.unwrap()[0].rows;
+    assert_eq!(
+        rows[1].details.rates,
+        [(Counter::FlopsPerSecond, 2e9)].into()
+    );
+    assert_eq!(rows[1].counter(Counter::FlopsPerSecond), None);
+    assert!(rows[2].details.rates.is_empty());
+}

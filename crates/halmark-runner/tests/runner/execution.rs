@@ -26,7 +26,7 @@ fn four_iterations_are_exactly_four_calls() {
 fn clocks_are_read_per_pass_and_not_per_iteration() {
     let mut fake = Fake::new(Asynchronous);
     fake.measure(options(|o| o.min_time = MinTime::Iterations(100)));
-    assert_eq!((fake.calls, fake.clock.reads.load(Relaxed)), (100, 4));
+    assert_eq!((fake.calls, fake.clock.reads.load(Relaxed)), (100, 5));
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The runner on a fake program, with a clock that only the fakes move.
 
+mod advice;
 mod dispatch_rows;
 mod endings;
 mod execution;

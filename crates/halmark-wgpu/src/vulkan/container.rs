@@ -4,13 +4,15 @@ use super::damaged;
 use crate::kernel::{Access, Parameter};
 use crate::memory::WORD;
 use halmark_flatbuffer::{Table, Vector};
-use halmark_hal::{Error, ErrorKind, Result};
+use halmark_hal::{Error, ErrorKind, Result, SourceLocation};
 
 const MAGIC: &[u8; 4] = b"VKE1";
 /// The magic, a 32-bit version, the 64-bit size of the FlatBuffer, and padding.
 const HEADER_BYTES: usize = 64;
 /// Far above any device's limit. Tables can be shared, so a small file could list millions.
 const MAX_BINDINGS: usize = 4096;
+/// Likewise, all kernels can share one long path.
+const MAX_PATH_BYTES: usize = 4096;
 
 mod field {
     pub(super) const PIPELINES: u16 = 0;
@@ -22,7 +24,12 @@ mod field {
     pub(super) const PIPELINE_ENTRY_POINT: u16 = 1;
     pub(super) const PIPELINE_LAYOUT: u16 = 2;
     pub(super) const PIPELINE_SUBGROUP_SIZE: u16 = 3;
+    pub(super) const PIPELINE_DEBUG_INFO: u16 = 4;
     pub(super) const PIPELINE_ABI: u16 = 5;
+
+    pub(super) const DEBUG_LOCATION: u16 = 1;
+    pub(super) const LOCATION_FILE: u16 = 0;
+    pub(super) const LOCATION_LINE: u16 = 1;
 
     pub(super) const LAYOUT_SETS: u16 = 0;
     pub(super) const LAYOUT_PUSH_RANGES: u16 = 1;
@@ -41,6 +48,7 @@ const PUSH_RANGE_BYTES: usize = 12;
 
 pub(super) struct Pipeline<'a> {
     pub(super) entry_point: &'a str,
+    pub(super) source: Option<SourceLocation>,
     pub(super) code: &'a [u8],
     pub(super) subgroup_size: Option<u32>,
     pub(super) parameters: Vec<Parameter>,
@@ -101,11 +109,22 @@ fn read_pipeline<'a>(root: Table<'a>, pipeline: Table<'a>) -> Result<Pipeline<'a
     }
     Ok(Pipeline {
         entry_point,
+        source: read_location(pipeline),
         code: module.vector::<u32>(field::MODULE_CODE)?.bytes(),
         subgroup_size: Some(number(pipeline, field::PIPELINE_SUBGROUP_SIZE)?).filter(|it| *it > 0),
         parameters: read_parameters(root, layout.vector(field::LAYOUT_SETS)?)?,
         constant_count: constant_bytes.div_ceil(4) as usize,
     })
+}
+
+/// Debug information is optional, and no kernel needs it, so what is damaged counts as none.
+fn read_location(pipeline: Table<'_>) -> Option<SourceLocation> {
+    let debug_info: Table<'_> = pipeline.get(field::PIPELINE_DEBUG_INFO).ok()??;
+    let location: Table<'_> = debug_info.get(field::DEBUG_LOCATION).ok()??;
+    let file: Option<&str> = location.get(field::LOCATION_FILE).ok()?;
+    let line: i32 = location.get(field::LOCATION_LINE).ok()??;
+    let file = file.filter(|file| file.len() <= MAX_PATH_BYTES)?;
+    SourceLocation::new(file, line.try_into().ok()?)
 }
 
 fn read_parameters(root: Table<'_>, sets: Vector<'_, u32>) -> Result<Vec<Parameter>, Unreadable> {

@@ -51,6 +51,7 @@ fn compile(gpu: &Gpu, pipeline: Pipeline<'_>, constants: &[u32]) -> Result<Arc<K
     let shader = Shader::read(pipeline.code, name, constants)?;
     let interface = Interface {
         name: name.to_owned(),
+        source: pipeline.source,
         language: Language::SpirV,
         parameters: pipeline.parameters,
         constant_count: pipeline.constant_count,
