@@ -11,6 +11,10 @@ pub(crate) fn warning(message: impl Display) {
     say(format_args!("warning: {message}"));
 }
 
+pub(crate) fn note(message: impl Display) {
+    say(format_args!("note: {message}"));
+}
+
 pub(crate) fn say(message: impl Display) {
     // With stderr gone there is nobody left to tell.
     let _ = writeln!(io::stderr(), "{}", inert(&message.to_string()));

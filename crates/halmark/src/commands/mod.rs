@@ -2,13 +2,12 @@
 
 pub(crate) mod benchmark;
 pub(crate) mod cache;
+pub(crate) mod compare;
 pub(crate) mod demo;
 pub(crate) mod devices;
 pub(crate) mod inspect;
 pub(crate) mod replay;
-mod reporter;
 pub(crate) mod run;
-mod statistics;
 pub(crate) mod tune;
 
 use anyhow::{Context, Result, bail};

@@ -10,7 +10,7 @@ use halmark_runner::{Filter, MinTime, Options, parse_duration};
 use std::ffi::OsString;
 use std::hash::{BuildHasher, RandomState};
 use std::io::IsTerminal;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 #[derive(Debug, Args)]
@@ -23,9 +23,9 @@ pub(crate) struct BenchmarkFlags {
     pub(crate) tuned: TunedFlags,
     #[command(flatten)]
     pub(crate) devices: DeviceFlags,
-    /// Add a row for each dispatch function, from a second, untimed pass
+    /// Add a row for each dispatch function, from a second, untimed pass; --isolate, --trace and --report imply it
     #[arg(long, help_heading = "Measuring")]
-    pub(crate) dispatch_statistics: bool,
+    dispatch_statistics: bool,
     #[command(flatten)]
     pub(crate) measure: MeasureFlags,
     #[command(flatten)]
@@ -42,27 +42,66 @@ pub(crate) struct BenchmarkFlags {
 }
 
 impl BenchmarkFlags {
-    /// `profiling` tells whether one of IREE's own profiling or capture flags was given.
-    pub(super) fn check_conflicts(&self, profiling: bool) -> Result<()> {
-        let capture = self.diagnostics.capture();
-        let conflict = if self.dispatch_statistics
-            && (profiling || self.diagnostics.print_device_statistics)
-        {
-            "--dispatch_statistics cannot be combined with device profiling or capture flags"
-        } else if self.dispatch_statistics && capture.is_some() {
-            "--dispatch_statistics cannot be combined with --device_replay_output"
-        } else if capture.is_some() && capture == self.report.file() {
-            "--device_replay_output and --benchmark_out name the same file"
+    /// The first of the given flags that needs the profiled pass.
+    pub(crate) fn profiling_flag(&self) -> Option<&'static str> {
+        let DiagnosticFlags {
+            isolate,
+            trace,
+            page,
+            ..
+        } = &self.diagnostics;
+        let flags = [
+            ("--dispatch_statistics", self.dispatch_statistics),
+            ("--isolate", *isolate),
+            ("--trace", trace.is_some()),
+            ("--report", page.is_some()),
+        ];
+        flags
+            .into_iter()
+            .find_map(|(name, is_given)| is_given.then_some(name))
+    }
+
+    /// `peer_profiling` tells whether one of IREE's own profiling or capture flags was given.
+    pub(super) fn check_conflicts(&self, peer_profiling: bool) -> Result<()> {
+        let diagnostics = &self.diagnostics;
+        let rival = if peer_profiling || diagnostics.print_device_statistics {
+            Some("device profiling or capture flags")
         } else {
-            return Ok(());
+            diagnostics.capture().map(|_| "--device_replay_output")
         };
-        Err(usage(conflict))
+        if let Some((flag, rival)) = self.profiling_flag().zip(rival) {
+            return Err(usage(format!("{flag} cannot be combined with {rival}")));
+        }
+        let files = [
+            ("--device_replay_output", diagnostics.capture()),
+            ("--benchmark_out", self.report.file()),
+            ("--trace", diagnostics.trace.as_deref()),
+            ("--report", diagnostics.page.as_deref()),
+        ];
+        for (index, (flag, file)) in files.iter().enumerate() {
+            if let Some((other, _)) = files[..index]
+                .iter()
+                .find(|(_, other)| file.is_some() && other == file)
+            {
+                return Err(usage(format!("{other} and {flag} name the same file")));
+            }
+        }
+        Ok(())
     }
 }
 
 #[derive(Debug, Default, Args)]
 #[command(next_help_heading = "Diagnostics")]
 pub(crate) struct DiagnosticFlags {
+    /// Also time each dispatch alone, on the data that it really had
+    #[arg(long)]
+    pub(crate) isolate: bool,
+    /// Write the profiled pass as a Chrome trace, which Perfetto opens
+    #[arg(long, value_name = "FILE")]
+    pub(crate) trace: Option<PathBuf>,
+    /// Write the results as one HTML page
+    #[arg(long = "report", value_name = "FILE.html")]
+    pub(crate) page: Option<PathBuf>,
     /// Record the devices' work in a .ireereplay file
     #[arg(long, value_name = "FILE")]
     device_replay_output: Option<OsString>,

@@ -48,7 +48,7 @@ pub(crate) struct CallFlags {
     /// A file of weights that the module needs: .irpa, .safetensors or .gguf
     #[arg(long, value_name = "[SCOPE=]FILE")]
     parameters: Vec<String>,
-    /// A dim of a manifest; several values give a benchmark each
+    /// A dim of a manifest, with a flag for each dim; several values give a benchmark each
     #[arg(long, value_name = "NAME=N,...", help_heading = "WGSL")]
     dim: Vec<String>,
     /// An override or a constant, in every kernel that has it or in one

@@ -1,25 +1,33 @@
 //! The benchmark: flags, devices, program, runner, rows, reports.
 
-use super::reporter::Reporter;
-use super::{devices, print, statistics};
+mod call_times;
+mod instruments;
+mod reporter;
+mod statistics;
+mod subject;
+
+use super::{devices, print};
 use crate::exit::{Exit, usage};
 use crate::flags::{
     BenchmarkFlags, CallFlags, DeviceFlags, DiagnosticFlags, MeasureFlags, ReportFlags,
-    ResultFlags, Results, TunedFlags, tell_tuning, tuned_values,
+    ResultFlags, Results, TunedFlags, tell_tuning,
 };
 use crate::interrupt::Interrupt;
 use crate::terminal::{self, inert};
 use anyhow::{Result, bail, ensure};
 use halmark_hal::Device;
-use halmark_host::{LoadOptions, Source, Workload, describe_device};
+use halmark_host::{Source, Workload};
 use halmark_profile::Session;
-use halmark_replay::Capture;
-use halmark_report::{Context, Format, Runtime, name_width};
+use halmark_report::{Context, Format, name_width};
 use halmark_runner::{Benchmark, Options, Outcome, Runner};
+use instruments::Instruments;
+use reporter::Reporter;
 use std::io::{self, BufWriter};
 
-/// Wrappers spell out whole tensors, which a report need not repeat.
-const MAX_INPUT_CHARACTERS: usize = 200;
+/// A benchmark's name without the suffix that every one has.
+fn stem(benchmark: &str) -> &str {
+    benchmark.trim_end_matches("/process_time/real_time")
+}
 
 pub(crate) fn run(flags: &BenchmarkFlags) -> Result<()> {
     if let Some(listing) = devices::listing(&flags.lists)? {
@@ -33,7 +41,7 @@ pub(crate) fn run(flags: &BenchmarkFlags) -> Result<()> {
         measure: &flags.measure,
         report: &flags.report,
         diagnostics: &flags.diagnostics,
-        dispatch_statistics: flags.dispatch_statistics,
+        dispatch_statistics: flags.profiling_flag().is_some(),
         results: wants_results.then_some(&flags.results),
     };
     plan.run(|| flags.module.open())
@@ -57,7 +65,6 @@ struct Opened<'a> {
     workloads: &'a [Workload],
     selected: &'a [&'a Benchmark],
     devices: &'a [Device],
-    capture: Option<&'a Capture>,
 }
 
 impl Plan<'_> {
@@ -90,59 +97,41 @@ impl Plan<'_> {
         }
         let results = self.plan_results(&selected)?;
 
-        let mut devices = devices.map_or_else(|| self.devices.open(&source), Ok)?;
+        let devices = devices.map_or_else(|| self.devices.open(&source), Ok)?;
         self.running(&workloads).for_each(tell_tuning);
-        let capture = self.open_capture(&source)?;
-        if let Some(capture) = &capture {
-            devices = capture.wrap(&devices);
-        }
+        let mut instruments = Instruments::open(self.diagnostics, &source)?;
+        let devices = instruments.wrap(devices);
         let opened = Opened {
             source: &source,
             workloads: &workloads,
             selected: &selected,
             devices: &devices,
-            capture: capture.as_ref(),
         };
-        let outcomes = self.measure(&opened, options, context);
-        let captured = capture.map_or(Ok(()), Capture::finish);
+        let outcomes = self.measure(&opened, &mut instruments, options, context);
+        let closed = instruments.close();
         if self.diagnostics.print_statistics {
             statistics::print_memory(&devices);
         }
-        if let (Err(_), Err(lost)) = (&outcomes, &captured) {
-            terminal::error(lost);
+        if let (Err(_), Err(lost)) = (&outcomes, &closed) {
+            terminal::error(format_args!("{lost:#}"));
         }
         let outcomes = outcomes?;
-        captured?;
+        closed?;
         self.conclude(results, &outcomes)
-    }
-
-    fn open_capture(&self, source: &Source) -> Result<Option<Capture>> {
-        let Some(path) = self.diagnostics.capture() else {
-            return Ok(None);
-        };
-        ensure!(
-            !source.is_wgsl(),
-            "--device_replay_output records .vmfb modules; IREE's replay format has no WGSL"
-        );
-        ensure!(
-            source.uses_devices(),
-            "--device_replay_output requires a module that uses HAL devices"
-        );
-        terminal::warning("the times include the recording of --device_replay_output");
-        Ok(Some(Capture::create(path)?))
     }
 
     /// Runs the benchmarks and writes the reports.
     fn measure(
         &self,
         opened: &Opened<'_>,
+        instruments: &mut Instruments,
         options: Options,
         mut context: Context,
     ) -> Result<Vec<Outcome>> {
         let load_options = self.call.load_options()?;
         self.describe(opened, &options, &load_options, &mut context);
         let name_width = self.name_width(opened.source, opened.selected);
-        let mut reporter = Reporter::start(self.report, context, name_width, opened.capture)?;
+        let mut reporter = Reporter::start(self.report, context, name_width, instruments)?;
         let session = self.diagnostics.print_device_statistics.then(|| {
             terminal::warning("the times include the dispatch timing of --print_device_statistics");
             Session::start(opened.devices)
@@ -225,63 +214,6 @@ impl Plan<'_> {
                 benchmarks.len()
             ),
         }
-    }
-
-    /// Says in the context what is measured.
-    fn describe(
-        &self,
-        opened: &Opened<'_>,
-        options: &Options,
-        load: &LoadOptions,
-        context: &mut Context,
-    ) {
-        let request = self.call.request();
-        let spelled_out = match (opened.workloads, opened.selected) {
-            ([workload], [only]) => workload.input_texts(only.function()).ok(),
-            _ => None,
-        };
-        let shorten = |text: String| match text.char_indices().nth(MAX_INPUT_CHARACTERS) {
-            Some((end, _)) => format!("{}...", &text[..end]),
-            None => text,
-        };
-        let parameters = load
-            .parameters
-            .paths()
-            .iter()
-            .map(|path| path.display().to_string());
-        let tuned = self.running(opened.workloads).filter_map(|workload| {
-            let values = tuned_values(workload)?;
-            Some(match opened.workloads {
-                [_] => values,
-                _ => format!("{}: {values}", workload.dims()),
-            })
-        });
-        let settings = [
-            ("batch_size", options.batch_size.to_string()),
-            ("batch_concurrency", options.batch_concurrency.to_string()),
-            ("seed", request.seed.to_string()),
-            ("overrides", request.overrides.join(" ")),
-            ("tuned", Vec::from_iter(tuned).join("; ")),
-            ("workgroups", request.workgroups.unwrap_or_default()),
-            ("parameters", Vec::from_iter(parameters).join(" ")),
-        ];
-        let subject = &mut context.subject;
-        subject.runtime = Some(Runtime::new("halmark", env!("CARGO_PKG_VERSION")));
-        subject.modules = opened.source.files();
-        subject.devices = opened
-            .devices
-            .iter()
-            .map(|device| describe_device(device.info()))
-            .collect();
-        subject.inputs = spelled_out
-            .unwrap_or(request.inputs)
-            .into_iter()
-            .map(shorten)
-            .collect();
-        let given = settings.into_iter().filter(|(_, value)| !value.is_empty());
-        subject
-            .settings
-            .extend(given.map(|(name, value)| (name.into(), value)));
     }
 
     /// Wide enough for every row, so that the table has one header.

@@ -1,19 +1,16 @@
 //! Sends a benchmark's progress to the terminal, and its rows to stdout and to the report file.
 
+use super::instruments::{Instruments, gap_note};
 use crate::flags::ReportFlags;
 use crate::terminal::{self, ProgressLine};
 use anyhow::{Context as _, Result};
 use halmark_host::Source;
-use halmark_replay::Capture;
 use halmark_report::{
     Console, ConsoleOptions, Context, Format, ReportFile, Row, aggregates_only, write_context,
     write_csv, write_json, write_report,
 };
 use halmark_runner::{Observer, Outcome, Progress};
 use std::io::{self, BufWriter, IsTerminal};
-
-/// The name under which IREE's replay tools look for the timed work.
-const TIMED_SCOPE: &str = "execute";
 
 pub(super) struct Reporter<'a> {
     flags: &'a ReportFlags,
@@ -22,7 +19,7 @@ pub(super) struct Reporter<'a> {
     plain_table: ConsoleOptions,
     console: Console,
     file: Option<ReportFile>,
-    capture: Option<&'a Capture>,
+    instruments: &'a mut Instruments,
     progress: ProgressLine,
     /// The first failure to show rows, which must not stop the file from being written.
     shown: io::Result<()>,
@@ -33,13 +30,14 @@ impl<'a> Reporter<'a> {
         flags: &'a ReportFlags,
         context: Context,
         name_width: usize,
-        capture: Option<&'a Capture>,
+        instruments: &'a mut Instruments,
     ) -> Result<Self> {
         let file = flags.file().map(ReportFile::open).transpose()?;
         let mut plain_table = ConsoleOptions::default();
         plain_table.name_width = name_width;
         plain_table.tabular_counters = flags.benchmark_counters_tabular;
         let mut table = plain_table.clone();
+        table.sources = io::stdout().is_terminal();
         table.color = flags.color();
         table.readable_units = io::stdout().is_terminal() && flags.time_unit().is_none();
         if flags.benchmark_format != Format::Json {
@@ -52,7 +50,7 @@ impl<'a> Reporter<'a> {
             plain_table,
             console: Console::new(table),
             file,
-            capture,
+            instruments,
             progress: ProgressLine::new(),
             shown: Ok(()),
         })
@@ -71,7 +69,7 @@ impl<'a> Reporter<'a> {
         let flags = self.flags;
         let rows: Vec<Row> = outcomes
             .iter()
-            .flat_map(|outcome| outcome.rows.clone())
+            .flat_map(|outcome| self.instruments.rows(outcome))
             .collect();
         let file_format = self.file.is_some().then_some(flags.benchmark_out_format);
         if flags.benchmark_format == Format::Json || file_format == Some(Format::Json) {
@@ -82,6 +80,7 @@ impl<'a> Reporter<'a> {
             let format = flags.benchmark_out_format;
             file.write(|out| write_report(out, format, &self.plain_table, &self.context, &rows))
         });
+        let files = self.instruments.write_files(&self.context, outcomes);
         let (rows, mut stdout) = (self.displayed(&rows), BufWriter::new(io::stdout().lock()));
         let shown = self.shown.and_then(|()| match flags.benchmark_format {
             Format::Json => write_json(&mut stdout, &self.context, &rows),
@@ -89,6 +88,7 @@ impl<'a> Reporter<'a> {
             _ => Ok(()),
         });
         saved?;
+        files?;
         shown.context("cannot write the report to stdout")
     }
 }
@@ -111,7 +111,8 @@ impl Observer for Reporter<'_> {
             iterations,
             ..
         } = progress;
-        let name = benchmark.trim_end_matches("/process_time/real_time");
+        let name = super::stem(benchmark);
+        self.instruments.start_pass(progress);
         self.progress.draw(format_args!(
             "[{}/{repetitions}] {phase}, {iterations} iterations: {name}",
             repetition + 1
@@ -120,27 +121,33 @@ impl Observer for Reporter<'_> {
 
     fn finished(&mut self, outcome: &Outcome) {
         self.progress.erase();
+        let rows = self.instruments.rows(outcome);
         if self.flags.benchmark_format == Format::Console && self.shown.is_ok() {
-            let rows = self.displayed(&outcome.rows);
+            let rows = self.displayed(&rows);
             self.shown = self.console.write_rows(&mut io::stdout().lock(), &rows);
         }
-        outcome.warnings.iter().for_each(terminal::warning);
+        for warning in &outcome.warnings {
+            if warning.is_advice() {
+                terminal::note(warning)
+            } else {
+                terminal::warning(warning)
+            }
+        }
+        gap_note(&rows).iter().for_each(terminal::note);
         if let Some(error) = &outcome.error {
             terminal::error(format_args!("{}: {error}", outcome.name));
         }
     }
 
     fn watches_batches(&self) -> bool {
-        self.capture.is_some()
+        self.instruments.watches_batches()
     }
 
     fn before_batch(&mut self) {
-        self.capture
-            .inspect(|capture| capture.begin_scope(TIMED_SCOPE));
+        self.instruments.before_batch();
     }
 
     fn after_batch(&mut self) {
-        self.capture
-            .inspect(|capture| capture.end_scope(TIMED_SCOPE));
+        self.instruments.after_batch();
     }
 }

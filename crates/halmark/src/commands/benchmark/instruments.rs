@@ -1,0 +1,257 @@
+//! What watches a benchmark's calls: the capture, `--isolate`, `--trace` and `--report`.
+
+use super::call_times::CallTimes;
+use crate::flags::DiagnosticFlags;
+use crate::terminal;
+use anyhow::{Result, ensure};
+use halmark_hal::Device;
+use halmark_host::Source;
+use halmark_html::{BenchmarkSection, Span, Timeline};
+use halmark_isolate::{IsolatedFunction, Isolator};
+use halmark_profile::Trace;
+use halmark_replay::Capture;
+use halmark_report::{Context, Counter, ReportFile, Row};
+use halmark_runner::{Outcome, Phase, Progress};
+use std::collections::HashMap;
+use std::time::Instant;
+
+/// The name under which IREE's replay tools look for the timed work.
+const TIMED_SCOPE: &str = "execute";
+/// How far a kernel's time alone may lie from its time in the model without a note.
+const NOTABLE_GAP: f64 = 0.2;
+
+pub(super) struct Instruments {
+    capture: Option<Capture>,
+    isolator: Option<Isolator>,
+    trace: Option<Trace>,
+    trace_file: Option<ReportFile>,
+    page_file: Option<ReportFile>,
+    /// By benchmark, less the one whose pass is under way.
+    findings: HashMap<String, Findings>,
+    pass: Option<Pass>,
+    /// The first failure inside a batch, where nothing can be returned.
+    failure: Option<anyhow::Error>,
+}
+
+#[derive(Default)]
+struct Findings {
+    call_times: CallTimes,
+    isolated: Option<Vec<IsolatedFunction>>,
+}
+
+struct Pass {
+    benchmark: String,
+    phase: Phase,
+    findings: Findings,
+    batch_start: Instant,
+}
+
+impl Instruments {
+    /// Opens the files, so that a mistake in a path costs no run.
+    pub(super) fn open(flags: &DiagnosticFlags, source: &Source) -> Result<Self> {
+        let open = |path: Option<_>| path.map(ReportFile::open).transpose();
+        let (trace_file, page_file) = (open(flags.trace.as_ref())?, open(flags.page.as_ref())?);
+        if flags.capture().is_some() {
+            ensure!(
+                !source.is_wgsl(),
+                "--device_replay_output records .vmfb modules; IREE's replay format has no WGSL"
+            );
+            ensure!(
+                source.uses_devices(),
+                "--device_replay_output requires a module that uses HAL devices"
+            );
+            terminal::warning("the times include the recording of --device_replay_output");
+        }
+        Ok(Self {
+            capture: flags.capture().map(Capture::create).transpose()?,
+            isolator: flags.isolate.then(Isolator::new),
+            trace: (trace_file.is_some() || page_file.is_some()).then(Trace::new),
+            trace_file,
+            page_file,
+            findings: HashMap::new(),
+            pass: None,
+            failure: None,
+        })
+    }
+
+    /// The trace is outermost, so that it does not see the isolated runs.
+    pub(super) fn wrap(&self, mut devices: Vec<Device>) -> Vec<Device> {
+        if let Some(capture) = &self.capture {
+            devices = capture.wrap(&devices);
+        }
+        if let Some(isolator) = &self.isolator {
+            devices = isolator.wrap(&devices);
+        }
+        if let Some(trace) = &self.trace {
+            devices = trace.wrap(&devices);
+        }
+        devices
+    }
+
+    pub(super) fn start_pass(&mut self, progress: &Progress<'_>) {
+        self.end_pass();
+        let mut findings = self.findings.remove(progress.benchmark).unwrap_or_default();
+        // Only the last try of the search counts as measured.
+        if progress.phase == Phase::Search {
+            findings.call_times = CallTimes::default();
+        }
+        if self.times_calls(progress.phase) {
+            findings.call_times.expect(progress.iterations);
+        }
+        self.pass = Some(Pass {
+            benchmark: progress.benchmark.into(),
+            phase: progress.phase,
+            findings,
+            batch_start: Instant::now(),
+        });
+    }
+
+    fn end_pass(&mut self) {
+        self.findings
+            .extend(self.pass.take().map(|pass| (pass.benchmark, pass.findings)));
+    }
+
+    fn times_calls(&self, phase: Phase) -> bool {
+        self.page_file.is_some() && matches!(phase, Phase::Search | Phase::Measurement)
+    }
+
+    pub(super) fn watches_batches(&self) -> bool {
+        let watches = |phase| match phase {
+            Phase::Profiling => self.isolator.is_some() || self.trace.is_some(),
+            _ => self.times_calls(phase),
+        };
+        self.capture.is_some() || self.pass.as_ref().is_some_and(|pass| watches(pass.phase))
+    }
+
+    pub(super) fn before_batch(&mut self) {
+        self.capture
+            .iter()
+            .for_each(|capture| capture.begin_scope(TIMED_SCOPE));
+        let Some(pass) = &mut self.pass else { return };
+        match (pass.phase, &self.isolator, &self.trace) {
+            (Phase::Profiling, Some(isolator), _) if pass.findings.isolated.is_none() => {
+                isolator.begin()
+            }
+            (Phase::Profiling, _, Some(trace)) => trace.begin_call(&pass.benchmark),
+            _ => pass.batch_start = Instant::now(),
+        }
+    }
+
+    pub(super) fn after_batch(&mut self) {
+        if let Some(pass) = &mut self.pass {
+            match (pass.phase, &self.isolator, &self.trace) {
+                (Phase::Profiling, Some(isolator), _) if pass.findings.isolated.is_none() => {
+                    let isolated = isolator.end().map_err(|error| {
+                        self.failure
+                            .get_or_insert(anyhow::Error::from(error).context("--isolate"));
+                    });
+                    pass.findings.isolated = Some(isolated.unwrap_or_default());
+                }
+                (Phase::Profiling, _, Some(trace)) => trace.end_call(),
+                (Phase::Search | Phase::Measurement, ..) => {
+                    pass.findings
+                        .call_times
+                        .insert(pass.batch_start.elapsed().as_nanos() as f64);
+                }
+                _ => {}
+            }
+        }
+        self.capture
+            .iter()
+            .for_each(|capture| capture.end_scope(TIMED_SCOPE));
+    }
+
+    /// A finished benchmark's rows, with their isolated times.
+    pub(super) fn rows(&mut self, outcome: &Outcome) -> Vec<Row> {
+        self.end_pass();
+        let stem = super::stem(&outcome.name);
+        let findings = self.findings.get(&outcome.name);
+        let mut rows = outcome.rows.clone();
+        for function in findings.iter().flat_map(|it| &it.isolated).flatten() {
+            let name = format!("{stem}/{}", function.name);
+            if let Some(row) = rows.iter_mut().find(|row| row.name == name)
+                && let Some(calls) = row.counters.get(&Counter::Calls)
+            {
+                let isolated_ns = function.mean_ns * calls;
+                row.details.isolated_ns = Some(isolated_ns);
+                row.counters
+                    .insert(Counter::IsolatedRatio, isolated_ns / row.real_time_ns);
+            }
+        }
+        rows
+    }
+
+    /// Writes the trace and the page.
+    pub(super) fn write_files(&mut self, context: &Context, outcomes: &[Outcome]) -> Result<()> {
+        let page = self.page_file.take().map_or(Ok(()), |file| {
+            let sections: Vec<_> = outcomes
+                .iter()
+                .map(|outcome| self.section(outcome))
+                .collect();
+            file.write(|out| halmark_html::write_benchmark(out, context, &sections))
+        });
+        if let Some((file, trace)) = self.trace_file.take().zip(self.trace.as_ref()) {
+            file.write(|out| trace.write_chrome(out))?;
+            if let omitted @ 1.. = trace.omitted_calls() {
+                terminal::note(format_args!(
+                    "the trace is at its size limit, and leaves out {omitted} calls"
+                ));
+            }
+        }
+        Ok(page?)
+    }
+
+    fn section(&mut self, outcome: &Outcome) -> BenchmarkSection {
+        let rows = self.rows(outcome);
+        let notes = outcome
+            .warnings
+            .iter()
+            .map(ToString::to_string)
+            .chain(gap_note(&rows))
+            .collect();
+        let mut section = BenchmarkSection::new(super::stem(&outcome.name), rows);
+        section.notes = notes;
+        // A pass that was cut short has fewer calls than it announced.
+        let is_whole = outcome.error.is_none() && !outcome.cancelled;
+        if let Some(findings) = self.findings.get(&outcome.name).filter(|_| is_whole) {
+            section.call_times_ns = findings.call_times.sample_ns();
+            section.calls_measured = findings.call_times.iterations();
+        }
+        section.timeline = self
+            .trace
+            .as_ref()
+            .and_then(|trace| trace.timeline(&outcome.name))
+            .filter(|call| !call.is_partial)
+            .map(|call| {
+                let spans = call
+                    .dispatches
+                    .iter()
+                    .map(|it| Span::new(&it.function, &it.device, it.start_ns, it.duration_ns));
+                Timeline::new(call.duration_ns, spans.collect())
+            });
+        section
+    }
+
+    /// Completes the capture, whatever became of the run.
+    pub(super) fn close(self) -> Result<()> {
+        self.capture.map_or(Ok(()), Capture::finish)?;
+        self.failure.map_or(Ok(()), Err)
+    }
+}
+
+/// Names the kernels that run differently alone, of those long enough for the clock to tell.
+pub(super) fn gap_note(rows: &[Row]) -> Option<String> {
+    let gap = |row: &Row| {
+        let ratio = *row.counters.get(&Counter::IsolatedRatio)?;
+        let is_notable =
+            (ratio - 1.0).abs() > NOTABLE_GAP && row.details.below_clock_resolution != Some(true);
+        is_notable.then(|| format!("\n  {}: {ratio:.2} times its time in the model", row.name))
+    };
+    let gaps: String = rows.iter().filter_map(gap).collect();
+    (!gaps.is_empty()).then(|| {
+        format!(
+            "these kernels take another time alone, which points to cache or scheduling effects; \
+             look at what runs before them, not at their code:{gaps}"
+        )
+    })
+}
