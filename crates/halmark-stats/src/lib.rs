@@ -20,9 +20,11 @@
 #![forbid(unsafe_code)]
 
 mod distribution;
+mod estimate;
 mod summary;
 
 pub use distribution::Distribution;
+pub use estimate::{Estimate, trimmed_mean};
 pub use summary::Summary;
 
 /// Why values have no statistics.

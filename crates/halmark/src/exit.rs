@@ -13,6 +13,8 @@ pub(crate) enum Exit {
     Usage(String),
     /// Something failed, and has been reported where it happened.
     Reported,
+    /// A comparison found a slowdown, and its report says so.
+    Regression,
     Interrupted,
 }
 
@@ -21,6 +23,7 @@ impl fmt::Display for Exit {
         match self {
             Self::Usage(message) => f.write_str(message),
             Self::Reported => f.write_str("failed"),
+            Self::Regression => f.write_str("the candidate is slower"),
             Self::Interrupted => f.write_str("interrupted; the report holds what had finished"),
         }
     }
@@ -44,6 +47,7 @@ pub(crate) fn report(outcome: anyhow::Result<()>) -> ExitCode {
     let (status, unreported) = match error.downcast_ref() {
         Some(Exit::Usage(_)) => (2, true),
         Some(Exit::Reported) => (1, false),
+        Some(Exit::Regression) => (3, false),
         Some(Exit::Interrupted) => (INTERRUPTED, true),
         None => (1, true),
     };

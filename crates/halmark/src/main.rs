@@ -23,6 +23,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Some(Command::Inspect(flags)) => commands::inspect::run(&flags),
         Some(Command::Devices(flags)) => commands::devices::run(&flags),
         Some(Command::Cache(command)) => commands::cache::run(&command),
+        Some(Command::Compare(flags)) => commands::compare::run(&flags),
         Some(Command::Tune(flags)) => commands::tune::run(&flags),
         Some(Command::Replay(flags)) => commands::replay::run(&flags),
     }

@@ -1,6 +1,7 @@
 //! `cargo xtask bench`: the project's goals for speed and accuracy, each a ratio within one run.
 
 mod accuracy;
+mod compare;
 mod peer;
 mod programs;
 mod ratios;
@@ -46,6 +47,7 @@ pub(crate) fn run(filter: &str) -> Result<()> {
         resources::cases(),
         scaling::cases(),
         accuracy::cases(),
+        compare::cases(),
         search::cases(),
         tuning::cases(),
     ]

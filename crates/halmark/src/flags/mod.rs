@@ -53,6 +53,8 @@ pub(crate) enum Command {
     Devices(DevicesFlags),
     /// List, export, import or clear the values that tuning chose
     Cache(crate::commands::cache::CacheCommand),
+    /// Tell whether a change made a module faster or slower, and in which kernels
+    Compare(crate::commands::compare::CompareFlags),
     /// Find the fastest correct values of each WGSL kernel, for later runs to use
     Tune(crate::commands::tune::TuneFlags),
     /// List or run a capture made with --device_replay_output

@@ -1,0 +1,45 @@
+//! Whether two programs computed the same.
+
+use crate::Outputs;
+use halmark_program::Value;
+use halmark_tensor::Tolerance;
+
+pub(crate) fn compare(baseline: &[Value], candidate: &[Value], tolerance: &Tolerance) -> Outputs {
+    let is_opaque = |value: &Value| matches!(value, Value::Opaque(_));
+    match compare_lists("result", baseline, candidate, tolerance) {
+        Err(difference) => Outputs::Different(difference),
+        Ok(()) if baseline.iter().all(is_opaque) => Outputs::NotCompared,
+        Ok(()) => Outputs::Same,
+    }
+}
+
+fn compare_lists(
+    label: &str,
+    old: &[Value],
+    new: &[Value],
+    tolerance: &Tolerance,
+) -> Result<(), String> {
+    if old.len() != new.len() {
+        return Err(format!(
+            "{label} has {} values, not {}",
+            new.len(),
+            old.len()
+        ));
+    }
+    (old.iter().zip(new).enumerate()).try_for_each(|(index, pair)| {
+        let label = format!("{label}[{index}]");
+        let numbers = match pair {
+            (Value::List(old), Value::List(new)) => {
+                return compare_lists(&label, old, new, tolerance);
+            }
+            (Value::Tensor(old), Value::Tensor(new)) => tolerance.compare(old, new),
+            (&Value::Scalar(old), &Value::Scalar(new)) => tolerance.compare_values(
+                &halmark_tensor::Value::Scalar(old),
+                &halmark_tensor::Value::Scalar(new),
+            ),
+            (old, new) if old == new => Ok(()),
+            _ => return Err(format!("{label} has another kind or other bytes")),
+        };
+        numbers.map_err(|mismatch| format!("{label}: {mismatch}"))
+    })
+}

@@ -1,0 +1,234 @@
+//! A comparison as text for a terminal, a pull request or a script.
+
+use crate::{Comparison, Outputs, Row, Unmatched, Verdict};
+use serde_json::{Value, json};
+
+const HEADER: [&str; 6] = [
+    "Name",
+    "Baseline",
+    "Candidate",
+    "Ratio",
+    "Interval",
+    "Verdict",
+];
+/// The most kernels that the summary names. JSON has all of them.
+const MAX_CAUSES: usize = 5;
+
+/// Makes a user's text safe in some format.
+type Quote = fn(&str) -> String;
+
+impl Comparison {
+    /// The findings as plain sentences, with names as they are.
+    pub fn summary(&self) -> Vec<String> {
+        self.sentences(str::to_owned)
+    }
+
+    /// A table and the summary, for a terminal.
+    pub fn to_console(&self) -> String {
+        let mut table = vec![HEADER.map(String::from)];
+        table.extend(self.cells(inert));
+        let width = |column: usize| table.iter().map(|row| row[column].chars().count()).max();
+        let [a, b, c, d, e] = std::array::from_fn(|column| width(column).unwrap_or(0));
+        let line = |[name, old, new, ratio, interval, verdict]: &[String; 6]| {
+            format!("{name:a$}  {old:>b$}  {new:>c$}  {ratio:>d$}  {interval:>e$}  {verdict}\n")
+        };
+        let summary = self.sentences(inert).join("\n");
+        format!("{}\n{summary}\n", String::from_iter(table.iter().map(line)))
+    }
+
+    /// The summary and a table, in GitHub's Markdown.
+    pub fn to_markdown(&self) -> String {
+        let line = |cells: &[String; 6]| format!("| {} |\n", cells.join(" | "));
+        // A table takes `\|` for a bar even in code, and a paragraph does not.
+        let rows = self.cells(|name| code(name).replace('|', "\\|"));
+        format!(
+            "{}\n\n{}|:--|--:|--:|--:|--:|:--|\n{}",
+            self.sentences(code).join("\n\n"),
+            line(&HEADER.map(String::from)),
+            String::from_iter(rows.iter().map(line))
+        )
+    }
+
+    /// A JSON document. A row without an interval gets the widest one, so that both ends are
+    /// always numbers.
+    pub fn to_json(&self) -> String {
+        let row = |row: &Row| {
+            json!({
+                "name": row.name,
+                "ratio": row.ratio,
+                "interval": row.interval.unwrap_or([0.0, f64::MAX]),
+                "verdict": row.verdict.as_str(),
+                "kind": if row.is_kernel { "kernel" } else { "end_to_end" },
+                "baseline_name": row.baseline_name,
+                "baseline_ns": row.baseline_ns,
+                "candidate_ns": row.candidate_ns(),
+            })
+        };
+        let unmatched = |list: &[Unmatched]| {
+            Value::from_iter(
+                list.iter()
+                    .map(|it| json!({"name": it.name, "time_ns": it.time_ns})),
+            )
+        };
+        let cause = |(name, change)| json!({"name": name, "change_ns": change});
+        let document = json!({
+            "rows": Value::from_iter(self.rows.iter().map(row)),
+            "new": unmatched(&self.added),
+            "removed": unmatched(&self.removed),
+            "causes": Value::from_iter(self.causes().into_iter().map(cause)),
+            "outputs_differ": match self.outputs {
+                Outputs::NotCompared => None,
+                Outputs::Same => Some(false),
+                Outputs::Different(_) => Some(true),
+            },
+            "regression": self.is_regression(),
+            "threshold": self.threshold,
+            "rounds": self.rounds,
+            "summary": self.summary(),
+        });
+        let escape = |it: char| match it != '\n' && is_active(it) {
+            true => format!("\\u{:04x}", u32::from(it)),
+            false => it.into(),
+        };
+        format!("{document:#}\n").chars().map(escape).collect()
+    }
+
+    fn cells(&self, quote: Quote) -> Vec<[String; 6]> {
+        let none = || "-".to_owned();
+        let matched = self.rows.iter().map(|row| {
+            let interval = row
+                .interval
+                .map(|[low, high]| format!("{} to {}", ratio(low), ratio(high)));
+            [
+                quote(&row.name),
+                time(row.baseline_ns),
+                time(row.candidate_ns()),
+                ratio(row.ratio),
+                interval.unwrap_or_else(none),
+                row.verdict.as_str().into(),
+            ]
+        });
+        let added = (self.added.iter()).map(|it| {
+            [
+                quote(&it.name),
+                none(),
+                time(it.time_ns),
+                none(),
+                none(),
+                "new".into(),
+            ]
+        });
+        let removed = (self.removed.iter()).map(|it| {
+            [
+                quote(&it.name),
+                time(it.time_ns),
+                none(),
+                none(),
+                none(),
+                "removed".into(),
+            ]
+        });
+        matched.chain(added).chain(removed).collect()
+    }
+
+    fn sentences(&self, quote: Quote) -> Vec<String> {
+        let threshold = (self.threshold * 1e8).round() / 1e6;
+        let verdict = |row: &Row| {
+            let (name, percent) = (quote(&row.name), (row.ratio - 1.0).abs() * 100.0);
+            match row.verdict {
+                Verdict::Slower => format!("Slower: {name} takes {percent:.1}% more time."),
+                Verdict::Faster => format!("Faster: {name} takes {percent:.1}% less time."),
+                Verdict::Same => format!("Same: {name} changed by no more than {threshold}%."),
+                Verdict::Unclear => format!(
+                    "Unclear: {name} may or may not have changed by more than {threshold}%."
+                ),
+            }
+        };
+        let mut sentences = Vec::from_iter(self.end_to_end().map(verdict));
+        let causes = self.causes();
+        if !causes.is_empty() {
+            let mut named =
+                Vec::from_iter(causes.iter().take(MAX_CAUSES).map(|&(name, change)| {
+                    let sign = if change < 0.0 { '-' } else { '+' };
+                    format!("{} ({sign}{})", quote(name), time(change.abs()))
+                }));
+            if causes.len() > MAX_CAUSES {
+                named.push(format!("and {} more", causes.len() - MAX_CAUSES));
+            }
+            sentences.push(format!("The change is in {}.", named.join(", ")));
+        }
+        match &self.outputs {
+            Outputs::NotCompared => {}
+            Outputs::Same => sentences.push("The outputs agree.".into()),
+            Outputs::Different(how) => {
+                sentences.push(format!("The outputs differ: {}", quote(how)))
+            }
+        }
+        sentences.extend(self.notes.iter().map(|note| quote(note) + "."));
+        sentences
+    }
+}
+
+fn ratio(value: f64) -> String {
+    if value < 1e4 {
+        format!("{value:.3}")
+    } else {
+        format!("{value:.1e}")
+    }
+}
+
+fn time(nanoseconds: f64) -> String {
+    let (scale, unit) = [(1e9, "s"), (1e6, "ms"), (1e3, "us")]
+        .into_iter()
+        .find(|&(scale, _)| nanoseconds >= scale)
+        .unwrap_or((1.0, "ns"));
+    format!("{:.2} {unit}", nanoseconds / scale)
+}
+
+/// Whether a terminal would act on `character`, or reorder the text around it.
+fn is_active(character: char) -> bool {
+    character.is_control()
+        || matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+fn inert(text: &str) -> String {
+    let show = |it: char| {
+        if is_active(it) {
+            it.escape_default().to_string()
+        } else {
+            it.into()
+        }
+    };
+    text.chars().map(show).collect()
+}
+
+/// A code span, in which Markdown makes no link, mention or markup.
+fn code(text: &str) -> String {
+    let text = inert(text);
+    match text.split(|it| it != '`').map(str::len).max() {
+        Some(longest @ 1..) => format!("{0} {text} {0}", "`".repeat(longest + 1)),
+        _ if text.is_empty() => text,
+        _ => format!("`{text}`"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_stay_text_in_every_format() {
+        let name = "a|`<b>\n\u{202e}";
+        let mut comparison = Comparison::new(0.02);
+        comparison
+            .rows
+            .push(Row::new([name; 2], false, 1500.0, 2.0));
+        let row = r"| `` a\|`<b>\n\u{202e} `` | 1.50 us | 3.00 us | 2.000 | - | unclear |";
+        assert_eq!(comparison.to_markdown().lines().last(), Some(row));
+        assert!(comparison.to_console().contains(r"a|`<b>\n\u{202e}  "));
+        let json = comparison.to_json();
+        assert!(!json.contains('\u{202e}'));
+        let json: Value = serde_json::from_str(&json).unwrap();
+        assert_eq!(json["rows"][0]["name"], name);
+    }
+}

@@ -1,0 +1,282 @@
+//! Compares reports in Google Benchmark's JSON format.
+
+use crate::matching::match_names;
+use crate::{Comparison, Error, ErrorKind, Options, RISK, Result, Row, Unmatched};
+use halmark_report::TimeUnit;
+use halmark_stats::{Estimate, Summary};
+use serde_json::Value;
+use std::collections::HashMap;
+
+const LEAST_REPETITIONS: usize = 3;
+
+/// The real times in a Google Benchmark JSON report.
+#[derive(Clone, Debug)]
+pub struct Report(Vec<Series>);
+
+/// All rows of one benchmark or kernel, in nanoseconds.
+#[derive(Clone, Debug, Default)]
+struct Series {
+    name: String,
+    is_kernel: bool,
+    times: Vec<f64>,
+    mean: Option<f64>,
+    stddev: Option<f64>,
+    aggregated: usize,
+    failure: Option<String>,
+}
+
+fn invalid(message: impl ToString) -> Error {
+    Error::new(ErrorKind::Report, message)
+}
+
+impl Report {
+    /// Reads a report that has repetitions, their aggregates, or both.
+    pub fn parse(json: &str) -> Result<Self> {
+        let advice = "write one with --benchmark_out=FILE --benchmark_out_format=json";
+        let document: Value = serde_json::from_str(&without_non_finite(json))
+            .map_err(|error| invalid(format!("not a JSON report ({error}); {advice}")))?;
+        let rows = (document["benchmarks"].as_array()).ok_or_else(|| {
+            invalid(format!(
+                "not a report, since it lists no `benchmarks`; {advice}"
+            ))
+        })?;
+        let (mut all, mut positions) = (Vec::new(), HashMap::new());
+        for row in rows {
+            let name = (row["run_name"].as_str().or(row["name"].as_str()))
+                .ok_or_else(|| invalid("a row has no `name`"))?;
+            let position = *positions.entry(name).or_insert(all.len());
+            if position == all.len() {
+                all.push(Series {
+                    name: name.into(),
+                    ..Series::default()
+                });
+            }
+            all[position]
+                .add(row)
+                .map_err(|cause| invalid(format!("{name}: {cause}")))?;
+        }
+        Ok(Self(all))
+    }
+
+    fn measured(&self, is_kernel: bool) -> Vec<(&Series, f64)> {
+        let of_kind = self.0.iter().filter(|it| it.is_kernel == is_kernel);
+        of_kind.filter_map(|it| Some((it, it.typical()?))).collect()
+    }
+}
+
+/// Google Benchmark writes `NaN` and `Infinity` bare, which is not JSON. They become `null`.
+fn without_non_finite(json: &str) -> String {
+    let mend = |line: &str| {
+        let value = line.trim_end().trim_end_matches(',');
+        match value.rsplit_once("\": ") {
+            Some((key, "NaN" | "-NaN" | "Infinity" | "-Infinity")) => {
+                format!("{key}\": null{}", &line[value.len()..])
+            }
+            _ => line.into(),
+        }
+    };
+    json.split_inclusive('\n').map(mend).collect()
+}
+
+impl Series {
+    fn add(&mut self, row: &Value) -> Result<(), String> {
+        if row["error_occurred"] == true {
+            self.failure = Some(
+                row["error_message"]
+                    .as_str()
+                    .unwrap_or("no reason given")
+                    .into(),
+            );
+            return Ok(());
+        }
+        self.is_kernel |= row.get("calls").is_some() && row.get("percent").is_some();
+        let time = || {
+            let unit = row["time_unit"]
+                .as_str()
+                .unwrap_or("ns")
+                .parse::<TimeUnit>();
+            let unit = unit.map_err(|error| error.to_string())?;
+            let time = row["real_time"].as_f64().map(|it| it * unit.nanoseconds());
+            (time.filter(|it| it.is_finite() && *it >= 0.0))
+                .ok_or_else(|| "`real_time` is not a number from zero up".to_owned())
+        };
+        match row["aggregate_name"].as_str() {
+            None if row["skipped"] == true => {}
+            None => self.times.extend(Some(time()?).filter(|&it| it > 0.0)),
+            Some("mean") => {
+                self.mean = Some(time()?).filter(|&it| it > 0.0);
+                let count = row["repetitions"].as_u64().or(row["iterations"].as_u64());
+                self.aggregated = count.and_then(|it| it.try_into().ok()).unwrap_or(0);
+            }
+            Some("stddev") => self.stddev = time().ok(),
+            Some(_) => {}
+        }
+        Ok(())
+    }
+
+    /// The mean time, which a report has whether or not it kept its repetitions.
+    fn typical(&self) -> Option<f64> {
+        match self.times.len() {
+            0 => self.mean,
+            count => Some(self.times.iter().map(|it| it / count as f64).sum()),
+        }
+    }
+
+    /// The logarithm of the mean time, whose error is the mean's relative error.
+    fn log_time(&self) -> Option<Estimate> {
+        let (stddev, count) = match self.times.len() {
+            0 => (self.stddev?, self.aggregated),
+            count => (Summary::of(&self.times).ok()?.stddev, count),
+        };
+        let mean = self.typical().filter(|_| count >= LEAST_REPETITIONS)?;
+        Estimate::of_mean(mean.ln(), stddev / mean, count).ok()
+    }
+}
+
+/// Compares the benchmarks and kernels that both reports have.
+///
+/// A benchmark that failed in the candidate's report is an error, so that it passes no gate.
+pub fn compare_reports(
+    baseline: &Report,
+    candidate: &Report,
+    options: &Options,
+) -> Result<Comparison> {
+    options.check()?;
+    let failures = |report: &Report, role: &str| {
+        let describe = |it: &Series| {
+            Some(format!(
+                "{} failed in the {role}: {}",
+                it.name,
+                it.failure.as_ref()?
+            ))
+        };
+        Vec::from_iter(report.0.iter().filter_map(describe))
+    };
+    if let Some(failure) = failures(candidate, "candidate").first() {
+        return Err(invalid(failure));
+    }
+    let mut comparison = Comparison::new(options.threshold);
+    comparison.notes = failures(baseline, "baseline");
+    for is_kernel in [false, true] {
+        let sides = [baseline, candidate].map(|report| report.measured(is_kernel));
+        if is_kernel && sides[0].is_empty() != sides[1].is_empty() {
+            comparison
+                .notes
+                .push("Only one report has kernels; make both with --dispatch_statistics".into());
+            continue;
+        }
+        add_rows(&mut comparison, &sides);
+        if comparison.rows.is_empty() {
+            let names = |side: &[(&Series, f64)]| match side {
+                [] => "none".into(),
+                _ => Vec::from_iter(side.iter().map(|it| &*it.0.name)).join(", "),
+            };
+            let failures = String::from_iter(comparison.notes.iter().map(|it| format!("\n{it}")));
+            return Err(invalid(format!(
+                "the reports have no measured benchmark in common: the baseline has {}, and the \
+                 candidate has {}{failures}",
+                names(&sides[0]),
+                names(&sides[1])
+            )));
+        }
+    }
+    if comparison.end_to_end().any(|row| row.interval.is_none()) {
+        comparison.notes.push(format!(
+            "A verdict needs {LEAST_REPETITIONS} or more repetitions on each side; measure with --benchmark_repetitions=10"
+        ));
+    } else if comparison.rows.iter().any(|row| row.interval.is_none()) {
+        comparison.notes.push(
+            "Kernels with too few rows are unclear; for their verdicts, compare the modules".into(),
+        );
+    }
+    comparison.sort_kernels();
+    Ok(comparison)
+}
+
+fn add_rows(comparison: &mut Comparison, sides: &[Vec<(&Series, f64)>; 2]) {
+    let names = sides
+        .each_ref()
+        .map(|side| Vec::from_iter(side.iter().map(|it| &*it.0.name)));
+    let matching = match_names([&names[0], &names[1]]);
+    let risk = RISK / matching.pairs.len() as f64;
+    for [old, new] in matching.pairs {
+        let ((old, old_ns), (new, new_ns)) = (sides[0][old], sides[1][new]);
+        let row = Row::new(
+            [&old.name, &new.name],
+            old.is_kernel,
+            old_ns,
+            new_ns / old_ns,
+        );
+        let log_ratio = (new.log_time().zip(old.log_time())).map(|(new, old)| new.minus(&old));
+        comparison
+            .rows
+            .push(row.judged(log_ratio, risk, comparison.threshold));
+    }
+    let unmatched = |(series, time_ns): (&Series, f64)| Unmatched {
+        name: series.name.clone(),
+        time_ns,
+    };
+    comparison
+        .removed
+        .extend(matching.removed.iter().map(|&it| unmatched(sides[0][it])));
+    comparison
+        .added
+        .extend(matching.added.iter().map(|&it| unmatched(sides[1][it])));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Verdict;
+    use serde_json::json;
+
+    fn compare(baseline: &[Value], candidate: &[Value]) -> Result<Comparison> {
+        let parse = |rows| Report::parse(&json!({ "benchmarks": rows }).to_string());
+        compare_reports(&parse(baseline)?, &parse(candidate)?, &Options::default())
+    }
+
+    fn repetitions(times: &[f64]) -> Vec<Value> {
+        let row = |time| json!({"name": "f", "real_time": time, "time_unit": "ms"});
+        times.iter().map(row).collect()
+    }
+
+    #[test]
+    fn aggregates_stand_in_for_repetitions_and_never_count_as_one() {
+        let aggregates = [("mean", 1000.0), ("median", 7.0), ("stddev", 1.0), ("cv", 0.001)].map(|(name, time)| {
+            json!({"run_name": "f", "aggregate_name": name, "repetitions": 3, "real_time": time, "time_unit": "us"})
+        });
+        let both = [&repetitions(&[0.999, 1.0, 1.001])[..], &aggregates].concat();
+        let rows = compare(&aggregates, &both).unwrap().rows;
+        assert_eq!((rows.len(), rows[0].verdict), (1, Verdict::Same));
+        assert!((rows[0].ratio - 1.0).abs() < 1e-9);
+    }
+
+    #[test]
+    fn too_few_repetitions_are_unclear_however_far_apart() {
+        let comparison = compare(&repetitions(&[1.0; 2]), &repetitions(&[9.0; 9])).unwrap();
+        assert_eq!(comparison.rows[0].verdict, Verdict::Unclear);
+        assert!(comparison.notes[0].contains("--benchmark_repetitions"));
+    }
+
+    #[test]
+    fn failures_and_strangers_are_errors() {
+        let good = repetitions(&[1.0]);
+        let failed = [json!({"name": "f", "error_occurred": true, "error_message": "lost"})];
+        let other = [json!({"name": "g", "real_time": 1})];
+        for (baseline, candidate, words) in [
+            (&good[..], &failed[..], "f failed in the candidate: lost"),
+            (&failed, &good, "f failed in the baseline: lost"),
+            (&good, &other, "no measured benchmark in common"),
+            (&good, &repetitions(&[-1.0]), "`real_time`"),
+        ] {
+            let error = compare(baseline, candidate).unwrap_err().to_string();
+            assert!(error.contains(words), "{error}");
+        }
+    }
+
+    #[test]
+    fn bare_nan_is_read() {
+        let text = "{\"benchmarks\": [{\"name\": \"f\",\n\"rate\": NaN,\n\"real_time\": 2}]}";
+        assert_eq!(Report::parse(text).unwrap().0[0].times, [2.0]);
+    }
+}
