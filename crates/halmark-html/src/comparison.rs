@@ -14,7 +14,7 @@ const MAX_RATIO: f64 = 4.0;
 
 /// Writes each row's ratio and interval around 1, over the band of the threshold.
 pub fn write_comparison(out: &mut dyn Write, comparison: &Comparison) -> io::Result<()> {
-    let threshold = comparison.threshold.max(0.0).ln_1p();
+    let threshold = comparison.threshold.max(0.0);
     let bounds = (comparison.rows.iter()).flat_map(|row| {
         [
             row.ratio,
@@ -33,7 +33,7 @@ pub fn write_comparison(out: &mut dyn Write, comparison: &Comparison) -> io::Res
         comparison,
         setup: comparison.context.as_ref().map(Setup::new),
         threshold: percent(comparison.threshold),
-        band: axis.extent(-threshold, threshold),
+        band: axis.extent((-threshold).ln_1p(), threshold.ln_1p()),
         ticks: [-reach, 0.0, reach].map(|it| axis.tick(it, format!("{:.2}", it.exp()))),
         lines: (comparison.rows.iter().map(|row| Line::new(row, axis))).collect(),
     };

@@ -5,7 +5,7 @@ use halmark_report::{Counter, Row, RowKind};
 
 use crate::BenchmarkSection;
 use crate::axis::{Axis, Extent};
-use crate::number::{UNKNOWN, count, percent, rate, time};
+use crate::number::{count, percent, rate, time};
 
 /// The classes that tie the slowest kernels' bars to their spans on the timeline.
 const COLORS: [&str; 6] = ["c0", "c1", "c2", "c3", "c4", "c5"];
@@ -67,6 +67,7 @@ impl<'a> Kernels<'a> {
         } else {
             rows.len()
         };
+        let kernels_ns: f64 = rows.iter().map(|row| row.real_time_ns).sum();
         let folded_ns: f64 = rows[shown..].iter().map(|row| row.real_time_ns).sum();
 
         let unexplained_ns = unexplained_ns.filter(|it| it.is_finite());
@@ -76,7 +77,7 @@ impl<'a> Kernels<'a> {
             .filter(|(_, cell)| rows.iter().any(|row| cell(row).is_some()))
             .collect();
         let line = |name, color, time_ns: f64, row: Option<&Row>| {
-            let share = real_ns.map_or(UNKNOWN.to_owned(), |it| percent(time_ns / it));
+            let share = percent(time_ns / kernels_ns);
             let cells = (columns.iter()).map(|(_, cell)| row.and_then(cell).unwrap_or_default());
             Line {
                 name,
@@ -95,20 +96,28 @@ impl<'a> Kernels<'a> {
                 ..line(name, color, row.real_time_ns, Some(row))
             }
         });
+        let mut unexplained = line("", "gap", unexplained_ns.unwrap_or(f64::NAN), None);
+        // It is no part of the kernels' time, which the column shares out.
+        unexplained.cells[1].clear();
+        if let Some((part, total)) = unexplained_ns.zip(real_ns) {
+            unexplained.detail = format!("{} of the total", percent(part / total));
+        }
         let names = columns.iter().map(|column| column.0);
         Some(Kernels {
-            columns: ["Time", "Of total"].into_iter().chain(names).collect(),
+            columns: ["Time", "Share"].into_iter().chain(names).collect(),
             lines: lines.collect(),
             folded: (shown < rows.len()).then(|| Line {
                 detail: format!("{} more kernels", rows.len() - shown),
                 ..line("", "rest", folded_ns, None)
             }),
-            unexplained: line("", "gap", unexplained_ns.unwrap_or(f64::NAN), None),
+            unexplained,
             explanation: match unexplained_ns {
                 None => {
                     "is unknown: these kernels' times cannot be added up, as when they overlap."
                 }
-                Some(..0.0) => "is negative: the kernels were slower in their own, profiled pass.",
+                Some(..0.0) => {
+                    "is negative: the kernels were slower in the profiled pass than in the measured one."
+                }
                 Some(_) => "is the total less all kernels: the runtime, transfers and waiting.",
             },
         })

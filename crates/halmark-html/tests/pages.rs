@@ -127,13 +127,15 @@ fn unexplained_time_may_be_negative_or_unknown() {
         let mut mean = Row::aggregate("BM_f", Aggregate::Mean, 2).with_times(100.0, 0.0);
         mean.details.unexplained = Some(time);
         let page = benchmark(vec![mean, Row::dispatch("k").with_times(110.0, 0.0)]);
-        cells(&page, ">Unexplained<").join(" ")
+        let line = page.split_once(">Unexplained <small>").unwrap().1;
+        let share = line.split_once('<').unwrap().0;
+        format!("{}; {share}", cells(&page, ">Unexplained <")[0])
     };
     assert_eq!(
         unexplained(Unexplained::Nanoseconds(-10.0)),
-        "-10.0 ns -10.0%"
+        "-10.0 ns; -10.0% of the total"
     );
-    assert_eq!(unexplained(Unexplained::Unknown), "– –");
+    assert_eq!(unexplained(Unexplained::Unknown), "–; ");
 }
 
 #[test]
@@ -144,5 +146,5 @@ fn many_kernels_are_ranked_and_their_tail_is_folded() {
     let names = names.map(|it| it.split_once('<').unwrap().0);
     assert!(names.eq((1..=300).rev().map(|it| format!("k{it}"))));
     assert_eq!(page.matches("class=\"folded\"").count(), 290);
-    assert_eq!(cells(&page, "290 more kernels"), ["42.2 µs", "–"]);
+    assert_eq!(cells(&page, "290 more kernels"), ["42.2 µs", "93.5%"]);
 }
