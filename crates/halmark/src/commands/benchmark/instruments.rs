@@ -192,9 +192,10 @@ impl Instruments {
         });
         if let Some((file, trace)) = self.trace_file.take().zip(self.trace.as_ref()) {
             file.write(|out| trace.write_chrome(out))?;
-            if let omitted @ 1.. = trace.omitted_calls() {
+            let (omitted, partial) = (trace.omitted_calls(), trace.partial_calls());
+            if omitted > 0 || partial > 0 {
                 terminal::note(format_args!(
-                    "the trace is at its size limit, and leaves out {omitted} calls"
+                    "the trace is at its size limit, and leaves out {omitted} calls and the end of {partial}"
                 ));
             }
         }
