@@ -63,8 +63,10 @@ fn assert_isolates(base: impl Fn() -> Invocation) -> Finished {
             (number(&row, "isolated_ratio") * in_model / alone - 1.0).abs() < 1e-6,
             "{row}"
         );
-        let has_gap = (number(&row, "isolated_ratio") - 1.0).abs() > 0.2
-            && row["below_clock_resolution"] != true;
+        let ratio = number(&row, "isolated_ratio");
+        let typical = number(&row, "median_call_time") * number(&row, "calls");
+        let is_faster = ratio.max(number(&row, "isolated_time") / typical) < 0.8;
+        let has_gap = (is_faster || ratio > 1.2) && row["below_clock_resolution"] != true;
         let start = format!("  {}: ", row["name"].as_str().unwrap());
         let is_note =
             |line: &str| line.starts_with(&start) && line.ends_with("its time in the model");

@@ -244,8 +244,11 @@ impl Instruments {
 pub(super) fn gap_note(rows: &[Row]) -> Option<String> {
     let gap = |row: &Row| {
         let ratio = *row.counters.get(&Counter::IsolatedRatio)?;
-        let is_notable =
-            (ratio - 1.0).abs() > NOTABLE_GAP && row.details.below_clock_resolution != Some(true);
+        // An interruption inflates the mean in the model, so the typical call must be slower too.
+        let typical_ns = row.details.per_call?.median_ns * row.counters.get(&Counter::Calls)?;
+        let is_faster = ratio.max(row.details.isolated_ns? / typical_ns) < 1.0 - NOTABLE_GAP;
+        let is_notable = (is_faster || ratio > 1.0 + NOTABLE_GAP)
+            && row.details.below_clock_resolution != Some(true);
         is_notable.then(|| format!("\n  {}: {ratio:.2} times its time in the model", row.name))
     };
     let gaps: String = rows.iter().filter_map(gap).collect();
