@@ -2,6 +2,7 @@
 //! because linking is slow.
 
 mod commands;
+mod compare;
 mod differential;
 mod dispatch_rows;
 mod drop_in;
@@ -11,12 +12,16 @@ mod examples;
 mod execution_models;
 mod gpu;
 mod hal_imports;
+mod html;
+mod isolate;
 mod loading;
 mod mistakes;
 mod other_targets;
 mod parameters;
 mod replay;
+mod sources;
 mod support;
+mod trace;
 mod tuning;
 mod tuning_cache;
 #[cfg(target_os = "linux")]

@@ -241,8 +241,10 @@ fn files_may_be_in_windows_encodings() {
         |text| utf16(text, u16::to_le_bytes),
         |text| utf16(text, u16::to_be_bytes),
     ];
-    let expected = graph(PIPELINE, OPS).unwrap();
     let folder = Folder::new();
+    folder.write("ops.wgsl", OPS);
+    let plain = Manifest::open(folder.write("m.toml", PIPELINE)).unwrap();
+    let expected = plain.instantiate(&Settings::new()).unwrap();
     for (encode, mark) in encoders.iter().flat_map(|it| [(it, ""), (it, "\u{feff}")]) {
         let encode = |text: &str| encode(&format!("{mark}{}", text.replace('\n', "\r\n")));
         folder.write("ops.wgsl", encode(OPS));
