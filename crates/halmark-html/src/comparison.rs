@@ -9,20 +9,18 @@ use crate::number::{UNKNOWN, percent, ratio, time};
 use crate::setup::Setup;
 use crate::{ComparedRow, Comparison, page};
 
-/// The largest ratio on the axis, so that one wild row does not flatten the others.
+/// The largest ratio on the axis, so that a wild one does not flatten the others.
 const MAX_RATIO: f64 = 4.0;
 
 /// Writes each row's ratio and interval around 1, over the band of the threshold.
 pub fn write_comparison(out: &mut dyn Write, comparison: &Comparison) -> io::Result<()> {
     let threshold = comparison.threshold.max(0.0);
-    let bounds = (comparison.rows.iter()).flat_map(|row| {
-        [
-            row.ratio,
-            row.interval.map(|it| it.0),
-            row.interval.map(|it| it.1),
-        ]
-    });
-    let reach = (bounds.flatten().map(|it| it.ln().abs()))
+    let ratios = comparison.rows.iter().filter_map(|row| row.ratio);
+    // An interval that is too wide to fit anyway has no say in the scale.
+    let bounds = (comparison.rows.iter().filter_map(|row| row.interval))
+        .filter(|&(low, high)| low >= 1.0 / MAX_RATIO && high <= MAX_RATIO)
+        .flat_map(<[f64; 2]>::from);
+    let reach = (ratios.chain(bounds).map(|it| it.ln().abs()))
         .filter(|it| it.is_finite())
         .fold((2.0 * threshold).max(0.02), f64::max);
     let reach = (1.1 * reach).min(MAX_RATIO.ln());

@@ -26,17 +26,21 @@ pub(crate) fn rate(per_second: f64, unit: &str) -> String {
 }
 
 pub(crate) fn percent(fraction: f64) -> String {
-    finite(100.0 * fraction, |it| format!("{it:.1}%"))
+    finite(100.0 * fraction, |it| decimal(it, 1) + "%")
 }
 
 pub(crate) fn ratio(ratio: f64) -> String {
-    finite(ratio, |it| format!("{it:.3}"))
+    finite(ratio, |it| decimal(it, 3))
+}
+
+pub(crate) fn speedup(speedup: f64) -> String {
+    finite(speedup, |it| decimal(it, 2) + "×")
 }
 
 /// A number that is usually whole.
 pub(crate) fn count(count: f64) -> String {
     finite(count, |it| match it.fract() == 0.0 {
-        true => format!("{it:.0}"),
+        true => decimal(it, 0),
         false => three_digits(it),
     })
 }
@@ -46,7 +50,15 @@ pub(crate) fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
-pub(crate) fn finite(value: f64, show: impl FnOnce(f64) -> String) -> String {
+/// A huge value has an exponent, or it would stretch its column.
+fn decimal(value: f64, places: usize) -> String {
+    match value.abs() < 1e6 {
+        true => format!("{value:.places$}"),
+        false => format!("{value:.2e}"),
+    }
+}
+
+fn finite(value: f64, show: impl FnOnce(f64) -> String) -> String {
     match value.is_finite() {
         true => show(value),
         false => UNKNOWN.to_owned(),
@@ -79,6 +91,7 @@ mod tests {
         assert_eq!(times, expected);
         assert_eq!(rate(45.67e9, "FLOP"), "45.7 GFLOP/s");
         assert_eq!(rate(f64::INFINITY, "B"), "–");
+        assert_eq!([1.05, 2.2e58].map(ratio), ["1.050", "2.20e58"]);
         assert_eq!([6.0, 0.25].map(count), ["6", "0.250"]);
     }
 }

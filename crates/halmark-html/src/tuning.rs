@@ -6,7 +6,7 @@ use askama::Template;
 use halmark_report::Context;
 
 use crate::axis::{Axis, Extent};
-use crate::number::{finite, time};
+use crate::number::{speedup, time};
 use crate::setup::Setup;
 use crate::{Candidate, TunedKernel, page};
 
@@ -54,7 +54,7 @@ fn lines(kernel: &TunedKernel) -> Vec<Line<'_>> {
         },
         bar: axis.bar(candidate.median_ns),
         median: time(candidate.median_ns),
-        speedup: finite(default_ns / candidate.median_ns, |it| format!("{it:.2}×")),
+        speedup: speedup(default_ns / candidate.median_ns),
     });
     lines.collect()
 }
