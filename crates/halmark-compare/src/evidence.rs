@@ -93,9 +93,17 @@ impl Evidence {
 
     fn kernels(&self, side: usize) -> Vec<Unmatched> {
         let mut times: BTreeMap<&str, Vec<f64>> = BTreeMap::new();
-        let pairs = self.rounds.iter().flat_map(|round| &round.profiled);
-        for (name, &time) in pairs.flat_map(|pair| &pair[side]) {
-            times.entry(name).or_default().push(time);
+        for round in &self.rounds {
+            let mut samples: BTreeMap<&str, Vec<f64>> = BTreeMap::new();
+            for (name, &time) in round.profiled.iter().flat_map(|pair| &pair[side]) {
+                samples.entry(name).or_default().push(time);
+            }
+            for (name, samples) in samples {
+                times
+                    .entry(name)
+                    .or_default()
+                    .extend(undisturbed(samples.into_iter()));
+            }
         }
         let typical = |(name, times): (&str, Vec<f64>)| {
             Some(Unmatched {
@@ -117,15 +125,24 @@ impl Evidence {
         for round in &self.rounds {
             let mut pairs = pairs_of(round);
             pairs.retain(|pair| pair.iter().all(|&time| time > 0.0));
-            baseline.extend(pairs.iter().map(|[old, _]| old));
-            let logs = Vec::from_iter(pairs.iter().map(|[old, new]| (new / old).ln()));
-            log_ratios.extend(trimmed_mean(&logs));
+            let [old, new] = [0, 1].map(|side| undisturbed(pairs.iter().map(|pair| pair[side])));
+            baseline.extend(old);
+            log_ratios.extend(old.zip(new).map(|(old, new)| (new / old).ln()));
         }
         let ratio = trimmed_mean(&log_ratios)?.exp();
         let row = Row::new(names, is_kernel, trimmed_mean(&baseline)?, ratio);
         let estimate = Estimate::of_trimmed_mean(&log_ratios).ok();
         Some(row.judged(estimate, risk, self.threshold))
     }
+}
+
+/// The mean of the fastest third. Other work on the machine only ever adds time, and on a busy one
+/// it meets so many samples that even their median is disturbed.
+fn undisturbed(times: impl Iterator<Item = f64>) -> Option<f64> {
+    let mut times = Vec::from_iter(times);
+    times.sort_unstable_by(f64::total_cmp);
+    times.truncate(times.len().div_ceil(3));
+    (!times.is_empty()).then(|| times.iter().sum::<f64>() / times.len() as f64)
 }
 
 fn is_settled(comparison: &Comparison) -> bool {

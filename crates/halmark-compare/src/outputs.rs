@@ -40,6 +40,38 @@ fn compare_lists(
             (old, new) if old == new => Ok(()),
             _ => return Err(format!("{label} has another kind or other bytes")),
         };
-        numbers.map_err(|mismatch| format!("{label}: {mismatch}"))
+        numbers.map_err(|mismatch| format!("{label}: {}", briefly(&mismatch.to_string())))
     })
+}
+
+/// A mismatch goes on to print both tensors, which is too much for a summary.
+fn briefly(mismatch: &str) -> &str {
+    let line = mismatch.lines().next().unwrap_or_default();
+    let cut = line.split_once("; expected that the view is equal");
+    cut.map_or(line, |(start, _)| start)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use halmark_tensor::ValueParser;
+
+    fn tensors(text: &str) -> Vec<Value> {
+        match &ValueParser::default().parse(&[text], &[]).unwrap()[..] {
+            [halmark_tensor::Value::Tensor(tensor)] => vec![tensor.clone().into()],
+            other => panic!("{other:?}"),
+        }
+    }
+
+    #[test]
+    fn a_difference_beyond_the_tolerance_takes_one_short_line() {
+        let against = |text| compare(&tensors("900xf32=1"), &tensors(text), &Tolerance::default());
+        assert_eq!(against("900xf32=1.00001"), Outputs::Same);
+        for text in ["900xf32=2", "901xf32=1"] {
+            let Outputs::Different(how) = against(text) else {
+                panic!("{text} passed");
+            };
+            assert!(how.len() < 200 && !how.contains('\n'), "{how}");
+        }
+    }
 }
