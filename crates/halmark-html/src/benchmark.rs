@@ -20,9 +20,11 @@ pub fn write_benchmark(
     context: &Context,
     benchmarks: &[BenchmarkSection],
 ) -> io::Result<()> {
-    let module = context.subject.modules.last();
     let page = Page {
-        title: module.map_or("Benchmark".into(), |it| format!("Benchmark of {}", it.path)),
+        title: match &context.subject.modules[..] {
+            [module] => format!("Benchmark of {}", module.path),
+            _ => "Benchmark".to_owned(),
+        },
         setup: Setup::new(context),
         sections: benchmarks.iter().map(Section::new).collect(),
     };

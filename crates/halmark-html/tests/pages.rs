@@ -148,3 +148,11 @@ fn many_kernels_are_ranked_and_their_tail_is_folded() {
     assert_eq!(page.matches("class=\"folded\"").count(), 290);
     assert_eq!(cells(&page, "290 more kernels"), ["42.2 µs", "93.5%"]);
 }
+
+#[test]
+fn the_title_picks_none_of_several_files() {
+    let mut context = Context::default();
+    context.subject.modules = ["graph.toml", "kernel.wgsl"].map(Module::new).into();
+    let page = page(|out| write_benchmark(out, &context, &[]));
+    assert!(page.contains("<h1>Benchmark</h1>"), "{page}");
+}
