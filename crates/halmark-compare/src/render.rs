@@ -164,7 +164,15 @@ impl Comparison {
                 sentences.push(format!("The outputs differ: {}", quote(how)))
             }
         }
-        sentences.extend(self.notes.iter().map(|note| quote(note) + "."));
+        let is_plain = |it: char| it.is_ascii_alphanumeric() || " ,;-=_".contains(it);
+        sentences.extend(
+            self.notes
+                .iter()
+                .map(|note| match note.chars().all(is_plain) {
+                    true => format!("{note}."),
+                    false => quote(note),
+                }),
+        );
         sentences
     }
 }

@@ -1,7 +1,7 @@
 //! Compares reports in Google Benchmark's JSON format.
 
 use crate::matching::match_names;
-use crate::{Comparison, Error, ErrorKind, Options, RISK, Result, Row, Unmatched};
+use crate::{Comparison, Error, ErrorKind, Options, RISK, Result, Row, Unmatched, Verdict};
 use halmark_report::TimeUnit;
 use halmark_stats::{Estimate, Summary};
 use serde_json::Value;
@@ -189,6 +189,14 @@ pub fn compare_reports(
             "Kernels with too few rows are unclear; for their verdicts, compare the modules".into(),
         );
     }
+    if comparison
+        .end_to_end()
+        .any(|row| matches!(row.verdict, Verdict::Faster | Verdict::Slower))
+    {
+        let doubt = "A machine that was busier for one report looks like a change too; to rule \
+                     that out, compare the modules";
+        comparison.notes.push(doubt.into());
+    }
     comparison.sort_kernels();
     Ok(comparison)
 }
@@ -227,7 +235,6 @@ fn add_rows(comparison: &mut Comparison, sides: &[Vec<(&Series, f64)>; 2]) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Verdict;
     use serde_json::json;
 
     fn compare(baseline: &[Value], candidate: &[Value]) -> Result<Comparison> {
