@@ -3,6 +3,9 @@
 use crate::{Comparison, Outputs, Row, Unmatched, Verdict};
 use serde_json::{Value, json};
 
+/// An interval whose ends are further apart than this factor comes from too few rounds to show.
+const WIDEST_SHOWN: f64 = 1000.0;
+
 const HEADER: [&str; 6] = [
     "Name",
     "Baseline",
@@ -98,6 +101,7 @@ impl Comparison {
         let matched = self.rows.iter().map(|row| {
             let interval = row
                 .interval
+                .filter(|[low, high]| *high <= low * WIDEST_SHOWN)
                 .map(|[low, high]| format!("{} to {}", ratio(low), ratio(high)));
             [
                 quote(&row.name),

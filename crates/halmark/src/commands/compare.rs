@@ -10,8 +10,8 @@ use clap::{Args, ValueEnum};
 use halmark_compare::{
     Comparison, Contender, ErrorKind, Options, Report, compare_programs, compare_reports,
 };
-use halmark_hal::Device;
-use halmark_host::{LoadOptions, Source, Workload};
+use halmark_hal::{Device, DeviceKind};
+use halmark_host::{LoadOptions, Source, Workload, describe_device};
 use halmark_html::ComparedRow;
 use halmark_report::ReportFile;
 use halmark_runner::{Benchmark, parse_duration};
@@ -95,8 +95,13 @@ pub(crate) fn run(flags: &CompareFlags) -> Result<()> {
     options.tolerance = flags.results.tolerance();
     let page = flags.report.as_ref().map(ReportFile::open).transpose()?;
 
+    let mut context = None;
     let (comparison, finished) = match [&flags.baseline, &flags.candidate].map(|it| is_report(it)) {
-        [false, false] => measure(flags, &options)?,
+        [false, false] => measure(
+            flags,
+            &options,
+            context.insert(halmark_report::Context::from_host()),
+        )?,
         [true, true] => {
             let (baseline, candidate) = (read(&flags.baseline)?, read(&flags.candidate)?);
             (compare_reports(&baseline, &candidate, &options)?, Ok(()))
@@ -113,7 +118,9 @@ pub(crate) fn run(flags: &CompareFlags) -> Result<()> {
         Format::Markdown => comparison.to_markdown(),
     });
     if let Some(page) = page {
-        page.write(|out| halmark_html::write_comparison(out, &for_page(flags, &comparison)))?;
+        let mut shown = for_page(flags, &comparison);
+        shown.context = context;
+        page.write(|out| halmark_html::write_comparison(out, &shown))?;
     }
     printed.and(finished)?;
     ensure!(!comparison.is_regression(), Exit::Regression);
@@ -164,11 +171,25 @@ fn read(path: &Path) -> Result<Report> {
     parse().with_context(|| format!("cannot read {}", path.display()))
 }
 
-/// The comparison, and an error if an interrupt cut it short.
-fn measure(flags: &CompareFlags, options: &Options) -> Result<(Comparison, Result<()>)> {
+/// The comparison, and an error if an interrupt cut it short. `context` gains the devices.
+fn measure(
+    flags: &CompareFlags,
+    options: &Options,
+    context: &mut halmark_report::Context,
+) -> Result<(Comparison, Result<()>)> {
     let baseline = Side::open(flags, &flags.baseline, None).context("the baseline")?;
     let candidate =
         Side::open(flags, &flags.candidate, Some(&baseline)).context("the candidate")?;
+    let devices = [&baseline.devices[..], &candidate.devices].concat();
+    for info in Device::distinct(&devices).into_iter().map(Device::info) {
+        context.subject.devices.push(describe_device(info));
+        if info.kind == DeviceKind::SoftwareGpu {
+            terminal::note(format_args!(
+                "{} is a software GPU, whose times say little about a real one",
+                info.name
+            ));
+        }
+    }
     let load_options = flags.call.load_options()?;
     let interrupt = Interrupt::catch()?;
     let mut line = ProgressLine::new();

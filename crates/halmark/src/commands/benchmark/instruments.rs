@@ -111,8 +111,12 @@ impl Instruments {
             .extend(self.pass.take().map(|pass| (pass.benchmark, pass.findings)));
     }
 
+    pub(super) fn writes_page(&self) -> bool {
+        self.page_file.is_some()
+    }
+
     fn times_calls(&self, phase: Phase) -> bool {
-        self.page_file.is_some() && matches!(phase, Phase::Search | Phase::Measurement)
+        self.writes_page() && matches!(phase, Phase::Search | Phase::Measurement)
     }
 
     pub(super) fn watches_batches(&self) -> bool {

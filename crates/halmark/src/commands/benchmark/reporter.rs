@@ -72,7 +72,8 @@ impl<'a> Reporter<'a> {
             .flat_map(|outcome| self.instruments.rows(outcome))
             .collect();
         let file_format = self.file.is_some().then_some(flags.benchmark_out_format);
-        if flags.benchmark_format == Format::Json || file_format == Some(Format::Json) {
+        let has_json = flags.benchmark_format == Format::Json || file_format == Some(Format::Json);
+        if has_json || self.instruments.writes_page() {
             self.context.subject.modules = source.hashed_files();
         }
         let saved = self.file.take().map_or(Ok(()), |file| {
