@@ -208,3 +208,46 @@ fn records_move_between_caches_and_a_corrupt_cache_is_left_alone() {
     project.benchmark(&[]).code(1).stderr_has("--tuning=off");
     assert_eq!(fs::read_to_string(&cache).unwrap(), "not a cache");
 }
+
+#[test]
+fn defaults_that_leave_output_unwritten_draw_a_warning() {
+    let project = Project::new(
+        "twice",
+        "overrides = { LAZY = true }\ntune = { WG = [32, 64] }",
+    );
+    project
+        .run(&["tune", "--module=m.toml"])
+        .success()
+        .stderr_has("leave part of `y` unwritten");
+}
+
+#[test]
+fn a_comparison_never_sets_a_tuned_side_against_an_untuned_one() {
+    let project = Project::new(
+        "twice",
+        "overrides = { SPIN = 3000 }\ntune = { SPIN = [3000, 0] }",
+    );
+    project.tune(&[]);
+    let folder = project.0.path();
+    let manifest = fs::read_to_string(folder.join("m.toml")).unwrap();
+    fs::write(
+        folder.join("edited.toml"),
+        manifest.replace("k.wgsl", "edited.wgsl"),
+    )
+    .unwrap();
+    fs::write(
+        folder.join("edited.wgsl"),
+        format!("{SHADER}\nconst UNUSED = 1;"),
+    )
+    .unwrap();
+    let sides = ["compare", "--baseline=m.toml", "--candidate=edited.toml"];
+    let run = project.run(
+        &[
+            &sides[..],
+            &["--input=1", "--budget=100ms", "--threshold=99%"],
+        ]
+        .concat(),
+    );
+    run.stderr_has("both run untuned");
+    assert!(!run.stderr.contains("using tuned values"), "{run}");
+}

@@ -19,6 +19,7 @@ const FIRST_SAMPLES: usize = 3;
 const LOSER_RATIO: f64 = 1.5;
 /// The most finalists beside the defaults. All are on the device at once.
 const MAX_FINALISTS: usize = 4;
+const INVITED_NEWCOMERS: usize = 2;
 const FINALIST_RATIO: f64 = 1.25;
 const ROUNDS_PER_SAMPLE: usize = 3;
 
@@ -171,7 +172,8 @@ impl<'a, 'o> Contest<'a, 'o> {
         if is_fatal {
             let message = format_args!(
                 "kernel `{}` with {}: {error}\nthis candidate is now rejected and the finished \
-                 measurements are saved; tune again to go on",
+                 measurements are saved; tune again to go on. To give it a longer --gpu_timeout, \
+                 first run `halmark cache clear`, or name another --tuning_cache",
                 self.arena.kernel,
                 label(self.values(index)),
             );
@@ -264,8 +266,22 @@ impl<'a, 'o> Contest<'a, 'o> {
     fn finalists(&mut self) -> Result<Vec<Finalist>> {
         let default = self.arena.space.default;
         let (mut finalists, mut limit_ns, mut rivals) = (Vec::new(), f64::INFINITY, 0);
-        for (index, median_ns, _) in self.ranking() {
-            if index != default && (rivals == MAX_FINALISTS || median_ns > limit_ns) {
+        let ranking = self.ranking();
+        // Times from an earlier run say little about new ones, as the machine's speed may have
+        // changed. So the best newcomers are retimed beside them however they rank.
+        let newcomers = ranking
+            .iter()
+            .map(|it| it.0)
+            .filter(|it| !self.cached.contains(it));
+        let count = if self.cached.is_empty() {
+            0
+        } else {
+            INVITED_NEWCOMERS
+        };
+        let invited: Vec<usize> = newcomers.take(count).collect();
+        for (index, median_ns, _) in ranking {
+            let is_outranked = rivals >= MAX_FINALISTS || median_ns > limit_ns;
+            if is_outranked && index != default && !invited.contains(&index) {
                 continue;
             }
             self.announce(None)?;

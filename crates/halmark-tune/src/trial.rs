@@ -28,6 +28,8 @@ pub(crate) struct Trial {
     /// Whether each call would work on what the last one left.
     drifts: bool,
     poisoned: Vec<BufferSpec>,
+    /// An output that the default values do not write all of.
+    half_written: Option<String>,
     reference: Vec<Value>,
     tolerance: Tolerance,
     expectation: Option<Expectation>,
@@ -54,6 +56,7 @@ impl Trial {
             kernels: work.into_iter().map(|it| it.name).collect(),
             drifts: (graph.warnings().iter()).any(|it| it.function() == case.function),
             poisoned: Vec::new(),
+            half_written: None,
             reference: Vec::new(),
             tolerance: options.tolerance,
             expectation: case.expectation.clone(),
@@ -102,6 +105,7 @@ impl Trial {
             } else {
                 // The poison shows only where nothing is written, and must for a candidate too.
                 self.reference = outputs;
+                self.half_written = self.poisoned.last().map(|buffer| buffer.name().into());
             }
         }
         Ok(())
@@ -147,6 +151,12 @@ impl Trial {
 
     /// What makes the check prove little.
     pub(crate) fn warning(&self) -> Option<String> {
+        if let Some(buffer) = &self.half_written {
+            return Some(format!(
+                "the default values leave part of `{buffer}` unwritten, so a candidate that writes \
+                 more counts as wrong; check the workgroup counts, or give --expected_output"
+            ));
+        }
         let is_blank = |value: &Value| match value {
             Value::Tensor(tensor) => (0..tensor.element_count())
                 .all(|index| (tensor.get_f64(index)).is_some_and(|it| it == 0.0 || it.is_nan())),

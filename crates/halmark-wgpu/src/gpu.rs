@@ -24,7 +24,7 @@ pub(crate) struct Gpu {
     pub(crate) registry: Arc<Registry>,
     timeout: Duration,
     /// Why the device can do no more work. wgpu's calls go on succeeding after a loss.
-    failure: Arc<OnceLock<Error>>,
+    pub(crate) failure: Arc<OnceLock<Error>>,
     host_time_ns: AtomicU64,
 }
 

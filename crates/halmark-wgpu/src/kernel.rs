@@ -6,7 +6,7 @@ use crate::memory;
 use crate::token::Token;
 use halmark_hal::{Dispatch, ErrorKind, Executable, FunctionInfo, Result, SourceLocation};
 use std::num::NonZeroU64;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Language {
@@ -53,6 +53,16 @@ pub(crate) struct Kernel {
     /// By group number. A shader need not use every group.
     layouts: Vec<Option<wgpu::BindGroupLayout>>,
     pub(crate) token: Token,
+    device_failure: Arc<OnceLock<halmark_hal::Error>>,
+}
+
+impl Drop for Kernel {
+    fn drop(&mut self) {
+        // A driver may wait for a runaway dispatch before it destroys any pipeline.
+        if self.device_failure.get().is_some() {
+            std::mem::forget(self.pipeline.clone());
+        }
+    }
 }
 
 /// Bind groups with their numbers.
@@ -182,6 +192,7 @@ impl Kernel {
             pipeline,
             layouts,
             token: gpu.registry.issue(),
+            device_failure: Arc::clone(&gpu.failure),
         });
         kernel.warm_up(gpu)?;
         Ok(kernel)

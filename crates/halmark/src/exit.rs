@@ -24,7 +24,7 @@ impl fmt::Display for Exit {
             Self::Usage(message) => f.write_str(message),
             Self::Reported => f.write_str("failed"),
             Self::Regression => f.write_str("the candidate is slower"),
-            Self::Interrupted => f.write_str("interrupted; the report holds what had finished"),
+            Self::Interrupted => f.write_str("interrupted; what had finished is kept"),
         }
     }
 }

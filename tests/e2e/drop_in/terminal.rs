@@ -57,5 +57,8 @@ fn only_a_terminal_gets_progress() {
     on_terminal(long(), ">/dev/null")
         .success()
         .stdout_has("BM_main");
-    assert_eq!(long().run().success().stderr, "");
+    // A noisy machine draws notes, which are whole lines.
+    let piped = long().run();
+    let is_note = |line: &str| line.starts_with("note: BM_main") && !line.contains(['\r', '\x1b']);
+    assert!(piped.success().stderr.lines().all(is_note), "{piped}");
 }

@@ -52,3 +52,15 @@ fn a_candidate_that_hangs_is_not_tried_again() {
     assert_eq!(counts(&kernel), [1, 2]);
     assert_eq!(rejected(&kernel), ["FLAW=3"]);
 }
+
+#[test]
+fn a_newcomer_is_retimed_beside_cached_candidates_however_slow_it_looked() {
+    let project = Project::new(&[("twice", "tune = { COST = [1000, 500] }")], ONE_STEP);
+    project.tune();
+    project.rewrite(
+        &[("twice", "tune = { COST = [1000, 500, 5000] }")],
+        ONE_STEP,
+    );
+    let samples: Vec<_> = project.tune().ranking().map(|it| it.samples).collect();
+    assert_eq!(samples, [samples[0]; 3]);
+}

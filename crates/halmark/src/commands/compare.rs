@@ -15,6 +15,8 @@ use halmark_host::{LoadOptions, Source, Workload, describe_device};
 use halmark_html::ComparedRow;
 use halmark_report::ReportFile;
 use halmark_runner::{Benchmark, parse_duration};
+use halmark_tune::cache::Lookup;
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -177,9 +179,25 @@ fn measure(
     options: &Options,
     context: &mut halmark_report::Context,
 ) -> Result<(Comparison, Result<()>)> {
-    let baseline = Side::open(flags, &flags.baseline, None).context("the baseline")?;
-    let candidate =
-        Side::open(flags, &flags.candidate, Some(&baseline)).context("the candidate")?;
+    let open = |use_tuning| {
+        let baseline =
+            Side::open(flags, &flags.baseline, None, use_tuning).context("the baseline")?;
+        let candidate = Side::open(flags, &flags.candidate, Some(&baseline), use_tuning);
+        anyhow::Ok((baseline, candidate.context("the candidate")?))
+    };
+    let (mut baseline, mut candidate) = open(true)?;
+    // Any edit of a shader misses the cache, and the lost tuning would pass for the edit's effect.
+    if baseline.tuned_kernels() == candidate.tuned_kernels() {
+        [&baseline.workload, &candidate.workload]
+            .into_iter()
+            .for_each(tell_tuning);
+    } else {
+        terminal::warning(
+            "some kernel is tuned on one side only, so both run untuned; run `halmark tune` on both \
+             to compare their best",
+        );
+        (baseline, candidate) = open(false)?;
+    }
     let devices = [&baseline.devices[..], &candidate.devices].concat();
     for info in Device::distinct(&devices).into_iter().map(Device::info) {
         context.subject.devices.push(describe_device(info));
@@ -219,10 +237,18 @@ struct Side {
 }
 
 impl Side {
-    fn open(flags: &CompareFlags, path: &Path, other: Option<&Self>) -> Result<Self> {
+    fn open(
+        flags: &CompareFlags,
+        path: &Path,
+        other: Option<&Self>,
+        use_tuning: bool,
+    ) -> Result<Self> {
         let source = Source::open(&[path])?;
         let request = flags.call.request();
-        let (mut workloads, opened) = flags.tuned.workloads(&source, &request, &flags.devices)?;
+        let (mut workloads, opened) = match use_tuning {
+            true => flags.tuned.workloads(&source, &request, &flags.devices)?,
+            false => (source.workloads(&request)?, None),
+        };
         let (workload, benchmark) = only_function(&workloads)?;
         let function = benchmark.function();
         let benchmark = benchmark
@@ -232,7 +258,6 @@ impl Side {
             .warnings(function)
             .iter()
             .for_each(terminal::warning);
-        tell_tuning(workload);
         let default_devices = source.default_devices();
         // With workers of its own, one side's idle threads would compete with the other's busy ones.
         let shared = other.filter(|it| it.default_devices == default_devices);
@@ -243,6 +268,15 @@ impl Side {
             benchmark,
             default_devices,
         })
+    }
+
+    fn tuned_kernels(&self) -> BTreeSet<&str> {
+        let hits = self
+            .workload
+            .tuning()
+            .iter()
+            .filter(|(_, lookup)| matches!(lookup, Lookup::Hit(_)));
+        hits.map(|(kernel, _)| kernel.as_str()).collect()
     }
 
     fn contender<'a>(&'a self, options: &'a LoadOptions) -> Contender<'a> {
