@@ -1,0 +1,96 @@
+//! What a source of times hands to the database.
+
+/// The cells that describe a row's workload: the first eight columns of a file.
+///
+/// A cell lists its operands with `;` between them, and a shape its sizes with `,`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Operands {
+    /// `OP State`, which is no part of the signature.
+    pub state: String,
+    /// `Accelerator Core`, which is no part of the signature.
+    pub core: String,
+    /// `Input Shapes`.
+    pub input_shapes: String,
+    /// `Input Data Types`.
+    pub input_types: String,
+    /// `Input Formats`.
+    pub input_formats: String,
+    /// `Output Shapes`.
+    pub output_shapes: String,
+    /// `Output Data Types`.
+    pub output_types: String,
+    /// `Output Formats`, which is no part of the signature.
+    pub output_formats: String,
+}
+
+/// The code and launch behind a row that was recorded from a program.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Kernel {
+    /// `Kernel ID`, which is part of the signature: rows with different ids never match.
+    pub id: String,
+    /// `Kernel`, a name for people.
+    pub name: String,
+    /// `Kernel Launch`, such as workgroup counts and tuned values, for people.
+    pub launch: String,
+}
+
+/// A workload's time inside a model, in microseconds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct InModelTime {
+    /// The mean of the samples.
+    pub mean_us: f64,
+    /// Their median.
+    pub median_us: f64,
+    /// Their population standard deviation.
+    pub std_us: f64,
+}
+
+impl InModelTime {
+    /// Summarizes the samples that are finite and positive, if there are any.
+    pub fn from_samples(samples_us: impl IntoIterator<Item = f64>) -> Option<Self> {
+        let usable = |us: &f64| us.is_finite() && *us > 0.0;
+        let mut samples: Vec<f64> = samples_us.into_iter().filter(usable).collect();
+        let last = samples.len().checked_sub(1)?;
+        let count = samples.len() as f64;
+        let mean_us = samples.iter().sum::<f64>() / count;
+        let squares: f64 = samples.iter().map(|us| (us - mean_us).powi(2)).sum();
+        samples.sort_by(f64::total_cmp);
+        Some(Self {
+            mean_us,
+            median_us: samples[last / 2].midpoint(samples[samples.len() / 2]),
+            std_us: (squares / count).sqrt(),
+        })
+    }
+}
+
+/// The times of one workload of one operator.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Measurement {
+    /// The operator, which names the file.
+    pub operator: String,
+    /// The workload.
+    pub operands: Operands,
+    /// The kernel, if the times were recorded from a program.
+    pub kernel: Option<Kernel>,
+    /// The time alone, in microseconds.
+    pub isolated_us: Option<f64>,
+    /// The time inside a model.
+    pub in_model: Option<InModelTime>,
+}
+
+impl Measurement {
+    /// A workload that has no times yet.
+    pub fn new(operator: impl Into<String>, operands: Operands) -> Self {
+        Self {
+            operator: operator.into(),
+            operands,
+            kernel: None,
+            isolated_us: None,
+            in_model: None,
+        }
+    }
+}

@@ -1,0 +1,3 @@
+//! Measures a program's kernels as rows of an operator database.
+
+#![forbid(unsafe_code)]
