@@ -2,6 +2,10 @@
 
 #![forbid(unsafe_code)]
 
+mod columns;
+mod error;
 mod measurement;
+mod signature;
 
+pub use error::{Error, ErrorKind, Result};
 pub use measurement::{InModelTime, Kernel, Measurement, Operands};

@@ -1,5 +1,7 @@
 //! What a source of times hands to the database.
 
+use crate::signature::{self, KeyCells, Signature};
+
 /// The cells that describe a row's workload: the first eight columns of a file.
 ///
 /// A cell lists its operands with `;` between them, and a shape its sizes with `,`.
@@ -22,6 +24,37 @@ pub struct Operands {
     pub output_types: String,
     /// `Output Formats`, which is no part of the signature.
     pub output_formats: String,
+}
+
+impl Operands {
+    /// Operands from the cells of the first eight columns.
+    pub(crate) fn from_cells(cells: [&str; 8]) -> Self {
+        let cell = |index: usize| cells[index].to_owned();
+        Self {
+            state: cell(0),
+            core: cell(1),
+            input_shapes: cell(2),
+            input_types: cell(3),
+            input_formats: cell(4),
+            output_shapes: cell(5),
+            output_types: cell(6),
+            output_formats: cell(7),
+        }
+    }
+
+    /// The cells of the first eight columns.
+    pub(crate) fn cells(&self) -> [&str; 8] {
+        [
+            &self.state,
+            &self.core,
+            &self.input_shapes,
+            &self.input_types,
+            &self.input_formats,
+            &self.output_shapes,
+            &self.output_types,
+            &self.output_formats,
+        ]
+    }
 }
 
 /// The code and launch behind a row that was recorded from a program.
@@ -66,6 +99,32 @@ impl InModelTime {
     }
 }
 
+/// The means of the hardware counters, by their place in [`COUNTERS`](crate::columns::COUNTERS).
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Counters(
+    /// NaN stands for an absent one, at half the size of an `Option`.
+    Box<[f64]>,
+);
+
+impl Counters {
+    pub(crate) fn get(&self, index: usize) -> Option<f64> {
+        self.0.get(index).copied().filter(|mean| mean.is_finite())
+    }
+}
+
+impl FromIterator<Option<f64>> for Counters {
+    fn from_iter<I: IntoIterator<Item = Option<f64>>>(means: I) -> Self {
+        let means = means.into_iter().map(|mean| mean.unwrap_or(f64::NAN));
+        Self(means.collect())
+    }
+}
+
+impl PartialEq for Counters {
+    fn eq(&self, other: &Self) -> bool {
+        (0..self.0.len().max(other.0.len())).all(|index| self.get(index) == other.get(index))
+    }
+}
+
 /// The times of one workload of one operator.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -80,6 +139,10 @@ pub struct Measurement {
     pub isolated_us: Option<f64>,
     /// The time inside a model.
     pub in_model: Option<InModelTime>,
+    pub(crate) isolated_counters: Counters,
+    pub(crate) in_model_counters: Counters,
+    /// The `EP Size` cell, which is empty if there is none.
+    pub(crate) ep_size: String,
 }
 
 impl Measurement {
@@ -91,6 +154,25 @@ impl Measurement {
             kernel: None,
             isolated_us: None,
             in_model: None,
+            isolated_counters: Counters::default(),
+            in_model_counters: Counters::default(),
+            ep_size: String::new(),
         }
+    }
+
+    pub(crate) fn key_cells(&self) -> KeyCells<'_> {
+        KeyCells {
+            ep_size: &self.ep_size,
+            kernel_id: self.kernel.as_ref().map_or("", |kernel| &kernel.id),
+            ..KeyCells::of(&self.operands)
+        }
+    }
+
+    pub(crate) fn signature(&self) -> Signature {
+        Signature::new(&self.operator, self.key_cells())
+    }
+
+    pub(crate) fn label(&self) -> String {
+        signature::label(&self.operands.input_shapes, &self.operands.output_shapes)
     }
 }

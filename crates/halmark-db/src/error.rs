@@ -1,0 +1,100 @@
+//! Why reading, querying or updating fails.
+
+use std::fmt::Display;
+use std::io;
+use std::path::Path;
+
+/// The result of reading, querying or updating.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// The class of an [`Error`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The system refused to read or write.
+    Io,
+    /// A file, a folder or the profile in it is not there.
+    NotFound,
+    /// A file is not a table of the expected form, or can be read in two ways.
+    InvalidFile,
+    /// A file is past a limit.
+    LimitExceeded,
+    /// An option, a query or a measurement cannot be used as it is given.
+    InvalidInput,
+    /// The database has no file for an operator.
+    UnknownOperator,
+    /// The database holds another device's times.
+    WrongDevice,
+}
+
+/// A failure. It displays as its place, its cause and the fix.
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    kind: ErrorKind,
+    message: Box<str>,
+    source: Option<io::Error>,
+}
+
+impl Error {
+    /// The class.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    #[cold]
+    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self {
+            kind,
+            message: message.into().into(),
+            source: None,
+        }
+    }
+
+    /// "cannot `action` `path`", with the system's reason as the source.
+    #[cold]
+    pub(crate) fn io(action: &str, path: &Path, source: io::Error) -> Self {
+        let kind = match source.kind() {
+            io::ErrorKind::NotFound => ErrorKind::NotFound,
+            _ => ErrorKind::Io,
+        };
+        Self {
+            source: Some(source),
+            ..Self::new(kind, format!("cannot {action} {}", path.display()))
+        }
+    }
+
+    /// A fault of a whole file.
+    pub(crate) fn in_file(path: &Path, message: impl Display) -> Self {
+        let message = format!("{}: {message}", path.display());
+        Self::new(ErrorKind::InvalidFile, message)
+    }
+
+    /// A fault of one line of a file.
+    pub(crate) fn at_line(path: &Path, line: u64, message: impl Display) -> Self {
+        let message = format!("{}, line {line}: {message}", path.display());
+        Self::new(ErrorKind::InvalidFile, message)
+    }
+
+    pub(crate) fn with_kind(self, kind: ErrorKind) -> Self {
+        Self { kind, ..self }
+    }
+}
+
+/// A file's text as a message shows it: short, on one line and in backquotes.
+pub(crate) fn excerpt(text: &str) -> String {
+    const MAX_CHARACTERS: usize = 80;
+    let mut shown = String::from("`");
+    for (index, character) in text.chars().enumerate() {
+        if index == MAX_CHARACTERS {
+            shown.push('…');
+            break;
+        }
+        if character.is_control() {
+            shown.extend(character.escape_default());
+        } else {
+            shown.push(character);
+        }
+    }
+    shown + "`"
+}
