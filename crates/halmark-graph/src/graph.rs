@@ -112,6 +112,7 @@ impl Graph {
     }
 
     /// The launches, clears and copies of one call, with those of a loop once for each trip.
+    /// A launch's position among them is its dispatch's [`step`](halmark_hal::Dispatch::step).
     pub fn unrolled_steps(
         &self,
         function: &str,

@@ -45,6 +45,7 @@ pub struct Launch {
     kernel: KernelId,
     workgroups: [u32; 3],
     arguments: Vec<Argument>,
+    uniforms: Vec<BufferId>,
     flops: Option<u64>,
     bytes: Option<u64>,
 }
@@ -56,6 +57,7 @@ impl Launch {
             kernel,
             workgroups,
             arguments: Vec::new(),
+            uniforms: Vec::new(),
             flops: None,
             bytes: None,
         }
@@ -66,6 +68,13 @@ impl Launch {
     pub fn bind(mut self, buffer: BufferId, access: Access) -> Self {
         self.arguments.push(Argument::Buffer(buffer, access));
         self
+    }
+
+    /// Gives `buffer` to the next binding, which reads settings from it, such as a size.
+    #[must_use]
+    pub fn bind_uniform(mut self, buffer: BufferId) -> Self {
+        self.uniforms.push(buffer);
+        self.bind(buffer, Access::Read)
     }
 
     /// Gives constant `bytes` to the next binding.
@@ -102,6 +111,11 @@ impl Launch {
     /// The arguments, in the order of the kernel's bindings.
     pub fn arguments(&self) -> &[Argument] {
         &self.arguments
+    }
+
+    /// The buffers among the arguments that hold settings and not data.
+    pub fn uniforms(&self) -> &[BufferId] {
+        &self.uniforms
     }
 
     /// The arithmetic operations, if stated.

@@ -136,7 +136,7 @@ impl Recorder<'_> {
             if entry.after_barrier {
                 commands.barrier();
             }
-            self.record_step(&mut commands, &function.nodes[entry.step])?;
+            self.record_step(&mut commands, entry.step, &function.nodes[entry.step])?;
         }
         self.device.create_command_buffer(commands).map(Some)
     }
@@ -144,6 +144,7 @@ impl Recorder<'_> {
     fn record_step(
         &mut self,
         commands: &mut CommandRecorder,
+        step: usize,
         node: &Node,
     ) -> halmark_hal::Result<()> {
         let memories = self.memories;
@@ -161,13 +162,14 @@ impl Recorder<'_> {
                 });
                 let bindings = bindings.collect::<halmark_hal::Result<_>>()?;
                 let kernel = &self.kernels[&launch.kernel()];
-                commands.dispatch(Dispatch::new(
+                let dispatch = Dispatch::new(
                     kernel.executable.clone(),
                     kernel.function_index,
                     Workgroups::Count(launch.workgroups()),
                     Vec::new(),
                     bindings,
-                )?)
+                )?;
+                commands.dispatch(dispatch.with_step(step))
             }
             Action::Loop(_) => unreachable!("loops are unrolled"),
         }

@@ -108,6 +108,7 @@ pub struct Dispatch {
     workgroups: Workgroups,
     constants: Vec<u32>,
     bindings: Vec<Binding>,
+    step: Option<usize>,
 }
 
 impl Dispatch {
@@ -142,7 +143,20 @@ impl Dispatch {
             workgroups,
             constants,
             bindings,
+            step: None,
         })
+    }
+
+    /// Says which step of its program this launch is, for whoever watches the device.
+    #[must_use]
+    pub fn with_step(mut self, step: usize) -> Self {
+        self.step = Some(step);
+        self
+    }
+
+    /// The step, if the program numbers its launches. No device acts on it.
+    pub fn step(&self) -> Option<usize> {
+        self.step
     }
 
     /// The executable that holds the kernel.

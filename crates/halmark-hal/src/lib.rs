@@ -26,7 +26,7 @@
 //! Programs call a [`Device`]. It checks every request once, so that all devices refuse the same
 //! mistakes in the same words, and hands it to a [`Backend`]. A back end may wrap another one:
 //! [`Buffer`], [`Executable`] and [`CommandBuffer`] are plain handles with an id and readable
-//! contents, so a wrapper forwards them untouched.
+//! contents, so a [`Wrapper`] forwards them untouched.
 //!
 //! # Order
 //!
@@ -60,6 +60,7 @@ mod pool;
 mod semaphore;
 mod submission;
 mod timing;
+mod wrapper;
 
 pub use backend::Backend;
 pub use buffer::{Buffer, BufferRange};
@@ -74,6 +75,7 @@ pub use memory::MemoryStatistics;
 pub use semaphore::{Producer, Semaphore, Timepoint};
 pub use submission::{OwnedSubmission, Submission};
 pub use timing::{DispatchSample, SampleFault, TimingMethod, TimingSink, WorkerSpan, clock_origin};
+pub use wrapper::{WrappedDevices, Wrapper};
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};

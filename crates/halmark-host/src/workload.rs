@@ -206,6 +206,14 @@ impl Workload {
         &self.tuning
     }
 
+    /// The launch graph, unless the program is a `.vmfb`.
+    pub fn graph(&self) -> Option<&Graph> {
+        match &self.code {
+            Code::Graph(graph) => Some(graph),
+            Code::Iree(_) => None,
+        }
+    }
+
     /// What was asked for, without inputs: at least one benchmark.
     pub fn benchmarks(&self) -> &[Benchmark] {
         &self.benchmarks
@@ -231,12 +239,7 @@ impl Workload {
 
     /// What would make repeated calls of `function` hard to compare, each as a cause and a fix.
     pub fn warnings(&self, function: &Function) -> Vec<String> {
-        let Code::Graph(graph) = &self.code else {
-            return Vec::new();
-        };
-        let about_it = graph
-            .warnings()
-            .iter()
+        let about_it = (self.graph().into_iter().flat_map(Graph::warnings))
             .filter(|warning| warning.function() == function.name);
         about_it.map(ToString::to_string).collect()
     }

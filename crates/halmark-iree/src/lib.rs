@@ -22,6 +22,7 @@
 mod call;
 mod convert;
 mod declaration;
+mod dispatch_name;
 mod error;
 mod file;
 mod hal;
@@ -32,6 +33,7 @@ mod signature;
 mod target;
 mod work;
 
+pub use dispatch_name::DispatchName;
 pub use error::{Error, ErrorKind, Result};
 pub use module::Module;
 pub use parameters::Parameters;

@@ -1,7 +1,6 @@
 //! The work that a dispatch function's name gives away.
-//!
-//! The compiler names a dispatch after its costliest operation, that operation's loop ranges (`D`
-//! if dynamic) and its element types, as in `main_dispatch_0_matmul_8x16x24_f16xf16xf32`.
+
+use crate::DispatchName;
 
 /// What the main operation of a dispatch does in one call. Operations fused with it are left out.
 ///
@@ -48,14 +47,11 @@ struct Element {
 
 impl<'a> Operation<'a> {
     fn parse(name: &'a str) -> Option<Self> {
-        let (ordinal, summary) = name.rsplit_once("_dispatch_")?.1.split_once('_')?;
-        ordinal.parse::<u64>().ok()?;
-        let (rest, types) = summary.rsplit_once('_')?;
-        let (kind, loops) = rest.rsplit_once('_')?;
-        let elements: Option<Vec<_>> = types.split('x').map(Element::parse).collect();
+        let name = DispatchName::parse(name).filter(|name| name.suffix.is_empty())?;
+        let elements: Option<Vec<_>> = name.element_types.into_iter().map(Element::parse).collect();
         Some(Self {
-            kind,
-            loops: (loops.split('x').map(|range| range.parse().ok())).collect::<Option<_>>()?,
+            kind: name.operation,
+            loops: name.loop_ranges.into_iter().collect::<Option<_>>()?,
             elements: match elements?[..] {
                 [all] => [all; 3],
                 [left, right, result] => [left, right, result],

@@ -3,8 +3,7 @@
 use crate::rehearsal::rehearse;
 use crate::{Error, Shared, lock};
 use halmark_hal::{
-    Backend, Buffer, BufferRange, Command, Device, DeviceInfo, Executable, ExecutableSource,
-    HostBytes, Payload, Result, Submission, TimingMethod, TimingSink,
+    Backend, BufferRange, Command, Device, Result, Submission, TimingMethod, TimingSink, Wrapper,
 };
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
@@ -59,7 +58,7 @@ impl IsolatingBackend {
         match times.and_then(|times| drained.map(|()| times)) {
             Ok(times) => lock(&self.shared.tally).record(&picks, &times),
             Err(source) => {
-                let device = self.info().name.clone();
+                let device = self.inner.info().name.clone();
                 *lock(&self.shared.failure) = Some(Error { device, source });
             }
         }
@@ -67,33 +66,9 @@ impl IsolatingBackend {
     }
 }
 
-impl Backend for IsolatingBackend {
-    fn info(&self) -> &DeviceInfo {
-        self.inner.info()
-    }
-
-    fn allocate(&self, size: u64) -> Result<Buffer> {
-        self.inner.allocate(size)
-    }
-
-    fn import(&self, bytes: HostBytes) -> Result<Buffer> {
-        self.inner.import(bytes)
-    }
-
-    fn write(&self, buffer: &Buffer, offset: u64, bytes: &[u8]) -> Result<()> {
-        self.inner.write(buffer, offset, bytes)
-    }
-
-    fn read(&self, buffer: &Buffer, offset: u64, bytes: &mut [u8]) -> Result<()> {
-        self.inner.read(buffer, offset, bytes)
-    }
-
-    fn load_executable(&self, source: &ExecutableSource<'_>) -> Result<Executable> {
-        self.inner.load_executable(source)
-    }
-
-    fn prepare_commands(&self, commands: &[Command]) -> Result<Payload> {
-        self.inner.prepare_commands(commands)
+impl Wrapper for IsolatingBackend {
+    fn inner(&self) -> &dyn Backend {
+        &*self.inner
     }
 
     fn submit(&self, submission: Submission<'_>) -> Result<()> {
@@ -101,10 +76,6 @@ impl Backend for IsolatingBackend {
             return self.submit_rehearsed(submission);
         }
         self.inner.submit(submission)
-    }
-
-    fn wait_idle(&self) -> Result<()> {
-        self.inner.wait_idle()
     }
 
     fn start_timing(&self, sink: Arc<dyn TimingSink>) -> Result<TimingMethod> {
@@ -118,13 +89,5 @@ impl Backend for IsolatingBackend {
         let _turn = self.shared.turns.take();
         *lock(&self.session) = None;
         self.inner.stop_timing()
-    }
-
-    fn expect_streams(&self, streams: usize) {
-        self.inner.expect_streams(streams);
-    }
-
-    fn host_time_ns(&self) -> Option<u64> {
-        self.inner.host_time_ns()
     }
 }

@@ -52,7 +52,7 @@ mod tests;
 mod turn;
 
 use backend::IsolatingBackend;
-use halmark_hal::Device;
+use halmark_hal::{Device, Dispatch, WrappedDevices};
 use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -86,8 +86,7 @@ pub struct IsolatedFunction {
 #[derive(Clone, Default)]
 pub struct Isolator {
     shared: Arc<Shared>,
-    /// Each device with its wrapper.
-    wrapped: Arc<Mutex<Vec<(Device, Device)>>>,
+    wrapped: Arc<WrappedDevices>,
 }
 
 #[derive(Default)]
@@ -106,26 +105,20 @@ impl Isolator {
 
     /// Devices to use in place of `devices`, for timing too. Handles to one device get one wrapper.
     pub fn wrap(&self, devices: &[Device]) -> Vec<Device> {
-        let mut wrapped = lock(&self.wrapped);
-        let wrap = |device: &Device| {
-            let known = (wrapped.iter())
-                .find(|(earlier, _)| Arc::ptr_eq(earlier.backend(), device.backend()));
-            if let Some((_, wrapper)) = known {
-                return wrapper.clone();
-            }
-            let backend = IsolatingBackend::new(device.backend(), &self.shared);
-            let wrapper = Device::new(Arc::new(backend));
-            wrapped.push((device.clone(), wrapper.clone()));
-            wrapper
-        };
-        devices.iter().map(wrap).collect()
+        (self.wrapped).wrap(devices, |inner| IsolatingBackend::new(&inner, &self.shared))
     }
 
     /// Starts afresh to rehearse submissions. Until [`end`](Self::end) they take many times longer,
     /// and each waits for all earlier work of its device.
     pub fn begin(&self) {
+        self.begin_with_names(|dispatch| Some(dispatch.function().name.clone()));
+    }
+
+    /// As [`begin`](Self::begin), but each launch counts under the name that `name` gives it, and
+    /// one without a name is not measured.
+    pub fn begin_with_names(&self, name: impl Fn(&Dispatch) -> Option<String> + Send + 'static) {
         let _turn = self.shared.turns.take();
-        *lock(&self.shared.tally) = Tally::default();
+        *lock(&self.shared.tally) = Tally::new(Box::new(name));
         *lock(&self.shared.failure) = None;
         self.shared.is_active.store(true, Ordering::Relaxed);
     }

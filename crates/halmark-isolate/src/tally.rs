@@ -9,8 +9,11 @@ const MAX_KINDS: usize = 32;
 const ALIKE_DENSITY: u64 = 2;
 const MIXED_DENSITY: u64 = 8;
 
+type Namer = Box<dyn Fn(&Dispatch) -> Option<String> + Send>;
+
 #[derive(Default)]
 pub(crate) struct Tally {
+    namer: Option<Namer>,
     functions: Vec<Function>,
     by_name: HashMap<String, usize>,
 }
@@ -53,6 +56,13 @@ pub(crate) struct Pick {
 }
 
 impl Tally {
+    pub(crate) fn new(namer: Namer) -> Self {
+        Self {
+            namer: Some(namer),
+            ..Self::default()
+        }
+    }
+
     /// Counts the dispatches of a submission, and returns those to measure, in order.
     pub(crate) fn pick(
         &mut self,
@@ -64,7 +74,10 @@ impl Tally {
             let Command::Dispatch(dispatch) = command else {
                 continue;
             };
-            let function = self.place_of(&dispatch.function().name);
+            let Some(name) = self.namer.as_ref().and_then(|namer| namer(dispatch)) else {
+                continue;
+            };
+            let function = self.place_of(&name);
             if let Some(measurement) = self.functions[function].count(Shape::of(dispatch, table)) {
                 picks.push(Pick {
                     command_index,

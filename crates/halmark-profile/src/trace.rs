@@ -11,7 +11,7 @@ mod timeline;
 pub use timeline::{Timeline, TimelineDispatch};
 
 use backend::TracedBackend;
-use halmark_hal::{Backend, Device, clock_origin};
+use halmark_hal::{Device, WrappedDevices, clock_origin};
 use log::Log;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::{fmt, io};
@@ -54,12 +54,7 @@ use std::{fmt, io};
 #[derive(Clone)]
 pub struct Trace {
     log: Arc<Mutex<Log>>,
-    wrappers: Arc<Mutex<Vec<Wrapper>>>,
-}
-
-struct Wrapper {
-    inner: Arc<dyn Backend>,
-    device: Device,
+    wrapped: Arc<WrappedDevices>,
 }
 
 impl Trace {
@@ -76,31 +71,16 @@ impl Trace {
     fn with_room(bytes: usize) -> Self {
         Self {
             log: Arc::new(Mutex::new(Log::new(bytes))),
-            wrappers: Arc::default(),
+            wrapped: Arc::default(),
         }
     }
 
     /// Devices to use in place of `devices`. Handles to one device get handles to one wrapper.
     pub fn wrap(&self, devices: &[Device]) -> Vec<Device> {
-        let mut wrappers = lock(&self.wrappers);
-        let wrap = |device: &Device| {
-            let inner = device.backend();
-            let known = wrappers.iter().find(|it| {
-                Arc::ptr_eq(&it.inner, inner) || Arc::ptr_eq(it.device.backend(), inner)
-            });
-            if let Some(known) = known {
-                return known.device.clone();
-            }
-            let index = lock(&self.log).add_device(&device.info().name);
-            let backend = TracedBackend::new(inner.clone(), self.log.clone(), index);
-            let device = Device::new(Arc::new(backend));
-            wrappers.push(Wrapper {
-                inner: inner.clone(),
-                device: device.clone(),
-            });
-            device
-        };
-        devices.iter().map(wrap).collect()
+        self.wrapped.wrap(devices, |inner| {
+            let index = lock(&self.log).add_device(&inner.info().name);
+            TracedBackend::new(inner, self.log.clone(), index)
+        })
     }
 
     /// Starts a call of `name`, and ends the one before if it is still open.

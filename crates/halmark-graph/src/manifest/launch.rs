@@ -85,8 +85,9 @@ impl Lowering<'_> {
             .with_location(as_written.and_then(EntryPoint::location))
             .with_overrides(overrides);
         let mut launch = Launch::new(self.builder.kernel(code), workgroups);
-        for argument in arguments {
+        for (argument, binding) in arguments.into_iter().zip(entry_point.bindings()) {
             launch = match argument {
+                Argument::Buffer(buffer, _) if binding.is_uniform() => launch.bind_uniform(buffer),
                 Argument::Buffer(buffer, access) => launch.bind(buffer, access),
                 Argument::Constant(bytes) => launch.bind_constant(bytes),
             };

@@ -4,8 +4,8 @@ use super::intake::Intake;
 use super::lock;
 use super::log::Log;
 use halmark_hal::{
-    Backend, Buffer, Command, CommandBuffer, DeviceInfo, DispatchSample, Executable,
-    ExecutableSource, HostBytes, Payload, Result, Submission, TimingMethod, TimingSink, WorkerSpan,
+    Backend, CommandBuffer, DispatchSample, Result, Submission, TimingMethod, TimingSink,
+    WorkerSpan, Wrapper,
 };
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
@@ -32,33 +32,9 @@ impl TracedBackend {
     }
 }
 
-impl Backend for TracedBackend {
-    fn info(&self) -> &DeviceInfo {
-        self.inner.info()
-    }
-
-    fn allocate(&self, size: u64) -> Result<Buffer> {
-        self.inner.allocate(size)
-    }
-
-    fn import(&self, bytes: HostBytes) -> Result<Buffer> {
-        self.inner.import(bytes)
-    }
-
-    fn write(&self, buffer: &Buffer, offset: u64, bytes: &[u8]) -> Result<()> {
-        self.inner.write(buffer, offset, bytes)
-    }
-
-    fn read(&self, buffer: &Buffer, offset: u64, bytes: &mut [u8]) -> Result<()> {
-        self.inner.read(buffer, offset, bytes)
-    }
-
-    fn load_executable(&self, source: &ExecutableSource<'_>) -> Result<Executable> {
-        self.inner.load_executable(source)
-    }
-
-    fn prepare_commands(&self, commands: &[Command]) -> Result<Payload> {
-        self.inner.prepare_commands(commands)
+impl Wrapper for TracedBackend {
+    fn inner(&self) -> &dyn Backend {
+        &*self.inner
     }
 
     fn submit(&self, submission: Submission<'_>) -> Result<()> {
@@ -75,10 +51,6 @@ impl Backend for TracedBackend {
         result
     }
 
-    fn wait_idle(&self) -> Result<()> {
-        self.inner.wait_idle()
-    }
-
     fn start_timing(&self, sink: Arc<dyn TimingSink>) -> Result<TimingMethod> {
         let intake = self.intake.clone();
         let method = self.inner.start_timing(Arc::new(Tee { sink, intake }))?;
@@ -91,14 +63,6 @@ impl Backend for TracedBackend {
         let result = self.inner.stop_timing();
         lock(&self.intake).expect_nothing();
         result
-    }
-
-    fn expect_streams(&self, streams: usize) {
-        self.inner.expect_streams(streams);
-    }
-
-    fn host_time_ns(&self) -> Option<u64> {
-        self.inner.host_time_ns()
     }
 }
 

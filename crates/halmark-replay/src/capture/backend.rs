@@ -2,8 +2,8 @@
 
 use super::Shared;
 use halmark_hal::{
-    Backend, Buffer, Command, DeviceInfo, Error, ErrorKind, Executable, ExecutableSource,
-    HostBytes, Payload, Result, Submission, TimingMethod, TimingSink,
+    Backend, Buffer, Command, Error, ErrorKind, Executable, ExecutableSource, HostBytes, Payload,
+    Result, Submission, Wrapper,
 };
 use std::sync::Arc;
 
@@ -14,9 +14,9 @@ pub(super) struct RecordingBackend {
     pub(super) index: usize,
 }
 
-impl Backend for RecordingBackend {
-    fn info(&self) -> &DeviceInfo {
-        self.inner.info()
+impl Wrapper for RecordingBackend {
+    fn inner(&self) -> &dyn Backend {
+        &*self.inner
     }
 
     fn allocate(&self, size: u64) -> Result<Buffer> {
@@ -72,25 +72,5 @@ impl Backend for RecordingBackend {
         // First, because handing it on may release the submissions that wait for it.
         self.shared.record(|it| it.submit(self.index, submission));
         self.inner.submit(submission)
-    }
-
-    fn wait_idle(&self) -> Result<()> {
-        self.inner.wait_idle()
-    }
-
-    fn start_timing(&self, sink: Arc<dyn TimingSink>) -> Result<TimingMethod> {
-        self.inner.start_timing(sink)
-    }
-
-    fn stop_timing(&self) -> Result<()> {
-        self.inner.stop_timing()
-    }
-
-    fn expect_streams(&self, streams: usize) {
-        self.inner.expect_streams(streams);
-    }
-
-    fn host_time_ns(&self) -> Option<u64> {
-        self.inner.host_time_ns()
     }
 }
