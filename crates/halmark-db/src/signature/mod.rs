@@ -169,7 +169,8 @@ fn first_and_last<'a>(slots: &[&'a str]) -> Vec<&'a str> {
     ends.copied().collect()
 }
 
-fn join(shapes: &[String]) -> Box<str> {
+/// Shapes as a signature lists them.
+pub(crate) fn join(shapes: &[String]) -> Box<str> {
     shapes.join(";").trim_end_matches(';').into()
 }
 

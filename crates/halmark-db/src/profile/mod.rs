@@ -1,0 +1,99 @@
+//! Reads the CSV files of Ascend's profilers.
+
+mod files;
+mod groups;
+mod layout;
+#[cfg(test)]
+mod tests;
+
+use std::path::Path;
+
+use crate::{Error, ErrorKind, Measurement, Result};
+use groups::Groups;
+
+/// What a profile does not say about itself.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ProfileOptions {
+    /// The `EP Size` of its `DispatchFFNCombine` rows. 0 is the same as none.
+    pub ep_size: Option<u32>,
+}
+
+/// The times in a profiler's files, with one measurement for each operator and signature.
+///
+/// A path is one CSV file, or a folder with the files at any depth. The column names of
+/// `op_summary_*.csv` and of `kernel_details.csv` are both understood. A row counts only if it has
+/// an operator, shapes and a duration above 0, and a counter's mean is over the rows that have it.
+#[derive(Clone, Debug)]
+pub struct Profile {
+    measurements: Vec<Measurement>,
+    notices: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Context {
+    Isolated,
+    InModel,
+}
+
+impl Profile {
+    /// Reads operators that ran alone, and keeps the least time of each workload.
+    ///
+    /// In a folder it reads every `op_summary*.csv`.
+    ///
+    /// # Errors
+    /// If a path holds no such file, a file is not a whole profile with shapes, or no row counts.
+    pub fn read_isolated(paths: &[impl AsRef<Path>], options: &ProfileOptions) -> Result<Self> {
+        let paths = Vec::from_iter(paths.iter().map(AsRef::as_ref));
+        Self::read(&paths, Context::Isolated, options)
+    }
+
+    /// Reads a model's run, and keeps the mean, median and deviation of each workload's times.
+    ///
+    /// In a folder it reads every `kernel_details*.csv`, or, failing that, every `op_summary*.csv`.
+    ///
+    /// # Errors
+    /// As for [`read_isolated`](Self::read_isolated).
+    pub fn read_in_model(paths: &[impl AsRef<Path>], options: &ProfileOptions) -> Result<Self> {
+        let paths = Vec::from_iter(paths.iter().map(AsRef::as_ref));
+        Self::read(&paths, Context::InModel, options)
+    }
+
+    /// Whether a folder holds an `op_summary*.csv` at any depth.
+    pub fn has_summary(folder: &Path) -> bool {
+        files::has_summary(folder)
+    }
+
+    /// The workloads, in order of first appearance.
+    pub fn measurements(&self) -> &[Measurement] {
+        &self.measurements
+    }
+
+    /// What was left out or is in doubt, a line each, for people.
+    pub fn notices(&self) -> &[String] {
+        &self.notices
+    }
+
+    fn read(paths: &[&Path], context: Context, options: &ProfileOptions) -> Result<Self> {
+        let files = files::find(paths, context)?;
+        let mut groups = Groups::new(context, options);
+        for file in &files {
+            groups.add_file(file)?;
+        }
+        let profile = Self {
+            notices: groups.notices(),
+            measurements: groups.into_measurements(),
+        };
+        if !profile.measurements.is_empty() {
+            return Ok(profile);
+        }
+        let Some(first) = paths.first() else {
+            let message = "no profile is named; give a folder or a CSV file";
+            return Err(Error::new(ErrorKind::InvalidInput, message));
+        };
+        let mut causes = vec!["the profile has no usable row".to_owned()];
+        causes.extend(profile.notices);
+        causes.push("profile again, with operators running and shapes recorded".to_owned());
+        Err(Error::in_file(first, causes.join("; ")))
+    }
+}
