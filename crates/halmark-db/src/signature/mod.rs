@@ -182,7 +182,7 @@ fn join_where_shaped(slots: &[&str], shapes: &[String]) -> Box<str> {
 }
 
 /// Undoes the `16.0` that a data frame makes of `16` in a column with gaps.
-fn whole_number(cell: &str) -> &str {
+pub(crate) fn whole_number(cell: &str) -> &str {
     let cell = cell.trim();
     match cell.split_once(['.', ',']) {
         Some((whole, fraction)) if fraction.bytes().all(|digit| digit == b'0') => whole,
