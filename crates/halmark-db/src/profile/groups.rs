@@ -23,6 +23,7 @@ pub(super) struct Groups {
     spelling: String,
     /// For each operator, the first two labels that differ in their shapes but share a signature.
     mixed: BTreeMap<String, [String; 2]>,
+    short: LeftOut,
     no_operator: LeftOut,
     no_shapes: LeftOut,
     no_duration: LeftOut,
@@ -51,13 +52,13 @@ impl LeftOut {
         self.count += 1;
     }
 
-    fn notice(&self, lack: &str) -> Option<String> {
+    fn notice(&self, fault: &str) -> Option<String> {
         let Self { count, first } = self;
         match count {
             0 => None,
-            1 => Some(format!("left out 1 profile row with no {lack} ({first})")),
+            1 => Some(format!("left out 1 profile row with {fault} ({first})")),
             _ => Some(format!(
-                "left out {count} profile rows with no {lack} (the first is in {first})"
+                "left out {count} profile rows with {fault} (the first is in {first})"
             )),
         }
     }
@@ -75,6 +76,7 @@ impl Groups {
             by_spelling: HashMap::new(),
             spelling: String::new(),
             mixed: BTreeMap::new(),
+            short: LeftOut::default(),
             no_operator: LeftOut::default(),
             no_shapes: LeftOut::default(),
             no_duration: LeftOut::default(),
@@ -90,10 +92,15 @@ impl Groups {
     }
 
     fn add_row(&mut self, path: &Path, layout: &Layout, row: &Row<'_>) -> Result<()> {
-        if row.is_short() {
-            let message = "the row has fewer cells than the header, as if the profile was cut \
-                           off; export it again, or delete the line";
+        if row.is_cut_off() {
+            let message = "the profile is cut off in mid-row; export or copy it again, or delete \
+                           the line";
             return Err(Error::at_line(path, row.line(), message));
+        }
+        // Any cell may be the lost one, so none of the others can be trusted to be in its column.
+        if row.is_short() {
+            self.short.add(path, row);
+            return Ok(());
         }
         let operator = row.cell(layout.operator).trim();
         if operator.is_empty() || signature::is_placeholder(operator) {
@@ -173,9 +180,10 @@ impl Groups {
 
     pub(super) fn notices(&self) -> Vec<String> {
         let left_out = [
-            self.no_operator.notice("operator type"),
-            self.no_shapes.notice("shapes"),
-            self.no_duration.notice("duration above 0"),
+            self.short.notice("fewer cells than the header"),
+            self.no_operator.notice("no operator type"),
+            self.no_shapes.notice("no shapes"),
+            self.no_duration.notice("no duration above 0"),
         ];
         let mixed = self.mixed.iter().map(|(operator, [first, other])| {
             format!(

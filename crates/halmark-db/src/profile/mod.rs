@@ -23,7 +23,8 @@ pub struct ProfileOptions {
 ///
 /// A path is one CSV file, or a folder with the files at any depth. The column names of
 /// `op_summary_*.csv` and of `kernel_details.csv` are both understood. A row counts only if it has
-/// an operator, shapes and a duration above 0, and a counter's mean is over the rows that have it.
+/// all its cells, an operator, shapes and a duration above 0. A counter's mean is over the rows
+/// that have it.
 #[derive(Clone, Debug)]
 pub struct Profile {
     measurements: Vec<Measurement>,

@@ -52,11 +52,12 @@ fn unusable_rows_are_counted_and_never_win() {
     for duration in ["nan", "N/A", "0", "-1", "inf", "", "4"] {
         rows += &format!("Add,VEC,4,4,{duration},{duration},\n");
     }
-    rows += "N/A,VEC,4,4,1,,\n,VEC,4,4,1,,\nsend,NET,N/A,N/A,1,,\n";
+    rows += "N/A,VEC,4,4,1,,\n,VEC,4,4,1,,\nsend,NET,N/A,N/A,1,,\nAdd,VEC,4,4,1,\n";
     let profile = isolated(SUMMARY, &rows).unwrap();
     assert_eq!(times(&profile), [("Add", 4.0)]);
     assert_eq!(profile.measurements[0].isolated_counters.get(0), Some(4.0));
     let expected = [
+        ("1 profile row with fewer cells", "line 12)"),
         ("2 profile rows with no operator type", "line 9)"),
         ("1 profile row with no shapes", "line 11)"),
         ("6 profile rows with no duration", "line 2)"),
@@ -149,7 +150,11 @@ fn what_is_not_a_whole_profile_is_refused() {
             "Add,,N/A,N/A,1,,\n",
             "1 profile row with no shapes",
         ),
-        (SUMMARY, "Add,,4,4,12,,\nAdd,,4,4,1", "line 3: the row has"),
+        (
+            SUMMARY,
+            "Add,,4,4,12,,\nAdd,,4,4,1",
+            "line 3: the profile is cut",
+        ),
     ] {
         let message = isolated(header, rows).unwrap_err().to_string();
         assert!(message.contains(cause), "{message}");

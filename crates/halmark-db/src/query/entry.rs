@@ -38,6 +38,14 @@ pub struct Entry {
     pub other_cells: Vec<(String, String)>,
 }
 
+impl Entry {
+    /// False for the totals, units and remarks that people add to a table.
+    pub(super) fn describes_workload(&self) -> bool {
+        let [_, _, described @ ..] = self.operands.cells();
+        self.kernel.is_some() || described.iter().any(|cell| !cell.is_empty())
+    }
+}
+
 /// Where a file keeps the parts of an [`Entry`].
 pub(super) struct EntryColumns {
     operands: [Option<usize>; 8],

@@ -100,6 +100,9 @@ impl Database {
             let columns = EntryColumns::of(&sheet);
             while let Some(row) = sheet.next_row()? {
                 let entry = columns.entry(&file.operator, &file.path, &row)?;
+                if !entry.describes_workload() {
+                    continue;
+                }
                 match pattern.distance(&entry) {
                     None => matches.push(entry),
                     Some(distance) => {

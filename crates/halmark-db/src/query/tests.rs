@@ -111,7 +111,8 @@ fn an_entry_has_only_usable_times() {
         Profiling Std Duration(us);Duration(us);Note\n\
         4;0;2,5;0;9;checked\n\
         5;N/A;inf;0;9;\n\
-        6;;;;;\n";
+        6;;;;;\n\
+        ;7;;;;Total\n";
     let folder = folder(&[("Abs", text)]);
     let rows = ask(&folder, "Abs", |_| {}).unwrap().matches;
     let parts = |it: &Entry| (it.line, it.isolated_us, it.in_model_std_us, it.latency_us);

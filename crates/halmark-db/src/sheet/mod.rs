@@ -191,6 +191,12 @@ impl<'a> Row<'a> {
         self.sheet.records.record.width() < self.sheet.names.len()
     }
 
+    /// Whether the file ends in the middle of it.
+    pub(crate) fn is_cut_off(&self) -> bool {
+        let text = &self.text[..self.sheet.records.record.length];
+        self.is_short() && !text.ends_with(['\r', '\n'])
+    }
+
     /// A cell as it is written, which is empty past the end of a short row.
     #[inline]
     pub(crate) fn cell(&self, column: usize) -> &'a str {

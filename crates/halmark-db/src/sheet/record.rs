@@ -79,9 +79,7 @@ impl Record {
                 }
             } else {
                 let start = at;
-                while at < bytes.len() && !ends_cell(bytes[at]) {
-                    at += 1;
-                }
+                at = end_of_cell(bytes, at, delimiter);
                 self.cells.push(Cell::InText(start..at));
             }
             let line_end = match bytes[at..] {
@@ -127,6 +125,32 @@ impl Record {
         });
         Some(at - start)
     }
+}
+
+/// Where the next delimiter or line end is, or else the end of `bytes`.
+///
+/// Most cells are a few bytes of unforeseeable length, so eight are tested without a branch.
+#[inline]
+fn end_of_cell(bytes: &[u8], mut at: usize, delimiter: u8) -> usize {
+    const EACH_BYTE: u64 = u64::MAX / 0xff;
+    let ends = [delimiter, b'\n', b'\r'];
+    while let Some(word) = bytes[at..].first_chunk() {
+        let word = u64::from_le_bytes(*word);
+        // Subtracting 1 newly sets the top bit of the first byte that is 0, and of none before it.
+        let find = |end: u8| {
+            let differences = word ^ (EACH_BYTE * u64::from(end));
+            differences.wrapping_sub(EACH_BYTE) & !differences & (EACH_BYTE << 7)
+        };
+        let found = find(ends[0]) | find(ends[1]) | find(ends[2]);
+        if found != 0 {
+            return at + found.trailing_zeros() as usize / 8;
+        }
+        at += 8;
+    }
+    at + bytes[at..]
+        .iter()
+        .take_while(|it| !ends.contains(it))
+        .count()
 }
 
 /// The lines of `text`, each with its end.
