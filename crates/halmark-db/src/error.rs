@@ -25,6 +25,8 @@ pub enum ErrorKind {
     UnknownOperator,
     /// The database holds another device's times.
     WrongDevice,
+    /// Another program changed a file that an update was about to replace.
+    Conflict,
 }
 
 /// A failure. It displays as its place, its cause and the fix.
@@ -74,6 +76,11 @@ impl Error {
     pub(crate) fn at_line(path: &Path, line: u64, message: impl Display) -> Self {
         let message = format!("{}, line {line}: {message}", path.display());
         Self::new(ErrorKind::InvalidFile, message)
+    }
+
+    pub(crate) fn with_source(self, source: io::Error) -> Self {
+        let source = Some(source);
+        Self { source, ..self }
     }
 
     pub(crate) fn with_kind(self, kind: ErrorKind) -> Self {
