@@ -1,0 +1,66 @@
+//! Why a folder could not be named, or a replay gave no profile.
+
+use std::io;
+use std::path::Path;
+
+pub(crate) type Result<T> = std::result::Result<T, Error>;
+
+/// A failure, with a message that names its cause.
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    kind: ErrorKind,
+    message: String,
+}
+
+/// The class of an [`Error`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A device, version or operator is not valid, or there is no script to run.
+    Options,
+    /// The machine lacks a package, a variable, a device or msprof.
+    Environment,
+    /// The database cannot be read.
+    Database,
+    /// msprof left no usable profile.
+    Profiler,
+    /// A file or folder cannot be read or written.
+    Io,
+    /// The caller asked to stop.
+    Interrupted,
+}
+
+impl Error {
+    /// The class of this error.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        let message = message.into();
+        Self { kind, message }
+    }
+
+    pub(crate) fn io(verb: &str, path: &Path, cause: io::Error) -> Self {
+        let message = format!("cannot {verb} {}: {cause}", path.display());
+        Self::new(ErrorKind::Io, message)
+    }
+
+    pub(crate) fn interrupted() -> Self {
+        Self::new(ErrorKind::Interrupted, "interrupted")
+    }
+}
+
+impl From<halmark_db::Error> for Error {
+    fn from(error: halmark_db::Error) -> Self {
+        let kind = match error.kind() {
+            halmark_db::ErrorKind::UnknownOperator => ErrorKind::Options,
+            _ => ErrorKind::Database,
+        };
+        match std::error::Error::source(&error) {
+            Some(cause) => Self::new(kind, format!("{error}: {cause}")),
+            None => Self::new(kind, error.to_string()),
+        }
+    }
+}
