@@ -18,6 +18,7 @@ const MAX_FLAGFILE_DEPTH: usize = 16;
 pub(super) struct Normalized<'a> {
     root: &'a Command,
     command: &'a Command,
+    has_plain_word: bool,
     pub(super) words: Vec<OsString>,
     pub(super) peer_flags: Vec<PeerFlag>,
     /// The environment variables that stand in for flags.
@@ -30,6 +31,7 @@ impl<'a> Normalized<'a> {
         let mut line = Self {
             root,
             command: root,
+            has_plain_word: false,
             words: rest.next().into_iter().collect(),
             peer_flags: Vec::new(),
             variables: Vec::new(),
@@ -72,7 +74,13 @@ impl<'a> Normalized<'a> {
                 (Some(_), Some(path)) if name == FLAGFILE => {
                     self.add_flagfile(path.as_ref(), depth)?
                 }
-                (Some(_), value) => self.add_flag(&name, value.as_deref()),
+                (Some(flag), value) => {
+                    self.add_flag(&name, value.as_deref());
+                    while let Some(value) = words.next_if(|next| self.is_further_value(flag, next))
+                    {
+                        self.add_flag(&name, Some(&value));
+                    }
+                }
                 (None, _) if matches!(name.as_str(), "help" | "version") => {
                     self.add_flag(&name, None)
                 }
@@ -83,9 +91,17 @@ impl<'a> Normalized<'a> {
     }
 
     fn find(&self, name: &str) -> Option<&'a Arg> {
+        let has_alias = |flag: &Arg| flag.get_all_aliases().is_some_and(|it| it.contains(&name));
         self.command
             .get_arguments()
-            .find(|flag| flag.get_long() == Some(name))
+            .find(|flag| flag.get_long() == Some(name) || has_alias(flag))
+    }
+
+    /// `--op A B` gives two values, unless the command still lacks a plain word of its own.
+    fn is_further_value(&self, flag: &Arg, word: &OsStr) -> bool {
+        flag.get_num_args().is_some_and(|it| it.max_values() > 1)
+            && !word.starts_with("-")
+            && (self.has_plain_word || self.command.get_positionals().next().is_none())
     }
 
     fn add_flag(&mut self, name: &str, value: Option<&OsStr>) {
@@ -116,6 +132,7 @@ impl<'a> Normalized<'a> {
         let takes_words = self.command.get_positionals().next().is_some();
         if matches!(&*text, "-h" | "-V") || takes_words || !previous.starts_with("--") {
             self.words.push(word);
+            self.has_plain_word = true;
             return Ok(());
         }
         Err(usage(match text.strip_prefix('-') {
@@ -130,7 +147,8 @@ impl<'a> Normalized<'a> {
     }
 
     fn add_foreign(&mut self, name: &str, value: Option<&OsStr>) -> Result<()> {
-        let runs_modules = self.find("device").is_some();
+        // Beside --data_root, --device only names a folder.
+        let runs_modules = self.find("device").is_some() && self.find("data_root").is_none();
         let value = value.map(OsStr::to_string_lossy);
         if let Some(flag) = PeerFlag::new(name, value.as_deref()).filter(|_| runs_modules) {
             self.peer_flags.push(flag);
