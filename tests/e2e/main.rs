@@ -3,6 +3,8 @@
 
 mod commands;
 mod compare;
+#[cfg(unix)]
+mod database;
 mod differential;
 mod dispatch_rows;
 mod drop_in;

@@ -25,6 +25,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Some(Command::Cache(command)) => commands::cache::run(&command),
         Some(Command::Compare(flags)) => commands::compare::run(&flags),
         Some(Command::Tune(flags)) => commands::tune::run(&flags),
+        Some(Command::Db(command)) => commands::db::run(&command),
         Some(Command::Replay(flags)) => commands::replay::run(&flags),
     }
 }

@@ -3,6 +3,7 @@
 pub(crate) mod benchmark;
 pub(crate) mod cache;
 pub(crate) mod compare;
+pub(crate) mod db;
 pub(crate) mod demo;
 pub(crate) mod devices;
 pub(crate) mod inspect;

@@ -57,6 +57,8 @@ pub(crate) enum Command {
     Compare(crate::commands::compare::CompareFlags),
     /// Find the fastest correct values of each WGSL kernel, for later runs to use
     Tune(crate::commands::tune::TuneFlags),
+    /// Update or query a database of operators' times
+    Db(crate::commands::db::DbCommand),
     /// List or run a capture made with --device_replay_output
     Replay(crate::commands::replay::ReplayFlags),
 }
