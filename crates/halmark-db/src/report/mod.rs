@@ -143,7 +143,10 @@ pub(crate) struct Gap {
 
 impl Gap {
     pub(crate) fn is_hotspot(self) -> bool {
-        !USUAL_RATIOS.contains(&self.ratio())
+        // In floating point, 2.4 / 3 falls just short of the bound that it lies on.
+        const ROUNDING: f64 = 1e-14;
+        let (low, high) = USUAL_RATIOS.into_inner();
+        self.ratio() < low - ROUNDING || self.ratio() > high + ROUNDING
     }
 
     fn ratio(self) -> f64 {

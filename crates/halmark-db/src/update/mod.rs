@@ -227,11 +227,11 @@ impl<'a> Update<'a> {
     /// A fault in one of these files stops nothing, because the update does not touch them.
     fn matmuls_outside_selection(&self) -> HashSet<Signature> {
         let mut signatures = HashSet::new();
-        for file in self.view.operator_files(&MATMULS).unwrap_or_default() {
-            if !self.is_selected(&file.operator)
-                && let Ok(Some(table)) = file.table(self.view)
-            {
-                signatures.extend(table.signatures(&file.operator));
+        for operator in MATMULS.into_iter().filter(|it| !self.is_selected(it)) {
+            for file in self.view.operator_files(&[operator]).unwrap_or_default() {
+                if let Ok(Some(table)) = file.table(self.view) {
+                    signatures.extend(table.signatures(operator));
+                }
             }
         }
         signatures

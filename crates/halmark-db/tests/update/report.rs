@@ -60,11 +60,11 @@ _None_
 
 #[test]
 fn the_report_is_returned_and_saved() {
-    let rows = ["1,1,,10", "2,2,,10", "3,3,,10", "4,4,,10"];
+    let rows = ["1,1,,3", "2,2,,10", "3,3,,10", "4,4,,10"];
     let folder = Fixture::new().with_rows("Add.csv", &rows);
     let folder = folder.with_rows("Gelu.csv", &[]);
     // The first two lie exactly on the bounds.
-    let times = [("1", 8.0), ("2", 12.0), ("3", 15.0), ("4", 5.0)];
+    let times = [("1", 2.4), ("2", 12.0), ("3", 15.0), ("4", 5.0)];
     let mut times = Vec::from(times.map(|(size, us)| timed("Add", size, size, us)));
     times.push(timed("Gelu", "5", "", 1.0));
     let mut status = RunStatus::default();
