@@ -3,13 +3,18 @@
 mod files;
 mod groups;
 mod layout;
+mod rows;
 #[cfg(test)]
 mod tests;
 
 use std::path::Path;
+use std::sync::mpsc;
+use std::thread;
 
 use crate::{Error, ErrorKind, Measurement, Result};
 use groups::Groups;
+
+const BATCHES_IN_FLIGHT: usize = 16;
 
 /// What a profile does not say about itself.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -76,22 +81,30 @@ impl Profile {
     }
 
     fn read(paths: &[&Path], context: Context, options: &ProfileOptions) -> Result<Self> {
+        let Some(first) = paths.first() else {
+            let message = "no profile is named; give a folder or a CSV file";
+            return Err(Error::new(ErrorKind::InvalidInput, message));
+        };
         let files = files::find(paths, context)?;
         let mut groups = Groups::new(context, options);
-        for file in &files {
-            groups.add_file(file)?;
-        }
+        // Parsing keeps a core busy while grouping waits on memory, so they run side by side.
+        let mut notices = thread::scope(|scope| {
+            let (sender, batches) = mpsc::sync_channel(BATCHES_IN_FLIGHT);
+            let groups = &mut groups;
+            thread::Builder::new()
+                .spawn_scoped(scope, move || batches.iter().for_each(|it| groups.add(&it)))
+                .map_err(|error| Error::io("start a thread to read", first, error))?;
+            // Sending fails only after a panic, which the scope passes on.
+            rows::read(&files, &mut |batch| drop(sender.send(batch)))
+        })?;
+        notices.extend(groups.notices());
         let profile = Self {
-            notices: groups.notices(),
+            notices,
             measurements: groups.into_measurements(),
         };
         if !profile.measurements.is_empty() {
             return Ok(profile);
         }
-        let Some(first) = paths.first() else {
-            let message = "no profile is named; give a folder or a CSV file";
-            return Err(Error::new(ErrorKind::InvalidInput, message));
-        };
         let mut causes = vec!["the profile has no usable row".to_owned()];
         causes.extend(profile.notices);
         causes.push("profile again, with operators running and shapes recorded".to_owned());

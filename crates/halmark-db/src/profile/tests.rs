@@ -84,6 +84,16 @@ MatMulV2,CUBE,"5,3;5,7","3,7",5,,
 }
 
 #[test]
+fn every_row_of_a_long_profile_counts() {
+    let row = |n: u32| format!("Add,VEC,{},4,{},{n},\n", n % 2, 40_000 - n);
+    let profile = isolated(SUMMARY, &String::from_iter((0..40_000).map(row))).unwrap();
+    assert_eq!(times(&profile), [("Add", 2.0), ("Add", 1.0)]);
+    let odd = &profile.measurements()[1];
+    assert_eq!(odd.isolated_counters.get(0), Some(20_000.0));
+    assert_eq!(odd.operands.cells(), ["", "VEC", "1", "", "", "4", "", ""]);
+}
+
+#[test]
 fn only_the_expert_parallel_operator_gets_the_ep_size() {
     let profile = isolated(SUMMARY, "DispatchFFNCombine,,4,4,1,,\nAdd,,4,4,1,,\n").unwrap();
     let sizes = Vec::from_iter(profile.measurements().iter().map(|it| &it.ep_size));

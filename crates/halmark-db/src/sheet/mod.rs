@@ -50,7 +50,7 @@ pub(crate) fn open(path: &Path) -> Result<Opened> {
 
 /// Reads as far as the header. `path` is for messages.
 pub(crate) fn read(source: impl Read + 'static, path: &Path) -> Result<Opened> {
-    let mut records = Records::new(Box::new(source), path)?;
+    let records = Records::new(Box::new(source), path)?;
     let head = &records.buffer;
     if head.trim_start().starts_with("version https://git-lfs") {
         let message = "this is a Git LFS pointer, not the table itself; run `git lfs pull`";
@@ -225,9 +225,14 @@ impl<'a> Row<'a> {
     /// A time or counter, if the cell holds a finite one.
     #[inline]
     pub(crate) fn number(&self, column: usize) -> Result<Option<f64>> {
-        if let Some(number) = self.sheet.style.get().read_simple(self.cell(column)) {
-            return Ok(Some(number));
+        match self.sheet.style.get().read_simple(self.cell(column)) {
+            Some(number) => Ok(Some(number)),
+            None => self.unusual_number(column),
         }
+    }
+
+    #[cold]
+    fn unusual_number(&self, column: usize) -> Result<Option<f64>> {
         let number = self.plain(column)?.trim().parse().ok();
         Ok(number.filter(|number: &f64| number.is_finite()))
     }
