@@ -2,6 +2,7 @@
 
 mod accuracy;
 mod compare;
+mod database;
 mod peer;
 mod programs;
 mod ratios;
@@ -50,6 +51,7 @@ pub(crate) fn run(filter: &str) -> Result<()> {
         compare::cases(),
         search::cases(),
         tuning::cases(),
+        database::cases(),
     ]
     .into_iter()
     .flatten()
