@@ -18,7 +18,7 @@ pub(super) struct Groups {
     by_signature: HashMap<(String, Signature), usize>,
     /// A row's key cells as they are written, so that a signature is worked out once.
     by_spelling: HashMap<Box<str>, usize>,
-    /// For each operator, the first two labels that differ in their shapes but share a signature.
+    /// For each operator, the first two labels that differ in their operands but share a signature.
     mixed: BTreeMap<String, [String; 2]>,
 }
 
@@ -82,8 +82,7 @@ impl Groups {
         let key = (operator.to_owned(), measurement.signature());
         let group = *self.by_signature.entry(key).or_insert(self.samples.len());
         if let Some(first) = self.measurements.get(group) {
-            if input_shapes(first) != input_shapes(&measurement) {
-                let labels = [first.label(), measurement.label()];
+            if let Some(labels) = difference(first, &measurement) {
                 self.mixed.entry(operator.to_owned()).or_insert(labels);
             }
         } else {
@@ -101,7 +100,7 @@ impl Groups {
     pub(super) fn notices(&self) -> Vec<String> {
         let mixed = self.mixed.iter().map(|(operator, [first, other])| {
             format!(
-                "{} rows with different shapes share a signature, and so one time: {} and {}",
+                "{} rows with different operands share a signature, and so one time: {} and {}",
                 excerpt(operator),
                 excerpt(first),
                 excerpt(other)
@@ -131,7 +130,21 @@ impl Groups {
     }
 }
 
-/// The input shapes, apart from how they are spelled.
-fn input_shapes(measurement: &Measurement) -> Box<str> {
-    signature::join(&signature::shapes(&measurement.operands.input_shapes))
+/// What tells two rows of one signature apart, if it is more than spelling.
+fn difference(first: &Measurement, other: &Measurement) -> Option<[String; 2]> {
+    let both = [first, other];
+    let shapes = both.map(|it| signature::join(&signature::shapes(&it.operands.input_shapes)));
+    if shapes[0] != shapes[1] {
+        return Some(both.map(Measurement::label));
+    }
+    // A signature drops the types of scalars, as it does those of absent operands.
+    let [first, other] = both.map(|it| signature::slots(&it.operands.input_types));
+    let is_stated = |slot: &str| !matches!(slot, "" | "DT_UNDEFINED" | "UNDEFINED");
+    let differs = |(a, b): (&&str, &&str)| a != b && is_stated(a) && is_stated(b);
+    let typed = |it: &Measurement| format!("{} of {}", it.label(), it.operands.input_types);
+    first
+        .iter()
+        .zip(&other)
+        .any(differs)
+        .then(|| both.map(typed))
 }

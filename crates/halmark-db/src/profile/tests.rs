@@ -84,6 +84,16 @@ MatMulV2,CUBE,"5,3;5,7","3,7",5,,
 }
 
 #[test]
+fn scalars_of_different_types_are_told() {
+    let header = "Type,Input Shapes,Input Data Types,Duration(us)\n";
+    let rows = "Mul,;,F;F,2\nMul,;,I;I,1\nPad,4;,F;F,3\nPad,4;(),F;DT_UNDEFINED,4\n";
+    let profile = isolated(header, rows).unwrap();
+    assert_eq!(times(&profile), [("Mul", 1.0), ("Pad", 3.0)]);
+    assert_eq!(profile.notices().len(), 1);
+    assert!(profile.notices()[0].ends_with("of F;F` and `; -> N/A of I;I`"));
+}
+
+#[test]
 fn every_row_of_a_long_profile_counts() {
     let row = |n: u32| format!("Add,VEC,{},4,{},{n},\n", n % 2, 40_000 - n);
     let profile = isolated(SUMMARY, &String::from_iter((0..40_000).map(row))).unwrap();

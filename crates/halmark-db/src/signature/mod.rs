@@ -49,6 +49,8 @@ pub(crate) struct Signature {
     pub(crate) output_types: Box<str>,
     pub(crate) ep_size: Box<str>,
     pub(crate) kernel_id: Box<str>,
+    /// Tells an operator on scalars, whose lists end up empty too, from a row of totals or units.
+    has_operands: bool,
 }
 
 impl Signature {
@@ -57,6 +59,7 @@ impl Signature {
         let mut types = slots(cells.input_types);
         let mut formats = slots(cells.input_formats);
         let outputs = shapes(cells.output_shapes);
+        let has_operands = !(inputs.is_empty() && types.is_empty() && outputs.is_empty());
         let output = outputs.first().and_then(|shape| sizes(shape));
 
         if WITH_PARAMETERS.contains(&operator) {
@@ -89,6 +92,7 @@ impl Signature {
             output_types: join_where_shaped(&slots(cells.output_types), &outputs),
             ep_size: whole_number(if has_ep_size { cells.ep_size } else { "" }).into(),
             kernel_id: cells.kernel_id.trim().into(),
+            has_operands,
         }
     }
 }

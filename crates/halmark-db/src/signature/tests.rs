@@ -57,6 +57,7 @@ fn different_workloads_do_not() {
         ("Index", "90,8;1;12", "90,8;1;13"),
         ("Add", "4|FLOAT", "4|DT_FLOAT"),
         ("Add", ";4", "4;"),
+        ("Add", ";|F;F", ""),
         ("Add", "4||||||ab12", "4||||||cd34"),
         ("Add", "4||||||ab12", "4"),
         (EXPERT_PARALLEL, "4|||||8", "4|||||16"),
