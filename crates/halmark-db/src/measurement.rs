@@ -173,6 +173,11 @@ impl Measurement {
     }
 
     pub(crate) fn label(&self) -> String {
-        signature::label(&self.operands.input_shapes, &self.operands.output_shapes)
+        let kernel = self.kernel.as_ref().map_or("", |kernel| &kernel.name);
+        signature::label(
+            &self.operands.input_shapes,
+            &self.operands.output_shapes,
+            kernel,
+        )
     }
 }

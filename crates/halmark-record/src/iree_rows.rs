@@ -5,22 +5,24 @@ use crate::watch::Seen;
 use crate::{Error, Result};
 use halmark_db::{Kernel, Measurement, Operands};
 use halmark_iree::DispatchName;
+use halmark_program::Value;
 use std::collections::BTreeMap;
 
 /// The operator of a function whose name has no summary.
 const UNNAMED: &str = "dispatch";
 
-/// The row of `seen`, without times. `None` if it has dynamic ranges that `given` lacks.
-pub(crate) fn row(seen: &Seen, given: &BTreeMap<String, Vec<u64>>) -> Result<Option<Measurement>> {
+/// The row of `seen`, without times. It has no shapes if it has dynamic ranges that `given` lacks.
+pub(crate) fn row(
+    seen: &Seen,
+    given: &BTreeMap<String, Vec<u64>>,
+    inputs: &[Value],
+) -> Result<Measurement> {
     let name = DispatchName::parse(&seen.function);
     let named = name.as_ref().map_or(&[][..], |name| &name.loop_ranges);
-    let is_static = !named.is_empty() && !named.contains(&None);
+    let is_dynamic = named.contains(&None);
     let ranges = match given.get(&seen.function) {
-        Some(given) => Some(agreeing(&seen.function, named, given)?),
-        None => named.iter().copied().collect(),
-    };
-    let Some(ranges) = ranges else {
-        return Ok(None);
+        Some(given) => agreeing(&seen.function, named, given)?,
+        None => Option::from_iter(named.iter().copied()).unwrap_or_default(),
     };
 
     let workgroups = seen.key.workgroups.as_ref().map_or(&[][..], |it| it);
@@ -47,17 +49,25 @@ pub(crate) fn row(seen: &Seen, given: &BTreeMap<String, Vec<u64>>) -> Result<Opt
     if !constants.is_empty() {
         kernel.launch += &format!(" constants={}", list(constants, ","));
     }
+    if is_dynamic {
+        let tensor_type = |input: &Value| match input {
+            Value::Tensor(tensor) => Some(tensor.tensor_type()),
+            _ => None,
+        };
+        let types = Vec::from_iter(inputs.iter().filter_map(tensor_type));
+        kernel.launch += &format!(" model_inputs={}", list(&types, ","));
+    }
 
     let (operator, mut cells) = match &name {
         Some(name) => describe(name, &ranges),
         None => (UNNAMED, Operands::default()),
     };
-    if !ranges.is_empty() {
-        cells.state = if is_static { "static" } else { "dynamic" }.into();
+    if !named.is_empty() {
+        cells.state = if is_dynamic { "dynamic" } else { "static" }.into();
     }
     let mut row = Measurement::new(operator, cells);
     row.kernel = Some(kernel);
-    Ok(Some(row))
+    Ok(row)
 }
 
 /// The ranges in a function's name, with `D` for the dynamic ones.

@@ -7,7 +7,7 @@ use halmark_db::{Database, InModelTime, Measurement, Origin};
 use halmark_graph::Graph;
 use halmark_hal::{Device, WrappedDevices};
 use halmark_isolate::Isolator;
-use halmark_program::Program;
+use halmark_program::{Program, Value};
 use halmark_runner::{Benchmark, MinTime, Outcome, Runner};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
@@ -43,6 +43,7 @@ pub struct Recorder {
     /// The operators and functions that ran, recorded or not.
     operators: BTreeSet<String>,
     functions: BTreeSet<String>,
+    /// The recorded functions whose dynamic ranges were not given.
     unsized_functions: BTreeSet<String>,
     runner_warnings: Vec<String>,
 }
@@ -53,6 +54,13 @@ struct Row {
     samples_us: Vec<f64>,
     wants_in_model: bool,
     wants_isolated: bool,
+}
+
+/// What describes the launches of one benchmark.
+enum Rows<'a> {
+    Graph(GraphRows<'a>),
+    /// The functions' names, and these inputs of the call.
+    Iree(&'a [Value]),
 }
 
 /// The row of each launch of one benchmark.
@@ -109,16 +117,19 @@ impl Recorder {
                 "load the program on the recorder's own devices",
             ));
         }
-        let graph = graph.map(|it| GraphRows::new(it, benchmark)).transpose()?;
+        let rows = match graph {
+            Some(graph) => Rows::Graph(GraphRows::new(graph, benchmark)?),
+            None => Rows::Iree(benchmark.inputs()),
+        };
         let mut launches = Launches::new();
         let mut wants_profile = true;
         if self.options.missing_from.is_some() {
             self.run(program, benchmark, one_call(true))?;
-            self.enter(&self.log.take(), graph.as_ref(), &mut launches)?;
+            self.enter(&self.log.take(), &rows, &mut launches)?;
             wants_profile = launches.values().any(|&row| self.rows[row].wants_in_model);
         }
         if wants_profile {
-            self.profile(program, benchmark, graph.as_ref(), &mut launches)?;
+            self.profile(program, benchmark, &rows, &mut launches)?;
         }
         launches.retain(|_, row| {
             let row = &self.rows[*row];
@@ -146,8 +157,8 @@ impl Recorder {
         };
         let flag = |name: &String| format!("--loop_ranges='{name}={}'", iree_rows::ranges_in(name));
         add(
-            "these kernels have dynamic sizes and are left out; compile with static shapes, or \
-             give these flags with the real size for each D",
+            "these kernels have dynamic sizes, so their rows have no shapes to be looked up by; \
+             compile with static shapes, or give these flags with the real size for each D",
             self.unsized_functions.iter().map(flag).collect(),
         );
         let unused = self.options.loop_ranges.keys();
@@ -181,7 +192,7 @@ impl Recorder {
         &mut self,
         program: &mut dyn Program,
         benchmark: &Benchmark,
-        graph: Option<&GraphRows<'_>>,
+        rows: &Rows<'_>,
         launches: &mut Launches,
     ) -> Result<()> {
         let mut options = self.options.runner.clone();
@@ -189,7 +200,7 @@ impl Recorder {
         let outcome = self.run(program, benchmark, options)?;
         (self.runner_warnings).extend(outcome.warnings.iter().map(ToString::to_string));
         let seen = self.log.take();
-        self.enter(&seen, graph, launches)?;
+        self.enter(&seen, rows, launches)?;
         for seen in seen {
             if let Some(&row) = launches.get(&seen.key)
                 && self.rows[row].wants_in_model
@@ -244,27 +255,22 @@ impl Recorder {
     }
 
     /// Gives each launch that is to be recorded its row, and asks the database about the new rows.
-    fn enter(
-        &mut self,
-        seen: &[Seen],
-        graph: Option<&GraphRows<'_>>,
-        launches: &mut Launches,
-    ) -> Result<()> {
+    fn enter(&mut self, seen: &[Seen], rows: &Rows<'_>, launches: &mut Launches) -> Result<()> {
         check_one_size(seen, &self.options.loop_ranges)?;
         let known = self.rows.len();
         for seen in seen {
             self.functions.insert(seen.function.clone());
-            let row = match graph {
-                Some(graph) => Some(graph.row(seen)?),
-                None => iree_rows::row(seen, &self.options.loop_ranges)?,
-            };
-            let Some(row) = row else {
-                self.unsized_functions.insert(seen.function.clone());
-                continue;
+            let given = &self.options.loop_ranges;
+            let row = match rows {
+                Rows::Graph(graph) => graph.row(seen)?,
+                Rows::Iree(inputs) => iree_rows::row(seen, given, inputs)?,
             };
             self.operators.insert(row.operator.clone());
             let selection = &self.options.operators;
             if selection.is_empty() || selection.contains(&row.operator) {
+                if row.operands.state == "dynamic" && row.operands.output_shapes.is_empty() {
+                    self.unsized_functions.insert(seen.function.clone());
+                }
                 launches.insert(seen.key.clone(), self.place_of(row));
             }
         }

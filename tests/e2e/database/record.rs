@@ -174,30 +174,25 @@ fn missing_only_fills_a_blank_and_keeps_every_other_time() {
 }
 
 #[test]
-fn a_dynamic_kernel_needs_its_real_sizes() {
+fn a_dynamic_kernel_has_a_row_for_each_size_and_only_the_shapes_that_were_given() {
     const KERNEL: &str = "main_dispatch_0_elementwise_D_i32";
     let site = Site::new();
-    let record = |flags: &str| {
-        site.record(flags)
-            .arg("--input=24xi32=2")
-            .module(compile_text(DYNAMIC))
-            .run()
-    };
-    assert_refused(&record(""), 1, &[&format!("--loop_ranges='{KERNEL}=D'")]);
-    assert_refused(
-        &record(&format!("--loop_ranges={KERNEL}=D")),
-        2,
-        &["a number"],
-    );
-    assert_refused(
-        &record(&format!("--loop_ranges={KERNEL}=4x6")),
-        1,
-        &["replace only each D"],
-    );
+    let record = |flags: &str| site.record(flags).module(compile_text(DYNAMIC)).run();
+    let ranges = |text: &str| record(&format!("--input=24xi32=2 --loop_ranges={KERNEL}={text}"));
+    assert_refused(&ranges("D"), 2, &["a number"]);
+    assert_refused(&ranges("4x6"), 1, &["replace only each D"]);
     assert_eq!(site.snapshot().len(), 0);
 
-    record(&format!("--loop_ranges={KERNEL}=24")).success();
-    assert_eq!(workloads(&site.query("--op elementwise")), ["  24 INT32"]);
+    for size in [8, 9, 8] {
+        let run = record(&format!("--input={size}xi32=2"));
+        run.success()
+            .stdout_has(&format!("--loop_ranges='{KERNEL}=D'"));
+    }
+    ranges("24").success();
+    let rows = site.query("--op elementwise");
+    assert_eq!(workloads(&rows), ["   ", "   ", "  24 INT32"]);
+    let launch = rows[1]["kernel"]["launch"].as_str().unwrap();
+    assert!(launch.ends_with("model_inputs=9xi32"), "{launch}");
 }
 
 #[test]

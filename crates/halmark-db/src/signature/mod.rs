@@ -98,10 +98,14 @@ impl Signature {
 }
 
 /// A row's name in messages.
-pub(crate) fn label(input_shapes: &str, output_shapes: &str) -> String {
+pub(crate) fn label(input_shapes: &str, output_shapes: &str, kernel: &str) -> String {
     let [inputs, outputs] =
         [input_shapes, output_shapes].map(|cell| if cell.is_empty() { "N/A" } else { cell });
-    format!("{inputs} -> {outputs}")
+    match kernel {
+        "" => format!("{inputs} -> {outputs}"),
+        _ if input_shapes.is_empty() && output_shapes.is_empty() => kernel.into(),
+        _ => format!("{inputs} -> {outputs} ({kernel})"),
+    }
 }
 
 /// A cell without the spaces and quotes around it.

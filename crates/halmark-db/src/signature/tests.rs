@@ -68,7 +68,9 @@ fn different_workloads_do_not() {
 
 #[test]
 fn a_label_shows_the_cells_as_written() {
-    assert_eq!(label(r#""3, 7""#, ""), r#""3, 7" -> N/A"#);
+    assert_eq!(label(r#""3, 7""#, "", ""), r#""3, 7" -> N/A"#);
+    assert_eq!(label("3", "7", "blur"), "3 -> 7 (blur)");
+    assert_eq!(label("", "", "blur"), "blur");
 }
 
 proptest! {

@@ -11,7 +11,7 @@ use csv::StringRecord;
 use crate::Result;
 use crate::columns::{
     EP_SIZE, IN_MODEL_MEAN, INPUT_FORMATS, INPUT_SHAPES, INPUT_TYPES, ISOLATED, KERNEL_ID,
-    LEGACY_REMOVED, OUTPUT_SHAPES, OUTPUT_TYPES,
+    KERNEL_NAME, LEGACY_REMOVED, OUTPUT_SHAPES, OUTPUT_TYPES,
 };
 use crate::error::excerpt;
 use crate::escape::unguard_formula;
@@ -115,7 +115,7 @@ impl Table {
 
     pub(crate) fn label(&self, row: usize) -> String {
         let cell = |name| self.cell(row, self.header.slot(name));
-        signature::label(cell(INPUT_SHAPES), cell(OUTPUT_SHAPES))
+        signature::label(cell(INPUT_SHAPES), cell(OUTPUT_SHAPES), cell(KERNEL_NAME))
     }
 
     /// The signature of each row.

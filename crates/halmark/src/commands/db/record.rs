@@ -90,7 +90,8 @@ pub(super) fn run(flags: &RecordFlags) -> Result<()> {
     }
     // The points of a sweep that came before a failure are still worth keeping.
     if recorded.is_ok() {
-        update.notices = recorder.warnings();
+        let warnings = recorder.warnings();
+        update.notices = Vec::from_iter(warnings.iter().flat_map(|it| it.lines()).map(Into::into));
     }
     print_report(&database.update(&measurements, &update)?)?;
     recorded
