@@ -62,6 +62,9 @@ pub(crate) fn run(filter: &str) -> Result<()> {
         !cases.is_empty(),
         "no case's name contains {filter:?}; the cases are {names}"
     );
+    if cfg!(debug_assertions) {
+        return run_optimized(filter);
+    }
     let bench = Bench {
         binary: workspace::halmark_binary(Profile::Release)?,
     };
@@ -70,6 +73,19 @@ pub(crate) fn run(filter: &str) -> Result<()> {
         println!("{name}");
         measure(&bench).context(name)?;
     }
+    Ok(())
+}
+
+/// Some baselines run in this process, and unoptimized they would flatter us.
+fn run_optimized(filter: &str) -> Result<()> {
+    let status = workspace::cargo()
+        .args(["run", "--release", "--package=xtask", "--"])
+        .args(["bench", filter])
+        .status();
+    ensure!(
+        status.context("cannot start cargo")?.success(),
+        "the benchmarks failed"
+    );
     Ok(())
 }
 
