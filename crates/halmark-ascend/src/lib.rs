@@ -17,7 +17,8 @@
 //! let folder = stack.folder(data_root.path(), &Python::default())?;
 //! assert!(folder.ends_with("vllm_ascend/vllm0.18.0_torch2.9.0_cann8.5"));
 //!
-//! let database = Database::create(&folder)?;
+//! std::fs::create_dir_all(&folder)?;
+//! let database = Database::open(&folder)?;
 //! std::fs::write(folder.join("Add.csv"), "Input Shapes,Average Duration(us)\n8;8,1.5\n")?;
 //! let mut options = ReplayOptions::default();
 //! options.script = Some("run_all_op.py".into());

@@ -7,7 +7,7 @@ use crate::notice::{Notice, Notify};
 use crate::process;
 use crate::status::StatusFile;
 use crate::working_copy::WorkingCopy;
-use halmark_db::{Progress, RunStatus};
+use halmark_db::{Failure, Progress, RunStatus};
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -32,6 +32,8 @@ pub(crate) struct Harvest {
     /// The `PROF_*` folders that have an operator summary.
     pub(crate) profiles: Vec<PathBuf>,
     pub(crate) status: Option<RunStatus>,
+    /// The operators whose retry failed and left no profile.
+    pub(crate) dead: Vec<String>,
 }
 
 struct Attempt {
@@ -81,11 +83,12 @@ impl Profiler<'_> {
             if harvest.profiles.is_empty() && !was_skipped {
                 let reason = format!("{} and left no profile", ending(exit));
                 notify(Notice::warning(format!("{operator}: {reason}")));
+                all.dead.push(operator.clone());
                 // Whatever the replayer says, an operator without times has not succeeded.
                 let status = status.get_or_insert_default();
                 status.succeeded = 0;
                 if status.failed.is_empty() {
-                    status.failed.push((operator.clone(), reason));
+                    status.failed.push(Failure::new(operator, reason));
                 }
             }
             all.profiles.extend(harvest.profiles);
@@ -112,11 +115,14 @@ impl Profiler<'_> {
         let exit = self.wait_for(Command::new(MSPROF).args(arguments).stdout(io::stderr()));
         let mut status = self.status_file.take();
         let exit = exit?;
-        for (operator, reason) in copy.failed_rows() {
+        for failure in copy.failed_rows() {
+            let Failure {
+                operator, reason, ..
+            } = &failure;
             let text = format!("{operator}: {reason}; they are not removed from the database");
             notify(Notice::warning(text));
             if let Some(status) = &mut status {
-                status.failed.push((operator, reason));
+                status.failed.push(failure);
             }
         }
         let profiles = profiles_under(output)?;
@@ -126,7 +132,11 @@ impl Profiler<'_> {
                 ending(exit)
             )));
         }
-        let harvest = Harvest { profiles, status };
+        let harvest = Harvest {
+            profiles,
+            status,
+            dead: Vec::new(),
+        };
         Ok(Attempt {
             command,
             exit,
@@ -155,7 +165,10 @@ impl Profiler<'_> {
 
     fn failure(&self, problem: &str, harvest: &Harvest, command: &str) -> Error {
         let mut message = String::from(problem);
-        for (operator, reason) in harvest.status.iter().flat_map(|status| &status.failed) {
+        for Failure {
+            operator, reason, ..
+        } in harvest.status.iter().flat_map(|status| &status.failed)
+        {
             message += &format!("\n  failed: {operator}: {reason}");
         }
         message += &format!("\n  profiling data kept at {}", self.root.display());

@@ -96,7 +96,11 @@ pub fn replay(
     let harvest = profiler.run(&replayed, notify);
     run.root = Some(root);
     match harvest {
-        Ok(harvest) => Ok(Outcome::Ran(Run { harvest, ..run })),
+        Ok(harvest) => {
+            // Their rows had no chance of a time either. One that left a profile always remains.
+            run.operators.retain(|it| !harvest.dead.contains(it));
+            Ok(Outcome::Ran(Run { harvest, ..run }))
+        }
         Err(error) => {
             run.preserve(notify);
             Err(error)

@@ -5,7 +5,7 @@
 use crate::error::{Error, Result};
 use crate::notice::{Notice, Notify};
 use crate::process::POLL;
-use halmark_db::RunStatus;
+use halmark_db::{Failure, RunStatus};
 use serde_json::Value;
 use std::fs::{self, File, TryLockError};
 use std::io;
@@ -102,7 +102,7 @@ fn parse(text: &str) -> Option<RunStatus> {
     let failure = |entry: &Value| {
         let operator = entry.as_str().or(entry["op"].as_str());
         let reason = entry["reason"].as_str().unwrap_or("no reason given");
-        (operator.unwrap_or("unknown").into(), reason.into())
+        Failure::new(operator.unwrap_or("unknown"), reason)
     };
     let mut status = RunStatus::default();
     status.succeeded = list("success")?.len();
@@ -113,7 +113,7 @@ fn parse(text: &str) -> Option<RunStatus> {
 
 #[cfg(test)]
 mod tests {
-    use super::parse;
+    use super::*;
 
     #[test]
     fn entries_are_strings_or_objects() {
@@ -124,7 +124,7 @@ mod tests {
         .unwrap();
         assert_eq!((status.succeeded, status.skipped), (2, 0));
         let failed = [("Slice", "out of memory"), ("Index", "no reason given")];
-        assert_eq!(status.failed, failed.map(|(a, b)| (a.into(), b.into())));
+        assert_eq!(status.failed, failed.map(|(a, b)| Failure::new(a, b)));
     }
 
     #[test]

@@ -5,7 +5,7 @@
 
 use crate::error::{Error, Result};
 use crate::notice::{Notice, Notify};
-use halmark_db::{Database, Progress};
+use halmark_db::{Database, Failure, Progress};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -41,13 +41,13 @@ impl WorkingCopy {
     }
 
     /// Each operator that has lost rows, and what that means.
-    pub(crate) fn failed_rows(&self) -> Vec<(String, String)> {
+    pub(crate) fn failed_rows(&self) -> Vec<Failure> {
         let database = Database::at(&self.folder);
         let failure = |before: &Progress| {
             let after = database.progress(std::slice::from_ref(&before.operator));
             let lost = before.rows.saturating_sub(after.ok()?.first()?.rows);
             let reason = format!("the replay of {lost} of {} rows failed", before.rows);
-            (lost > 0).then(|| (before.operator.clone(), reason))
+            (lost > 0).then(|| Failure::new(&before.operator, reason))
         };
         self.files.iter().filter_map(failure).collect()
     }

@@ -67,13 +67,6 @@ impl Database {
         }
     }
 
-    /// The database in `folder`, which is made now if it is absent.
-    pub fn create(folder: impl Into<PathBuf>) -> Result<Self> {
-        let database = Self::at(folder);
-        database.make_folder()?;
-        Ok(database)
-    }
-
     /// Makes calls that only read see a killed update as finished, without finishing it.
     #[must_use]
     pub fn without_recovery(mut self) -> Self {
@@ -177,7 +170,7 @@ impl Database {
         if !self.folder.exists() {
             // A mistyped name leaves no folder behind.
             self.view()?.resolve(&options.operators, measurements)?;
-            self.make_folder()?;
+            fs::create_dir_all(&self.folder).map_err(|it| Error::io("create", &self.folder, it))?;
         }
         update::run(&View::exclusive(&self.folder)?, measurements, options)
     }
@@ -188,11 +181,6 @@ impl Database {
         let view = View::shared(&self.folder, self.recovers)?;
         OriginFile::read(&view)?;
         Ok(view)
-    }
-
-    fn make_folder(&self) -> Result<()> {
-        self.check_is_no_file()?;
-        fs::create_dir_all(&self.folder).map_err(|error| Error::io("create", &self.folder, error))
     }
 
     fn check_is_no_file(&self) -> Result<()> {

@@ -50,7 +50,7 @@ pub use database::{Database, Lack, Progress};
 pub use error::{Error, ErrorKind, Result};
 pub use measurement::{InModelTime, Kernel, Measurement, Operands};
 pub use operator::{REPLAYABLE_OPERATORS, operator_name};
-pub use options::{RunStatus, Source, UpdateMode, UpdateOptions};
+pub use options::{Failure, RunStatus, Source, UpdateMode, UpdateOptions};
 pub use origin::Origin;
 pub use profile::{Profile, ProfileOptions};
 pub use query::{Answer, Entry, Query};

@@ -41,8 +41,28 @@ pub struct RunStatus {
     pub succeeded: usize,
     /// How many were skipped.
     pub skipped: usize,
-    /// Each that failed, with the reason.
-    pub failed: Vec<(String, String)>,
+    /// What failed. An operator may have several entries.
+    pub failed: Vec<Failure>,
+}
+
+/// A failure in an operator's replay.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Failure {
+    /// The operator, or its replay script.
+    pub operator: String,
+    /// What went wrong, for people.
+    pub reason: String,
+}
+
+impl Failure {
+    /// A failure of `operator`.
+    pub fn new(operator: impl Into<String>, reason: impl Into<String>) -> Self {
+        Self {
+            operator: operator.into(),
+            reason: reason.into(),
+        }
+    }
 }
 
 /// The options of [`Database::update`](crate::Database::update).

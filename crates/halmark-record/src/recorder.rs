@@ -3,7 +3,7 @@
 use crate::graph_rows::GraphRows;
 use crate::watch::{LaunchKey, Log, Seen, WatchedBackend};
 use crate::{Error, ErrorKind, Result, iree_rows, origin};
-use halmark_db::{Database, InModelTime, Measurement, Origin};
+use halmark_db::{Database, InModelTime, Measurement, Origin, operator_name};
 use halmark_graph::Graph;
 use halmark_hal::{Device, WrappedDevices};
 use halmark_isolate::Isolator;
@@ -21,7 +21,7 @@ pub struct Options {
     pub runner: halmark_runner::Options,
     /// Measures only the times that this database lacks, which two further calls find out.
     pub missing_from: Option<Database>,
-    /// The operators to record. With none, all are.
+    /// The operators to record, by their own or their files' names. With none, all are.
     pub operators: Vec<String>,
     /// The real loop ranges of IREE functions whose names have dynamic ones, by those names.
     pub loop_ranges: BTreeMap<String, Vec<u64>>,
@@ -174,7 +174,7 @@ impl Recorder {
         add(
             &format!("the module's operators are {known}, and not"),
             unused
-                .filter(|it| !self.operators.contains(*it))
+                .filter(|it| !self.operators.iter().any(|known| names(it, known)))
                 .cloned()
                 .collect(),
         );
@@ -267,7 +267,7 @@ impl Recorder {
             };
             self.operators.insert(row.operator.clone());
             let selection = &self.options.operators;
-            if selection.is_empty() || selection.contains(&row.operator) {
+            if selection.is_empty() || selection.iter().any(|it| names(it, &row.operator)) {
                 if row.operands.state == "dynamic" && row.operands.output_shapes.is_empty() {
                     self.unsized_functions.insert(seen.function.clone());
                 }
@@ -321,6 +321,11 @@ impl Row {
     fn is_wholly_untimed(&self) -> bool {
         self.lacks_a_time() && !self.has_in_model() && self.measurement.isolated_us.is_none()
     }
+}
+
+/// A kernel's own name may end in `_run`, which [`operator_name`] drops.
+fn names(text: &str, operator: &str) -> bool {
+    text == operator || operator_name(text) == operator
 }
 
 fn kernel_id(measurement: &Measurement) -> String {

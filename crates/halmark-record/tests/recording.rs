@@ -152,3 +152,13 @@ fn a_cancelled_recording_is_an_error() {
     let error = record(&mut recorder(options).0, &[("a", 1000, 8, 0)]).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Cancelled);
 }
+
+#[test]
+fn a_selection_names_a_kernel_exactly_or_by_its_file() {
+    let mut options = Options::default();
+    options.operators = vec!["a_run".into(), "b.csv".into()];
+    let (mut recorder, _) = recorder(options);
+    let rows = record(&mut recorder, &[("a_run", 1000, 8, 0), ("b", 2000, 8, 0)]).unwrap();
+    assert_eq!(times(&rows), [1.0, 2.0].map(|us| [Some(us); 2]));
+    assert_eq!(recorder.warnings(), [""; 0]);
+}

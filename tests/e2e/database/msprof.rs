@@ -298,3 +298,33 @@ fn an_interrupt_ends_msprof_and_keeps_its_folder() {
     assert_eq!(site.column("Add", ISOLATED), ["", "4.0"]);
     assert_eq!(calls(&site).len(), 1);
 }
+
+#[test]
+fn an_operator_whose_retry_dies_is_not_pruned() {
+    let site = site_with(r#"[ "$ops" = Add ] || exit 9; profile Add 9 1"#);
+    let run = replay(&site, "--op Add Sort --prune-empty-duration-rows").run();
+    run.success().stdout_has("FAILED: Sort");
+    assert_eq!(site.column("Add", ISOLATED), ["1.000000"]);
+    assert_eq!(site.column("Sort", ISOLATED), [""]);
+}
+
+#[test]
+fn a_profile_that_a_crash_cut_short_is_used_and_kept_and_prunes_nothing() {
+    let shapeless = r"printf 'OP Type,Task Duration(us)\nAdd,1\n' >";
+    for (damage, time, cause) in [
+        ("printf Add,8 >>", "2.000000", "cut off"),
+        (shapeless, "", "no `Input Shapes`"),
+    ] {
+        let site = site_with(&format!(
+            r#"profile Add 8 2; {damage}"$folder/op_summary_1.csv"; exit 255"#
+        ));
+        let run = replay(&site, "--prune-empty-duration-rows").run();
+        run.success()
+            .stdout_has("Continuing with generated")
+            .stdout_has(cause)
+            .stdout_has("nothing is pruned");
+        preserved(&site, &run);
+        assert_eq!(site.column("Add", ISOLATED), [time, "4.0"]);
+        assert_eq!(site.column("Sort", ISOLATED), [""]);
+    }
+}

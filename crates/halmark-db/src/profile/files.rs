@@ -25,10 +25,6 @@ pub(super) fn find(paths: &[&Path], context: Context) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-pub(super) fn has_summary(folder: &Path) -> bool {
-    below(folder, SUMMARY).is_ok_and(|files| !files.is_empty())
-}
-
 fn in_folder(folder: &Path, context: Context) -> Result<Vec<PathBuf>> {
     // A model's profile holds its kernels in both forms, so only one is read.
     let (prefixes, wanted): (&[&str], _) = match context {

@@ -6,9 +6,6 @@ use crate::columns::{self, COUNTERS, PROFILE_CORE, PROFILE_DURATION, PROFILE_OPE
 use crate::sheet::{self, Opened, Row, Sheet};
 use crate::{Error, Result};
 
-const GET_SHAPES: &str = "the profile has no `Input Shapes` column; profile again with shapes: \
-    `msprof --task-time=l1`, or `record_shapes=True` and profiler level 1 in torch_npu";
-
 pub(super) struct Layout {
     pub(super) operator: usize,
     pub(super) duration: usize,
@@ -18,13 +15,14 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    pub(super) fn open(path: &Path) -> Result<(Box<Sheet>, Self)> {
+    /// Nothing, if the file is a profile that was made without shapes.
+    pub(super) fn open(path: &Path) -> Result<Option<(Box<Sheet>, Self)>> {
         let sheet = match sheet::open(path)? {
             Opened::Table(sheet) => sheet,
             Opened::NoShapes { columns } => {
                 require(path, &columns, PROFILE_OPERATOR)?;
                 require(path, &columns, PROFILE_DURATION)?;
-                return Err(Error::in_file(path, GET_SHAPES));
+                return Ok(None);
             }
             Opened::Empty => {
                 let message = "the file is empty; export the profile again";
@@ -46,7 +44,7 @@ impl Layout {
                 .filter_map(counter)
                 .collect(),
         };
-        Ok((sheet, layout))
+        Ok(Some((sheet, layout)))
     }
 
     /// A row's cells for the first eight columns of an operator file.

@@ -15,13 +15,17 @@ use crate::{Error, ErrorKind, Measurement, Result};
 use groups::Groups;
 
 const BATCHES_IN_FLIGHT: usize = 16;
+const NO_USABLE_ROW: &str = "the profile has no usable row";
 
-/// What a profile does not say about itself.
+/// How to read a profile, and what it does not say about itself.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ProfileOptions {
     /// The `EP Size` of its `DispatchFFNCombine` rows. 0 is the same as none.
     pub ep_size: Option<u32>,
+    /// Takes what a profiler that may have crashed has left: each file up to its first fault, which
+    /// becomes a notice. A fault is then an error only if no row counts.
+    pub salvage: bool,
 }
 
 /// The times in a profiler's files, with one measurement for each operator and signature.
@@ -34,6 +38,7 @@ pub struct ProfileOptions {
 pub struct Profile {
     measurements: Vec<Measurement>,
     notices: Vec<String>,
+    is_complete: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -48,7 +53,8 @@ impl Profile {
     /// In a folder it reads every `op_summary*.csv`.
     ///
     /// # Errors
-    /// If a path holds no such file, a file is not a whole profile with shapes, or no row counts.
+    /// If a path holds no such file, a file is not a whole profile with shapes, or no row counts
+    /// and some lack more than a duration.
     pub fn read_isolated(paths: &[impl AsRef<Path>], options: &ProfileOptions) -> Result<Self> {
         let paths = Vec::from_iter(paths.iter().map(AsRef::as_ref));
         Self::read(&paths, Context::Isolated, options)
@@ -59,15 +65,10 @@ impl Profile {
     /// In a folder it reads every `kernel_details*.csv`, or, failing that, every `op_summary*.csv`.
     ///
     /// # Errors
-    /// As for [`read_isolated`](Self::read_isolated).
+    /// As for [`read_isolated`](Self::read_isolated), and whenever no row counts.
     pub fn read_in_model(paths: &[impl AsRef<Path>], options: &ProfileOptions) -> Result<Self> {
         let paths = Vec::from_iter(paths.iter().map(AsRef::as_ref));
         Self::read(&paths, Context::InModel, options)
-    }
-
-    /// Whether a folder holds an `op_summary*.csv` at any depth.
-    pub fn has_summary(folder: &Path) -> bool {
-        files::has_summary(folder)
     }
 
     /// The workloads, in order of first appearance.
@@ -80,6 +81,11 @@ impl Profile {
         &self.notices
     }
 
+    /// Whether it has measurements, and every file was read to its end.
+    pub fn is_complete(&self) -> bool {
+        self.is_complete
+    }
+
     fn read(paths: &[&Path], context: Context, options: &ProfileOptions) -> Result<Self> {
         let Some(first) = paths.first() else {
             let message = "no profile is named; give a folder or a CSV file";
@@ -88,26 +94,41 @@ impl Profile {
         let files = files::find(paths, context)?;
         let mut groups = Groups::new(context, options);
         // Parsing keeps a core busy while grouping waits on memory, so they run side by side.
-        let mut notices = thread::scope(|scope| {
+        let omissions = thread::scope(|scope| {
             let (sender, batches) = mpsc::sync_channel(BATCHES_IN_FLIGHT);
             let groups = &mut groups;
             thread::Builder::new()
                 .spawn_scoped(scope, move || batches.iter().for_each(|it| groups.add(&it)))
                 .map_err(|error| Error::io("start a thread to read", first, error))?;
             // Sending fails only after a panic, which the scope passes on.
-            rows::read(&files, &mut |batch| drop(sender.send(batch)))
+            rows::read(&files, options.salvage, &mut |batch| {
+                drop(sender.send(batch))
+            })
         })?;
+        let mut notices = omissions.notices;
         notices.extend(groups.notices());
-        let profile = Self {
-            notices,
-            measurements: groups.into_measurements(),
-        };
-        if !profile.measurements.is_empty() {
-            return Ok(profile);
+        let measurements = groups.into_measurements();
+        if measurements.is_empty() {
+            if let Some(fault) = omissions.first_fault {
+                return Err(fault);
+            }
+            // A replay in which no row got a time is still one to report on.
+            if context == Context::InModel || omissions.has_odd_rows && !options.salvage {
+                return Err(no_usable_row(first, notices));
+            }
+            notices.push(format!("{NO_USABLE_ROW}, so no time is stored"));
         }
-        let mut causes = vec!["the profile has no usable row".to_owned()];
-        causes.extend(profile.notices);
-        causes.push("profile again, with operators running and shapes recorded".to_owned());
-        Err(Error::in_file(first, causes.join("; ")))
+        Ok(Self {
+            is_complete: !measurements.is_empty() && !omissions.has_unread_files,
+            measurements,
+            notices,
+        })
     }
+}
+
+fn no_usable_row(path: &Path, notices: Vec<String>) -> Error {
+    let mut causes = vec![NO_USABLE_ROW.to_owned()];
+    causes.extend(notices);
+    causes.push("profile again, with operators running and shapes recorded".to_owned());
+    Error::in_file(path, causes.join("; "))
 }

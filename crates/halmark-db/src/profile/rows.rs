@@ -6,9 +6,11 @@ use std::path::{Path, PathBuf};
 
 use super::layout::Layout;
 use crate::columns::COUNTERS;
-use crate::sheet::Row;
+use crate::sheet::{Row, Sheet};
 use crate::{Error, Result, signature};
 
+const GET_SHAPES: &str = "the profile has no `Input Shapes` column; profile again with shapes: \
+    `msprof --task-time=l1`, or `record_shapes=True` and profiler level 1 in torch_npu";
 const BATCH_TEXT_BYTES: usize = 64 << 10;
 /// No cell holds it.
 const SEPARATOR: char = '\0';
@@ -64,19 +66,41 @@ impl Batch {
     }
 }
 
-/// Hands the files' samples to `deliver`, and returns notices of the rows that were left out.
-pub(super) fn read(files: &[PathBuf], deliver: &mut dyn FnMut(Batch)) -> Result<Vec<String>> {
+/// What gave no samples.
+pub(super) struct Omissions {
+    pub(super) notices: Vec<String>,
+    /// Whether a row was left out for more than its duration.
+    pub(super) has_odd_rows: bool,
+    /// Whether a file was left out, wholly or from some line on.
+    pub(super) has_unread_files: bool,
+    pub(super) first_fault: Option<Error>,
+}
+
+/// Hands the files' samples to `deliver`. Unless it `salvages`, a faulty file is an error.
+pub(super) fn read(
+    files: &[PathBuf],
+    salvages: bool,
+    deliver: &mut dyn FnMut(Batch),
+) -> Result<Omissions> {
     let mut rows = Rows::default();
+    let mut unread = Vec::new();
+    let mut first_fault = None;
     for path in files {
-        let (mut sheet, layout) = Layout::open(path)?;
-        while let Some(row) = sheet.next_row()? {
-            rows.add(path, &layout, &row)?;
-            if rows.batch.text.len() >= BATCH_TEXT_BYTES {
-                let next = Batch {
-                    text: String::with_capacity(2 * BATCH_TEXT_BYTES),
-                    samples: Vec::with_capacity(2 * rows.batch.samples.len()),
-                };
-                deliver(mem::replace(&mut rows.batch, next));
+        let (outcome, has_shapes) = match Layout::open(path).transpose() {
+            Some(opened) => (
+                opened.and_then(|(mut sheet, layout)| {
+                    rows.add_file(path, &mut sheet, &layout, deliver)
+                }),
+                true,
+            ),
+            None => (Err(Error::in_file(path, GET_SHAPES)), false),
+        };
+        match outcome {
+            Ok(()) => {}
+            Err(error) if !salvages => return Err(error),
+            Err(error) => {
+                unread.push(format!("left out the rest of {error}"));
+                first_fault = first_fault.or(has_shapes.then_some(error));
             }
         }
     }
@@ -87,7 +111,12 @@ pub(super) fn read(files: &[PathBuf], deliver: &mut dyn FnMut(Batch)) -> Result<
         rows.no_shapes.notice("no shapes"),
         rows.no_duration.notice("no duration above 0"),
     ];
-    Ok(notices.into_iter().flatten().collect())
+    Ok(Omissions {
+        has_odd_rows: rows.short.count + rows.no_operator.count + rows.no_shapes.count > 0,
+        has_unread_files: !unread.is_empty(),
+        notices: notices.into_iter().flatten().chain(unread).collect(),
+        first_fault,
+    })
 }
 
 #[derive(Default)]
@@ -100,6 +129,29 @@ struct Rows {
 }
 
 impl Rows {
+    fn add_file(
+        &mut self,
+        path: &Path,
+        sheet: &mut Sheet,
+        layout: &Layout,
+        deliver: &mut dyn FnMut(Batch),
+    ) -> Result<()> {
+        while let Some(row) = sheet.next_row()? {
+            let samples = self.batch.samples.len();
+            // A faulty row may have left a part of its sample.
+            self.add(path, layout, &row)
+                .inspect_err(|_| self.batch.samples.truncate(samples))?;
+            if self.batch.text.len() >= BATCH_TEXT_BYTES {
+                let next = Batch {
+                    text: String::with_capacity(2 * BATCH_TEXT_BYTES),
+                    samples: Vec::with_capacity(2 * self.batch.samples.len()),
+                };
+                deliver(mem::replace(&mut self.batch, next));
+            }
+        }
+        Ok(())
+    }
+
     fn add(&mut self, path: &Path, layout: &Layout, row: &Row<'_>) -> Result<()> {
         if row.is_cut_off() {
             let message = "the profile is cut off in mid-row; export or copy it again, or delete \

@@ -20,7 +20,10 @@ fn write(folder: &TempDir, name: &str, header: &str, rows: &str) -> PathBuf {
 fn isolated(header: &str, rows: &str) -> Result<Profile> {
     let folder = TempDir::new().unwrap();
     let path = write(&folder, "any.csv", header, rows);
-    let options = ProfileOptions { ep_size: Some(8) };
+    let options = ProfileOptions {
+        ep_size: Some(8),
+        salvage: false,
+    };
     Profile::read_isolated(&[path], &options)
 }
 
@@ -131,7 +134,6 @@ fn a_model_is_summarized_once_however_its_file_is_named() {
 fn folders_are_read_at_any_depth_in_name_order() {
     let folder = TempDir::new().unwrap();
     let root = folder.path();
-    assert!(!Profile::has_summary(root));
     let read = |path: &str| Profile::read_isolated(&[root.join(path)], &ProfileOptions::default());
     assert_eq!(read("").unwrap_err().kind(), ErrorKind::NotFound);
     assert_eq!(read("absent").unwrap_err().kind(), ErrorKind::NotFound);
@@ -146,7 +148,6 @@ fn folders_are_read_at_any_depth_in_name_order() {
     }
     #[cfg(unix)]
     std::os::unix::fs::symlink(root.join("run"), root.join("run/loop")).unwrap();
-    assert!(Profile::has_summary(root));
     let all = [("A", 1.0), ("B", 2.0), ("C", 3.0)];
     assert_eq!(times(&read("").unwrap()), all);
     assert_eq!(times(&read("run/PROF_1").unwrap()), all[..2]);
@@ -164,7 +165,6 @@ fn what_is_not_a_whole_profile_is_refused() {
         ),
         ("Type,Input Shapes\n", "", "no `Task Duration(us)` or"),
         ("Type,Duration(us)\n", "Add,1\n", "record_shapes"),
-        (SUMMARY, "", "no usable row"),
         (
             SUMMARY,
             "Add,,N/A,N/A,1,,\n",
@@ -179,4 +179,42 @@ fn what_is_not_a_whole_profile_is_refused() {
         let message = isolated(header, rows).unwrap_err().to_string();
         assert!(message.contains(cause), "{message}");
     }
+}
+
+#[test]
+fn a_replay_without_times_is_empty_and_a_model_without_times_is_refused() {
+    for rows in ["", "Add,,4,4,N/A,,\n"] {
+        let profile = isolated(SUMMARY, rows).unwrap();
+        assert!(profile.measurements().is_empty() && !profile.is_complete());
+        assert!(profile.notices().last().unwrap().contains(NO_USABLE_ROW));
+
+        let folder = TempDir::new().unwrap();
+        let path = write(&folder, "any.csv", DETAILS, rows);
+        let error = Profile::read_in_model(&[path], &ProfileOptions::default()).unwrap_err();
+        assert!(error.to_string().contains(NO_USABLE_ROW));
+    }
+}
+
+#[test]
+fn salvage_keeps_the_rows_before_each_fault() {
+    let folder = TempDir::new().unwrap();
+    let files = [
+        write(&folder, "empty.csv", "", ""),
+        write(&folder, "cut.csv", SUMMARY, "Add,,4,4,12,,\nAdd,,4,4,1"),
+        write(&folder, "bad.csv", SUMMARY, "Add,,4,4,2,1 us,\n"),
+        write(&folder, "whole.csv", SUMMARY, "Sort,,4,4,3,,\n"),
+    ];
+    let options = ProfileOptions {
+        ep_size: None,
+        salvage: true,
+    };
+    let read = |files| Profile::read_isolated(files, &options);
+    let profile = read(&files[..]).unwrap();
+    assert_eq!(times(&profile), [("Add", 12.0), ("Sort", 3.0)]);
+    assert_eq!((profile.notices().len(), profile.is_complete()), (3, false));
+    assert!(read(&files[3..]).unwrap().is_complete());
+    assert_eq!(
+        read(&files[..1]).unwrap_err().kind(),
+        ErrorKind::InvalidFile
+    );
 }

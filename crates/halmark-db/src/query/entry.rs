@@ -1,5 +1,6 @@
 //! A row of an operator file, as a query gives it.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use crate::columns::{self, EP_SIZE, KERNEL_ID, KERNEL_LAUNCH, KERNEL_NAME};
@@ -34,8 +35,8 @@ pub struct Entry {
     pub in_model_std_us: Option<f64>,
     /// The time that a simulator uses: alone, else the mean inside a model, else `Duration(us)`.
     pub latency_us: Option<f64>,
-    /// The name and text of each other cell that is not empty, in the file's order.
-    pub other_cells: Vec<(String, String)>,
+    /// The text of each other cell that is not empty, by its column's name.
+    pub other_cells: BTreeMap<String, String>,
 }
 
 impl Entry {
@@ -88,11 +89,11 @@ impl EntryColumns {
         let [mean, median, std] = self.in_model;
         let (isolated_us, in_model_mean_us) = (time(self.isolated)?, time(mean)?);
 
-        let mut other_cells = Vec::new();
+        let mut other_cells = BTreeMap::new();
         for (column, name) in &self.others {
             let cell = row.plain(*column)?;
             if !cell.trim().is_empty() {
-                other_cells.push((name.clone(), unguard_formula(&cell).to_owned()));
+                other_cells.insert(name.clone(), unguard_formula(&cell).to_owned());
             }
         }
         Ok(Entry {

@@ -59,6 +59,8 @@ impl Query {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Answer {
+    /// The operator that the query's name stands for.
+    pub operator: String,
     /// The rows that match, those of the operator's own file first.
     pub matches: Vec<Entry>,
     /// If none does, a few of the nearest: by operand count and ranks, then sizes, then types.
@@ -74,10 +76,16 @@ impl Database {
     /// # Errors
     /// If a shape is not a list of sizes, the operator has no file, or its file cannot be read.
     pub fn query(&self, query: &Query) -> Result<Answer> {
-        let operator = operator_name(&query.operator);
-        let pattern = Pattern::new(operator, query)?;
         let view = self.view()?;
         let mut files = view.operator_files(&[])?;
+        // A kernel's own name may end in `_run`.
+        let is_exact = files.iter().any(|file| file.operator == query.operator);
+        let operator = if is_exact {
+            &query.operator
+        } else {
+            operator_name(&query.operator)
+        };
+        let pattern = Pattern::new(operator, query)?;
         if files.iter().all(|file| file.operator != operator) {
             // An update that names an operator finds its file in a subfolder too.
             files.extend(view.operator_files(&[operator])?);
@@ -119,7 +127,11 @@ impl Database {
         }
         nearest.retain(|_| matches.is_empty());
         let nearest = nearest.into_iter().map(|(_, entry)| entry).collect();
-        Ok(Answer { matches, nearest })
+        Ok(Answer {
+            operator: operator.to_owned(),
+            matches,
+            nearest,
+        })
     }
 
     fn no_table(&self, operator: &str, mut names: Vec<&str>) -> Error {

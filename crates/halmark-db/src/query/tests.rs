@@ -123,7 +123,7 @@ fn an_entry_has_only_usable_times() {
     ];
     assert_eq!(Vec::from_iter(rows.iter().map(parts)), expected);
     assert_eq!(rows[0].file, folder.path().join("Abs.csv"));
-    assert_eq!(rows[0].other_cells[1], ("Note".into(), "checked".into()));
+    assert_eq!(rows[0].other_cells["Note"], "checked");
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
 }
 
@@ -154,4 +154,16 @@ fn bad_queries_name_the_fix() {
     assert!(error.to_string().contains("no `Input Shapes`"), "{error}");
     let error = ask(&folder, "Add", |it| it.input_shapes = Some("4xf32".into())).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::InvalidInput);
+}
+
+#[test]
+fn a_name_that_ends_like_a_replay_script_is_first_taken_as_it_is() {
+    let folder = folder(&[("scan", "\"4\",,,1\n"), ("scan_run", "\"4\",,,2\n")]);
+    for (name, operator, us) in [("scan_run", "scan_run", 2.0), ("scan_run.py", "scan", 1.0)] {
+        let answer = by_shapes(&folder, name, "4");
+        assert_eq!(
+            (&*answer.operator, times(&answer.matches)),
+            (operator, vec![us])
+        );
+    }
 }

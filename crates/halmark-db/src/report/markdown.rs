@@ -1,11 +1,12 @@
 //! The report as a Markdown page.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use super::{FileSummary, Findings, Hotspot, LeftOut, Tally, Totals, USUAL_RATIOS};
-use crate::RunStatus;
 use crate::escape::markdown as escaped;
 use crate::table::number::counted;
+use crate::{Failure, RunStatus, operator_name};
 
 const MAX_HOTSPOTS: usize = 20;
 
@@ -47,7 +48,7 @@ fn section(title: &str, content: &str) -> String {
 fn execution(status: &RunStatus) -> String {
     let (succeeded, failed, skipped) = (status.succeeded, status.failed.len(), status.skipped);
     let mut text = format!("- Success: {succeeded}\n- Failed: {failed}\n- Skipped: {skipped}\n");
-    for (operator, reason) in &status.failed {
+    for Failure { operator, reason } in &status.failed {
         text += &format!("  - FAILED: {}: {}\n", escaped(operator), escaped(reason));
     }
     text
@@ -132,8 +133,12 @@ fn worst(hotspots: &[Hotspot]) -> String {
 }
 
 fn failures(status: &RunStatus) -> String {
-    let operators = counted(status.failed.len(), "operator");
-    let rows = status.failed.iter().cloned().map(<[String; 2]>::from);
+    let names = status.failed.iter().map(|it| operator_name(&it.operator));
+    let operators = counted(BTreeSet::from_iter(names).len(), "operator");
+    let rows = status
+        .failed
+        .iter()
+        .map(|it| [it.operator.clone(), it.reason.clone()]);
     let table = table(["Operator", "Reason"], rows);
     format!("> [!WARNING]\n> {operators} failed, so some rows may lack new times.\n\n{table}")
 }

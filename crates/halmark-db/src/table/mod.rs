@@ -164,6 +164,8 @@ impl Table {
     }
 
     /// Drops the legacy columns before a write, and says all that the write drops or converts.
+    ///
+    /// Both hold times alone, so one that is its row's only time becomes the isolated time.
     pub(crate) fn retire_legacy(&mut self) -> Vec<String> {
         let mut notes = std::mem::take(&mut self.conversions);
         for name in LEGACY_REMOVED.into_iter().rev() {
@@ -172,20 +174,23 @@ impl Table {
             };
             let mut others = self.header.time_slots();
             others.retain(|other| *other != slot);
-            let timed = || self.rows.iter().filter(|row| holds_time(row, &[slot]));
-            notes.push(
-                match timed().filter(|row| !holds_time(row, &others)).count() {
-                    0 => {
-                        self.header.remove(name);
-                        let times = number::counted(timed().count(), "time");
-                        format!("drops the legacy column `{name}`, with {times}")
-                    }
-                    rows => {
-                        let rows = number::counted(rows, "row");
-                        format!("keeps the legacy column `{name}`, the only time of {rows}")
-                    }
-                },
-            );
+            let timed = (0..self.len()).filter(|&row| holds_time(&self.rows[row], &[slot]));
+            let mut timed = Vec::from_iter(timed);
+            let times = number::counted(timed.len(), "time");
+            notes.push(format!("drops the legacy column `{name}`, with {times}"));
+            timed.retain(|&row| !holds_time(&self.rows[row], &others));
+            for &row in &timed {
+                let mut cells = Cells::default();
+                cells.text(self.header.slot(ISOLATED), self.cell(row, Some(slot)));
+                self.set(row, &cells);
+            }
+            if !timed.is_empty() {
+                let rows = number::counted(timed.len(), "row");
+                notes.push(format!(
+                    "moves the only time of {rows} from `{name}` to `{ISOLATED}`"
+                ));
+            }
+            self.header.remove(name);
         }
         notes
     }

@@ -36,6 +36,17 @@ fn legacy_columns_are_renamed_or_dropped_when_the_file_is_written() {
 }
 
 #[test]
+fn a_row_s_only_time_outlives_its_legacy_column() {
+    let text = "Input Shapes,Average Duration(us),MicroBench Task Duration(us),\
+                MicroBench Kernel Duration(us)\n1,,13,14\n2,N/A,,15\n3,5.0,16,17\n";
+    let folder = Fixture::new().with("Add.csv", text);
+    let report = folder.update(&add(), &all());
+    let expected = "Input Shapes,Average Duration(us)\r\n1,13\r\n2,15\r\n3,5.0\r\n8,3.000000\r\n";
+    assert_eq!(folder.text("Add.csv"), expected);
+    assert_notice(&report, "only time of 1 row from `MicroBench Task");
+}
+
+#[test]
 fn a_file_of_in_model_times_gains_the_isolated_columns() {
     let text = "Owner,Input Shapes,Profiling Average aiv_time(us),OP State\nme,8,1.50,static\n";
     let folder = Fixture::new().with("Add.csv", text);

@@ -29,7 +29,8 @@ struct Fixture {
 impl Fixture {
     fn new() -> Self {
         let parent = tempfile::tempdir().unwrap();
-        let database = Database::create(parent.path().join("database")).unwrap();
+        let database = Database::at(parent.path().join("database"));
+        fs::create_dir(database.path()).unwrap();
         Self { parent, database }
     }
 

@@ -144,6 +144,8 @@ fn pruning_keeps_a_time_in_any_column() {
         let text = format!("Input Shapes,{ISOLATED},{column}\n1,,2.5\n2,,N/A\n");
         let folder = Fixture::new().with("Add.csv", text);
         assert_notice(&folder.update(&[], &pruning()), "pruning keeps 1 row");
+        let is_retired = column.contains("Task") || column.contains("Kernel");
+        let column = if is_retired { ISOLATED } else { column };
         assert_eq!(folder.column("Add.csv", column), ["2.5"]);
     }
 }

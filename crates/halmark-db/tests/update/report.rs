@@ -1,6 +1,6 @@
 //! The report and the list of hotspots.
 
-use halmark_db::RunStatus;
+use halmark_db::{Failure, RunStatus};
 
 use super::*;
 
@@ -69,7 +69,7 @@ fn the_report_is_returned_and_saved() {
     times.push(timed("Gelu", "5", "", 1.0));
     let mut status = RunStatus::default();
     (status.succeeded, status.skipped) = (2, 3);
-    status.failed = vec![("Sort".into(), "out of\nmemory".into())];
+    status.failed = vec![Failure::new("Sort", "out of\nmemory")];
     let options = options(|it| (it.status, it.notices) = (Some(status), vec!["a note".into()]));
     let report = folder.update(&times, &options);
 
@@ -116,4 +116,12 @@ fn text_from_a_profile_stays_text() {
     let list = fs::read_to_string(&report.saved()[1]).unwrap();
     assert_contains(&list, "\n'+Op,'+Op.csv,");
     assert_contains(&list, ",\"'=a|b\n<i> -> N/A\"");
+}
+
+#[test]
+fn an_operator_that_fails_twice_is_one_operator() {
+    let mut status = RunStatus::default();
+    status.failed = Vec::from(["Sort_run.py", "Sort"].map(|it| Failure::new(it, "no memory")));
+    let report = Fixture::new().update(&[], &options(|it| it.status = Some(status)));
+    assert_contains(report.markdown(), "> 1 operator failed");
 }

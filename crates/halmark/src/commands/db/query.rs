@@ -7,8 +7,8 @@ use crate::flags::Listing;
 use crate::terminal;
 use anyhow::Result;
 use clap::Args;
-use halmark_db::{Answer, Database, Entry, Query, operator_name};
-use serde_json::{Map, Value, json};
+use halmark_db::{Answer, Database, Entry, Query};
+use serde_json::{Value, json};
 
 #[derive(Debug, Args)]
 pub(super) struct QueryFlags {
@@ -44,7 +44,6 @@ pub(super) struct QueryFlags {
 }
 
 pub(super) fn run(flags: &QueryFlags) -> Result<()> {
-    let operator = operator_name(&flags.op);
     let mut query = Query::new(&flags.op);
     query.input_shapes.clone_from(&flags.input_shapes);
     query.input_types.clone_from(&flags.input_types);
@@ -55,9 +54,9 @@ pub(super) fn run(flags: &QueryFlags) -> Result<()> {
     query.ep_size = flags.ep_size;
     let answer = Database::open(flags.location.folder()?)?.query(&query)?;
     match flags.format {
-        Listing::Console => print(&console(operator, &answer))?,
+        Listing::Console => print(&console(&answer))?,
         Listing::Json => print_json(&json!({
-            "operator": operator,
+            "operator": answer.operator,
             "rows": Vec::from_iter(answer.matches.iter().map(entry_json)),
             "nearest": Vec::from_iter(answer.nearest.iter().map(entry_json)),
         }))?,
@@ -68,11 +67,11 @@ pub(super) fn run(flags: &QueryFlags) -> Result<()> {
     Ok(())
 }
 
-fn console(operator: &str, answer: &Answer) -> String {
+fn console(answer: &Answer) -> String {
     if !answer.matches.is_empty() {
         return table(&answer.matches);
     }
-    let miss = terminal::inert(&format!("No row of {operator} matches."));
+    let miss = terminal::inert(&format!("No row of {} matches.", answer.operator));
     if answer.nearest.is_empty() {
         return miss + "\n";
     }
@@ -132,7 +131,6 @@ fn details(entry: &Entry) -> String {
 fn entry_json(entry: &Entry) -> Value {
     let operands = &entry.operands;
     let kernel = entry.kernel.as_ref();
-    let other_cells = entry.other_cells.iter().cloned();
     json!({
         "operator": entry.operator,
         "file": entry.file.to_string_lossy(),
@@ -152,6 +150,6 @@ fn entry_json(entry: &Entry) -> Value {
         "in_model_mean_us": entry.in_model_mean_us,
         "in_model_median_us": entry.in_model_median_us,
         "in_model_std_us": entry.in_model_std_us,
-        "other_cells": Map::from_iter(other_cells.map(|(name, text)| (name, text.into()))),
+        "other_cells": entry.other_cells,
     })
 }

@@ -7,7 +7,7 @@ use crate::interrupt::Interrupt;
 use crate::terminal::{self, ProgressLine};
 use anyhow::{Result, ensure};
 use clap::Args;
-use halmark_db::{Source, UpdateMode, operator_name};
+use halmark_db::{Source, UpdateMode};
 use halmark_host::Workload;
 use halmark_record::{ErrorKind, Options, Recorder};
 use halmark_runner::{MinTime, Runner, parse_duration};
@@ -70,11 +70,7 @@ pub(super) fn run(flags: &RecordFlags) -> Result<()> {
 
     let database = flags.merge.database(&flags.database_path);
     let mut update = flags.merge.options(Source::default());
-    let selection = std::mem::take(&mut update.operators);
-    options.operators = selection
-        .iter()
-        .map(|it| operator_name(it).into())
-        .collect();
+    options.operators = std::mem::take(&mut update.operators);
     options.missing_from = (update.mode == UpdateMode::MissingOnly).then(|| database.clone());
     options.cancel = Interrupt::catch()?.shared_flag();
     let mut recorder = Recorder::new(&devices, options)?;

@@ -80,7 +80,7 @@ pub(super) fn run(flags: &UpdateFlags) -> Result<()> {
         Some(script) => halmark_ascend::take_status(script),
         None => None,
     };
-    let profile = flags.read(&flags.prof_path)?;
+    let profile = Profile::read_isolated(&flags.prof_path, &flags.profile_options())?;
     print_report(&merge(&database, &profile, options)?)
 }
 
@@ -103,9 +103,13 @@ fn replay_and_update(
         return printed;
     };
     match update_from(&run, flags, database, options, &interrupt) {
-        Ok(report) => {
+        Ok((report, is_spent)) => {
             let reported = print_report(&report);
-            run.clean(&mut notify);
+            if is_spent {
+                run.clean(&mut notify);
+            } else {
+                run.preserve(&mut notify);
+            }
             reported.and(printed)
         }
         Err(error) => {
@@ -115,28 +119,36 @@ fn replay_and_update(
     }
 }
 
+/// Also says whether the profile was read whole, and so is no longer needed.
 fn update_from(
     run: &Run,
     flags: &UpdateFlags,
     database: &Database,
     mut options: UpdateOptions,
     interrupt: &Interrupt,
-) -> Result<Report> {
+) -> Result<(Report, bool)> {
     options.operators = run.operators().to_vec();
     options.status = run.status().cloned();
     if run.profiles().is_empty() {
-        return Ok(database.update(&[], &options)?);
+        return Ok((database.update(&[], &options)?, true));
     }
-    let profile = flags.read(run.profiles())?;
+    let mut reading = flags.profile_options();
+    reading.salvage = true;
+    let profile = Profile::read_isolated(run.profiles(), &reading)?;
     interrupt.check()?;
-    merge(database, &profile, options)
+    if options.prune && !profile.is_complete() {
+        options.prune = false;
+        let notice = "nothing is pruned, because the profile is incomplete";
+        options.notices.push(notice.into());
+    }
+    Ok((merge(database, &profile, options)?, profile.is_complete()))
 }
 
 impl UpdateFlags {
-    fn read(&self, paths: &[PathBuf]) -> Result<Profile> {
+    fn profile_options(&self) -> ProfileOptions {
         let mut reading = ProfileOptions::default();
         reading.ep_size = Some(self.ranks.dispatch_ffn_combine_ep_size);
-        Ok(Profile::read_isolated(paths, &reading)?)
+        reading
     }
 
     fn replay_options(&self, update: &UpdateOptions) -> ReplayOptions {
