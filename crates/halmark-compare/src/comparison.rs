@@ -171,7 +171,7 @@ impl Comparison {
 
     /// The kernels that explain a `faster` or `slower` verdict, the weightiest first, each with
     /// the nanoseconds that it adds. Empty if there are several end-to-end rows.
-    pub fn causes(&self) -> Vec<(&str, f64)> {
+    pub(crate) fn causes(&self) -> Vec<(&str, f64)> {
         let [total] = Vec::from_iter(self.end_to_end())[..] else {
             return Vec::new();
         };

@@ -27,18 +27,23 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ops::Range;
 
+/// The result of reading a FlatBuffer.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
 /// Why part of a FlatBuffer could not be read.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// An offset or a length leads outside the data.
     #[error("an offset or length near byte {position} leads outside the FlatBuffer")]
+    #[non_exhaustive]
     OutOfBounds {
         /// Where the read started.
         position: usize,
     },
     /// A string is not UTF-8.
     #[error("the string at byte {position} of the FlatBuffer is not UTF-8")]
+    #[non_exhaustive]
     NotUtf8 {
         /// Where the string starts.
         position: usize,

@@ -85,6 +85,12 @@ fn damage_to_any_byte_never_panics() {
             let _ = damaged(position, byte);
         }
     }
-    assert_eq!(damaged(60, 0xFF), Err(Error::NotUtf8 { position: 60 }));
-    assert_eq!(damaged(67, 0xFF), Err(Error::OutOfBounds { position: 68 }));
+    assert!(matches!(
+        damaged(60, 0xFF),
+        Err(Error::NotUtf8 { position: 60, .. })
+    ));
+    assert!(matches!(
+        damaged(67, 0xFF),
+        Err(Error::OutOfBounds { position: 68, .. })
+    ));
 }

@@ -11,6 +11,7 @@ pub enum Action {
     /// Fills a buffer with zeros.
     Clear(BufferId),
     /// Copies a buffer into another of the same size in bytes.
+    #[non_exhaustive]
     Copy {
         /// The buffer to read.
         from: BufferId,

@@ -10,7 +10,7 @@ pub(crate) const LOCAL_TASK: &str = "local-task";
 /// Settings for the devices that a [`Host`] opens.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct HostOptions {
+pub struct Options {
     /// The threads of `local-task`, the calling one included. Unset, there is one for each core.
     pub workers: Option<usize>,
     /// The most threads that `local-task` has when `workers` is unset.
@@ -24,7 +24,7 @@ pub struct HostOptions {
 /// The CPU devices that it opens share one worker pool. An adapter is opened only once, so a
 /// program that asks for it twice can use the same buffers on both.
 pub struct Host {
-    options: HostOptions,
+    options: Options,
     pool: Option<WorkerPool>,
     /// Each with a name by which it was asked for.
     gpus: Vec<(String, Device)>,
@@ -32,7 +32,7 @@ pub struct Host {
 
 impl Host {
     /// A host that has opened nothing yet.
-    pub fn new(options: HostOptions) -> Self {
+    pub fn new(options: Options) -> Self {
         Self {
             options,
             pool: None,
@@ -85,7 +85,7 @@ impl Host {
     }
 
     fn pool(&mut self) -> halmark_hal::Result<&WorkerPool> {
-        let HostOptions {
+        let Options {
             workers,
             max_workers,
             ..

@@ -6,18 +6,29 @@ use crate::{Error, Request, Result, Source, shader};
 use halmark_graph::manifest::{Manifest, Settings};
 use halmark_program::Value;
 
-/// A manifest, its settings, and for a bare shader its inputs.
-type Target = (Manifest, Settings, Option<Vec<Value>>);
+/// What to tune at one point of a sweep.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct TuningTarget {
+    /// The manifest, which for a bare shader is made from the request.
+    pub manifest: Manifest,
+    /// The point's dims, and the values that the request fixes.
+    pub settings: Settings,
+    /// A bare shader's inputs, which belong in its key.
+    /// See [`halmark_tune::cache::Key::with_shader_inputs`].
+    pub shader_inputs: Option<Vec<Value>>,
+}
 
 impl Source {
-    /// What to tune at each point of the request's sweep: a manifest, its settings, and for a bare
-    /// shader its inputs, which belong in its key (see [`Key::with_shader_inputs`]).
+    /// What to tune at each point of the request's sweep.
     ///
     /// `tune_flags` are a bare shader's candidates, such as `WG=32,64`. An override of a name that
     /// has them sets its default; any other override fixes a value.
-    ///
-    /// [`Key::with_shader_inputs`]: halmark_tune::cache::Key::with_shader_inputs
-    pub fn tuning_targets(&self, request: &Request, tune_flags: &[String]) -> Result<Vec<Target>> {
+    pub fn tuning_targets(
+        &self,
+        request: &Request,
+        tune_flags: &[String],
+    ) -> Result<Vec<TuningTarget>> {
         if !self.is_wgsl() {
             return Err(Error::request(
                 "a .vmfb cannot be tuned, since its launches were fixed when it was compiled; \
@@ -40,7 +51,11 @@ impl Source {
                 ));
             }
         };
-        let target = |point| (manifest.clone(), point, inputs.clone());
+        let target = |settings| TuningTarget {
+            manifest: manifest.clone(),
+            settings,
+            shader_inputs: inputs.clone(),
+        };
         Ok(points.into_iter().map(target).collect())
     }
 }

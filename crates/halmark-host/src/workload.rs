@@ -268,9 +268,9 @@ fn load_iree(
         vulkan_kernels::check(module, devices)?;
     }
     let mut iree_options =
-        halmark_iree::LoadOptions::default().parameters(options.parameters.clone());
+        halmark_iree::LoadOptions::default().with_parameters(options.parameters.clone());
     if let Some(trace) = options.trace {
-        iree_options = iree_options.trace(trace);
+        iree_options = iree_options.with_trace(trace);
     }
     Ok(Box::new(
         IreeProgram::load(modules, devices, iree_options).map_err(Error::module)?,

@@ -18,8 +18,8 @@ pub fn write_comparison(out: &mut dyn Write, comparison: &Comparison) -> io::Res
     let ratios = comparison.rows.iter().filter_map(|row| row.ratio);
     // An interval that is too wide to fit anyway has no say in the scale.
     let bounds = (comparison.rows.iter().filter_map(|row| row.interval))
-        .filter(|&(low, high)| low >= 1.0 / MAX_RATIO && high <= MAX_RATIO)
-        .flat_map(<[f64; 2]>::from);
+        .filter(|&[low, high]| low >= 1.0 / MAX_RATIO && high <= MAX_RATIO)
+        .flatten();
     let reach = (ratios.chain(bounds).map(|it| it.ln().abs()))
         .filter(|it| it.is_finite())
         .fold((2.0 * threshold).max(0.02), f64::max);
@@ -64,12 +64,12 @@ impl<'a> Line<'a> {
             true => "∞".to_owned(),
             false => ratio(value),
         };
-        let interval = (row.interval).filter(|(low, high)| low <= high);
+        let interval = (row.interval).filter(|[low, high]| low <= high);
         let cells = [
             row.baseline_ns.map(time),
             row.candidate_ns.map(time),
             row.ratio.map(ratio),
-            interval.map(|(low, high)| format!("{} to {}", bound(low), bound(high))),
+            interval.map(|[low, high]| format!("{} to {}", bound(low), bound(high))),
         ];
         let place = |ratio: f64| ratio.max(0.0).ln();
         let verdict = row.verdict.to_lowercase();
@@ -79,7 +79,7 @@ impl<'a> Line<'a> {
             color: colors.find(|it| verdict.starts_with(it)).unwrap_or("level"),
             cells: cells.map(|cell| cell.unwrap_or_else(|| UNKNOWN.to_owned())),
             point: (row.ratio.filter(|it| it.is_finite())).map(|it| axis.x(place(it))),
-            whisker: interval.map(|(low, high)| axis.extent(place(low), place(high))),
+            whisker: interval.map(|[low, high]| axis.extent(place(low), place(high))),
         }
     }
 }

@@ -129,7 +129,7 @@ pub struct ComparedRow {
     /// The candidate's time over the baseline's.
     pub ratio: Option<f64>,
     /// The lower and the upper confidence bound of that ratio.
-    pub interval: Option<(f64, f64)>,
+    pub interval: Option<[f64; 2]>,
 }
 
 impl ComparedRow {

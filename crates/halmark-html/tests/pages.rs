@@ -4,7 +4,7 @@ use std::io;
 
 use halmark_html::*;
 use halmark_report::{
-    Aggregate, Context, Counter, Device, DeviceKind, Module, Row, Source, Unexplained,
+    Aggregate, Context, Counter, Device, DeviceKind, Module, Row, SourceLocation, Unexplained,
 };
 
 fn page(write: impl FnOnce(&mut dyn io::Write) -> io::Result<()>) -> String {
@@ -34,7 +34,7 @@ fn pages(text: &str, unit: f64) -> [String; 3] {
     slow.details
         .rates
         .insert(Counter::FlopsPerSecond, 1e6 * unit);
-    slow.details.source = Some(Source::new(text, 7));
+    slow.details.source = Some(SourceLocation::new(text, 7));
     slow.details.isolated_ns = Some(5.0 * unit);
     let fast = Row::dispatch("fast").with_times(2.0 * unit, 0.0);
     let rows = vec![total, Row::error(text, 1, 2, text), fast, slow];
@@ -48,7 +48,7 @@ fn pages(text: &str, unit: f64) -> [String; 3] {
     let mut row = ComparedRow::new(text, "slower");
     (row.baseline_ns, row.candidate_ns) = (Some(10.0 * unit), Some(11.0 * unit));
     row.ratio = Some(unit / 1e3 * 1.1);
-    row.interval = Some((unit / 1e3 * 1.05, unit / 1e3 * 1.15));
+    row.interval = Some([unit / 1e3 * 1.05, unit / 1e3 * 1.15]);
     comparison.rows = vec![row, ComparedRow::new(text, text)];
     comparison.summary.push(text.into());
 

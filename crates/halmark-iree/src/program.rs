@@ -22,14 +22,14 @@ pub struct LoadOptions {
 impl LoadOptions {
     /// Hands what the module prints or traces to `sink`. Without one, it is dropped.
     #[must_use]
-    pub fn trace(mut self, sink: impl FnMut(&str) + 'static) -> Self {
+    pub fn with_trace(mut self, sink: impl FnMut(&str) + 'static) -> Self {
         self.trace = Some(Box::new(sink));
         self
     }
 
     /// Gives the modules the files in which to find their external weights.
     #[must_use]
-    pub fn parameters(mut self, parameters: Parameters) -> Self {
+    pub fn with_parameters(mut self, parameters: Parameters) -> Self {
         self.parameters = parameters;
         self
     }
@@ -136,7 +136,7 @@ fn explain_load_failure(
         Failed { message, .. } if let Some(missing) = target::parse(message) => {
             wrong_device(&missing, modules, devices)
         }
-        ImportSignature { name, .. } | MissingImport { name }
+        ImportSignature { name, .. } | MissingImport { name, .. }
             if name.starts_with("hal.")
                 && let Some(version) = modules.iter().filter_map(Module::hal_version).min() =>
         {

@@ -70,6 +70,13 @@ pub struct Error {
     source: halmark_hal::Error,
 }
 
+impl Error {
+    /// What the device reported.
+    pub fn device_error(&self) -> &halmark_hal::Error {
+        &self.source
+    }
+}
+
 /// The time that a function's dispatches take alone.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]

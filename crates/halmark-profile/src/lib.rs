@@ -37,6 +37,9 @@ pub use profile::{FunctionProfile, Profile};
 pub use session::Session;
 pub use trace::{Timeline, TimelineDispatch, Trace};
 
+/// The result of timing dispatches.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
 /// A device could not start or finish timing, or the work being timed failed.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("cannot time the dispatches on {device}: {cause}")]

@@ -160,7 +160,7 @@ impl Console {
         if self.options.tabular_counters {
             counter_column(counter, &text)
         } else {
-            format!(" {}={text}", counter.name())
+            format!(" {}={text}", counter.as_str())
         }
     }
 }
@@ -177,7 +177,7 @@ impl Header {
         let mut titles = format!("{name} {:>13} {:>15} {:>12}", "Time", "CPU", "Iterations");
         if tabular {
             let counters = self.counters.iter();
-            titles.extend(counters.map(|&counter| counter_column(counter, counter.name())));
+            titles.extend(counters.map(|&counter| counter_column(counter, counter.as_str())));
         } else if !self.counters.is_empty() {
             titles.push_str(" UserCounters...");
         }
@@ -195,7 +195,7 @@ fn time_cell(row: &Row, time_ns: f64, unit: TimeUnit) -> String {
 }
 
 fn counter_column(counter: Counter, text: &str) -> String {
-    let width = counter.name().len().max(MIN_COLUMN_WIDTH);
+    let width = counter.as_str().len().max(MIN_COLUMN_WIDTH);
     format!(" {text:>width$}")
 }
 

@@ -30,7 +30,7 @@ pub fn write_csv(out: &mut dyn Write, rows: &[Row]) -> io::Result<()> {
     header.extend(
         further_counters
             .iter()
-            .map(|counter| quoted(counter.name())),
+            .map(|counter| quoted(counter.as_str())),
     );
     writeln!(out, "{}", header.join(","))?;
     for row in rows {

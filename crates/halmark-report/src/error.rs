@@ -1,5 +1,8 @@
 //! What this crate refuses.
 
+/// The result of naming a part of a report.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
 /// A name or key that a report cannot take. Failures to write are [`std::io::Error`]s.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]

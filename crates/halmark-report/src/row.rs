@@ -51,7 +51,7 @@ impl Row {
         repetitions: usize,
     ) -> Self {
         let mut row = Self::new(run_name.into(), RowKind::Aggregate(aggregate), repetitions);
-        row.name = format!("{}_{}", row.run_name, aggregate.name());
+        row.name = format!("{}_{}", row.run_name, aggregate.as_str());
         row.iterations = repetitions as u64;
         row
     }
@@ -135,7 +135,7 @@ impl Row {
     }
 
     /// The counters together with the further [`rates`](Details::rates).
-    pub fn all_counters(&self) -> BTreeMap<Counter, f64> {
+    pub(crate) fn all_counters(&self) -> BTreeMap<Counter, f64> {
         let mut all = self.details.rates.clone();
         all.extend(&self.counters);
         all
@@ -169,6 +169,7 @@ impl Row {
 #[non_exhaustive]
 pub enum RowKind {
     /// One measured repetition.
+    #[non_exhaustive]
     Repetition {
         /// Which repetition, from 0.
         index: usize,
@@ -178,6 +179,7 @@ pub enum RowKind {
     /// The time in one dispatch function, over all repetitions.
     Dispatch,
     /// A repetition that failed.
+    #[non_exhaustive]
     Error {
         /// Which repetition, from 0.
         index: usize,
@@ -202,7 +204,7 @@ pub enum Aggregate {
 
 impl Aggregate {
     /// The name in reports: `mean`, `median`, `stddev` or `cv`.
-    pub fn name(self) -> &'static str {
+    pub fn as_str(self) -> &'static str {
         match self {
             Aggregate::Mean => "mean",
             Aggregate::Median => "median",
@@ -233,7 +235,7 @@ pub enum Counter {
 
 impl Counter {
     /// The name in reports, such as `items_per_second`.
-    pub fn name(self) -> &'static str {
+    pub fn as_str(self) -> &'static str {
         match self {
             Counter::BytesPerSecond => "bytes_per_second",
             Counter::Calls => "calls",
@@ -271,7 +273,7 @@ pub struct Details {
     /// The nanoseconds per iteration that the host spent on encoding and submitting GPU commands.
     pub encode_time_ns: Option<f64>,
     /// Where a dispatch function was written.
-    pub source: Option<Source>,
+    pub source: Option<SourceLocation>,
     /// The nanoseconds per iteration that a dispatch function's calls take when each runs alone.
     pub isolated_ns: Option<f64>,
     /// Rates that stay out of CSV and of the plain console. One that is also among the row's
@@ -282,22 +284,22 @@ pub struct Details {
 /// A line of a source file. It displays as `file:line`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Source {
+pub struct SourceLocation {
     /// The path, as the module has it.
     pub file: String,
     /// The line, from 1.
     pub line: u32,
 }
 
-impl Source {
+impl SourceLocation {
     /// Line `line` of `file`.
     pub fn new(file: impl Into<String>, line: u32) -> Self {
         let file = file.into();
-        Source { file, line }
+        SourceLocation { file, line }
     }
 }
 
-impl fmt::Display for Source {
+impl fmt::Display for SourceLocation {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{}:{}", self.file, self.line)
     }

@@ -353,7 +353,7 @@ fn sources_and_further_rates_reach_json_and_only_a_console_that_asks() {
     let plain = [Row::dispatch("BM_main/matmul").with_counter(Counter::Calls, 2.0)];
     let mut rows = plain.clone();
     let details = &mut rows[0].details;
-    details.source = Some(Source::new("a\x1b.mlir", 7));
+    details.source = Some(SourceLocation::new("a\x1b.mlir", 7));
     details.rates.insert(Counter::FlopsPerSecond, 2e9);
     details.isolated_ns = Some(5e5);
 

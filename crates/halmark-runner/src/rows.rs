@@ -6,7 +6,7 @@ use crate::{Benchmark, Error, Options, Warning, Work};
 use halmark_hal::{SampleFault, TimingMethod};
 use halmark_profile::{FunctionProfile, Profile};
 use halmark_program::ExecutionModel;
-use halmark_report::{Aggregate, Counter, Row, Source, Spread, TimeUnit, Unexplained};
+use halmark_report::{Aggregate, Counter, Row, SourceLocation, Spread, TimeUnit, Unexplained};
 use halmark_stats::Summary;
 
 const NS_PER_SECOND: f64 = 1e9;
@@ -162,7 +162,9 @@ impl Findings {
             .extend(rates(benchmark.work(function.name()), real_ns));
         let call_ns = total_ns / function.calls() as f64;
         row.details.rates = rates(benchmark.work_per_call(function.name()), call_ns).collect();
-        row.details.source = function.source().map(|it| Source::new(&it.file, it.line));
+        row.details.source = function
+            .source()
+            .map(|it| SourceLocation::new(&it.file, it.line));
 
         let calls = function.durations();
         let spread = Spread::new(calls.min()?, calls.median()?, calls.max()?);

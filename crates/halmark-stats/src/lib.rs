@@ -27,6 +27,9 @@ pub use distribution::Distribution;
 pub use estimate::{Estimate, trimmed_mean};
 pub use summary::Summary;
 
+/// The result of computing a statistic.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
 /// Why values have no statistics.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]

@@ -2,6 +2,9 @@
 
 use std::{fmt, io};
 
+/// The result of an operation on tensors.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
 /// Why a value could not be made, read or written. The message names the cause and the fix.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
@@ -21,7 +24,7 @@ pub enum ErrorKind {
     /// A type, shape or length is not the one that was asked for.
     Mismatch,
     /// A tensor does not fit in memory.
-    TooLarge,
+    LimitExceeded,
     /// A file's contents are damaged.
     Malformed,
     /// The request is well formed, but the type or format cannot serve it.
@@ -47,7 +50,7 @@ impl Error {
 
     pub(crate) fn from_io(error: io::Error) -> Self {
         let kind = match error.kind() {
-            io::ErrorKind::OutOfMemory => ErrorKind::TooLarge,
+            io::ErrorKind::OutOfMemory => ErrorKind::LimitExceeded,
             _ => ErrorKind::Io,
         };
         Self::new(kind, error.to_string())

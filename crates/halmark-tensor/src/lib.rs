@@ -37,7 +37,7 @@ mod value;
 pub use access::Element;
 pub use compare::{Mismatch, MismatchKind, Tolerance};
 pub use element_type::ElementType;
-pub use error::{Error, ErrorKind};
+pub use error::{Error, ErrorKind, Result};
 pub use numpy::npz::read_npz;
 pub use parser::ValueParser;
 pub use scalar::{Scalar, ScalarType};

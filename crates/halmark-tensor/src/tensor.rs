@@ -132,7 +132,7 @@ fn too_large(element_type: ElementType, shape: &[usize]) -> Error {
         None => "over 10^37".to_owned(),
     };
     failure!(
-        TooLarge,
+        LimitExceeded,
         "{} needs {bytes} bytes, which cannot be allocated; use a smaller shape",
         TensorType::with_shape(element_type, shape)
     )

@@ -49,21 +49,26 @@ impl Arena<'_> {
         Ok(program)
     }
 
-    fn sample(&self, program: &mut GraphProgram, warm_up: u32, count: usize) -> Result<Vec<f64>> {
+    fn sample(
+        &self,
+        program: &mut GraphProgram,
+        warmup_runs: u32,
+        count: usize,
+    ) -> Result<Vec<f64>> {
         let mut totals = vec![0.0; count];
         for trial in &self.trials {
-            trial.time(program, self.kernel, warm_up, &mut totals)?;
+            trial.time(program, self.kernel, warmup_runs, &mut totals)?;
         }
         Ok(totals)
     }
 
     fn measure(&self, index: usize, best_ns: Option<f64>) -> Result<Vec<f64>> {
         let mut program = self.admit(index)?;
-        let (warm_up, count) = (self.options.warm_up, self.options.samples as usize);
-        let mut samples = self.sample(&mut program, warm_up, count.min(FIRST_SAMPLES))?;
+        let (warmup_runs, count) = (self.options.warmup_runs, self.options.samples as usize);
+        let mut samples = self.sample(&mut program, warmup_runs, count.min(FIRST_SAMPLES))?;
         let loses = |best: f64| samples.iter().all(|&time| time > best * LOSER_RATIO);
         if samples.len() < count && !best_ns.is_some_and(loses) {
-            samples.extend(self.sample(&mut program, warm_up, count - samples.len())?);
+            samples.extend(self.sample(&mut program, warmup_runs, count - samples.len())?);
         }
         Ok(samples)
     }
@@ -141,7 +146,7 @@ impl<'a, 'o> Contest<'a, 'o> {
         };
         match (self.observer)(&progress) {
             ControlFlow::Continue(()) => Ok(()),
-            ControlFlow::Break(()) => Err(Error::new(ErrorKind::Interrupted, "interrupted")),
+            ControlFlow::Break(()) => Err(Error::new(ErrorKind::Cancelled, "interrupted")),
         }
     }
 
@@ -307,7 +312,9 @@ impl<'a, 'o> Contest<'a, 'o> {
             self.announce(None)?;
             for turn in 0..finalists.len() {
                 let finalist = &mut finalists[(round + turn) % finalists.len()];
-                let sample = self.arena.sample(&mut finalist.program, options.warm_up, 1);
+                let sample = self
+                    .arena
+                    .sample(&mut finalist.program, options.warmup_runs, 1);
                 match self.survive(finalist.index, sample)? {
                     Some(sample) => finalist.samples.extend(sample),
                     None => return Ok(false),

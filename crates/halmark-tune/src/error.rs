@@ -4,7 +4,8 @@ use halmark_graph::manifest;
 use halmark_hal::ErrorKind as DeviceErrorKind;
 use std::fmt::Display;
 
-pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+/// The result of tuning.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why tuning could not finish. What had been measured by then is in the cache.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -19,7 +20,7 @@ pub struct Error {
 #[non_exhaustive]
 pub enum ErrorKind {
     /// The options do not fit the manifest, or leave nothing to tune or to check.
-    InvalidRequest,
+    InvalidOption,
     /// The program does not compile, load or run.
     Failed,
     /// No candidate gives the right outputs.
@@ -29,7 +30,7 @@ pub enum ErrorKind {
     /// The cache cannot be read or written.
     Cache,
     /// The caller asked to stop.
-    Interrupted,
+    Cancelled,
 }
 
 impl Error {
@@ -39,7 +40,7 @@ impl Error {
     }
 
     pub(crate) fn invalid(message: impl Display) -> Self {
-        Self::new(ErrorKind::InvalidRequest, message)
+        Self::new(ErrorKind::InvalidOption, message)
     }
 
     pub(crate) fn during(self, activity: impl Display) -> Self {

@@ -41,7 +41,7 @@ mod space;
 mod trial;
 mod tuner;
 
-pub use error::{Error, ErrorKind};
+pub use error::{Error, ErrorKind, Result};
 pub use options::{Budget, Case, Options};
 pub use report::{KernelReport, Progress, Rejected, Report, Timed, label};
 pub use space::MAX_CANDIDATES;

@@ -17,7 +17,7 @@ pub struct Options {
     /// The seed of the search, and of the inputs that are not given.
     pub seed: u64,
     /// The untimed calls before a candidate's samples.
-    pub warm_up: u32,
+    pub warmup_runs: u32,
     /// The timed calls of a candidate, at least one. A finalist gets three times as many more.
     pub samples: u32,
 }
@@ -29,7 +29,7 @@ impl Default for Options {
             tolerance: Tolerance::default(),
             budget: Budget::Automatic,
             seed: 0,
-            warm_up: 1,
+            warmup_runs: 1,
             samples: 7,
         }
     }

@@ -128,7 +128,7 @@ impl Trial {
                     }
                 }
                 Action::Clear(buffer) => note(*buffer, Access::Write),
-                Action::Copy { from, to } => {
+                Action::Copy { from, to, .. } => {
                     note(*from, Access::Read);
                     note(*to, Access::Write);
                 }
@@ -215,15 +215,15 @@ impl Trial {
         &self,
         program: &mut GraphProgram,
         kernel: &str,
-        warm_up: u32,
+        warmup_runs: u32,
         totals: &mut [f64],
     ) -> Result<()> {
         let devices = program.devices().to_vec();
         let mut call = self.bind(program)?;
-        let (mut warm_up, mut done, mut faulty) = (warm_up, 0, 0);
+        let (mut warmup_runs, mut done, mut faulty) = (warmup_runs, 0, 0);
         while done < totals.len() {
-            if warm_up > 0 {
-                warm_up -= 1;
+            if warmup_runs > 0 {
+                warmup_runs -= 1;
                 call.call()?;
             } else if let Some(time) = time_call(&devices, &mut call, kernel)? {
                 totals[done] += time;

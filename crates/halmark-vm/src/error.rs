@@ -5,6 +5,9 @@ use std::fmt;
 /// An error of the host's own type. [`Error::into_host`] gives it back.
 pub type HostError = Box<dyn std::error::Error + Send + Sync>;
 
+/// The result of loading or running a module.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
 /// Why a module could not be loaded, linked or run. It is one pointer wide.
 #[derive(Debug)]
 pub struct Error(Box<Details>);
@@ -26,6 +29,7 @@ pub enum ErrorKind {
     #[error(
         "the file is truncated: it has {actual} bytes and needs at least {expected}; copy or compile it again"
     )]
+    #[non_exhaustive]
     Truncated {
         /// The size that the contents imply.
         expected: u64,
@@ -40,6 +44,7 @@ pub enum ErrorKind {
         "the module has bytecode version {major}.{minor}, and this runtime reads version 17.0; \
          compile it with iree-compile 3.12 to 3.14"
     )]
+    #[non_exhaustive]
     Version {
         /// The module's major version.
         major: u16,
@@ -51,6 +56,7 @@ pub enum ErrorKind {
     Malformed(String),
     /// A required module is provided neither by the host nor by an earlier module.
     #[error("module `{module}` needs module `{dependency}`, which is not loaded before it")]
+    #[non_exhaustive]
     MissingDependency {
         /// The module that needs it.
         module: String,
@@ -62,6 +68,7 @@ pub enum ErrorKind {
         "module `{module}` needs version {required} of `{dependency}`, and version {available} \
          is loaded; compile it with a compiler that matches"
     )]
+    #[non_exhaustive]
     DependencyVersion {
         /// The module that needs it.
         module: String,
@@ -76,6 +83,7 @@ pub enum ErrorKind {
     #[error(
         "the module needs the function `{name}`, which neither the runtime nor an earlier module provides"
     )]
+    #[non_exhaustive]
     MissingImport {
         /// The import's full name.
         name: String,
@@ -85,6 +93,7 @@ pub enum ErrorKind {
         "the module imports `{name}` as {imported}, but it is provided as {provided}; \
          compile the module with a compiler that matches"
     )]
+    #[non_exhaustive]
     ImportSignature {
         /// The import's full name.
         name: String,
@@ -98,6 +107,7 @@ pub enum ErrorKind {
     InvalidCall(String),
     /// A reference is null or of the wrong type.
     #[error("expected {expected}, found {found}")]
+    #[non_exhaustive]
     WrongType {
         /// The type that was needed.
         expected: String,
@@ -112,6 +122,7 @@ pub enum ErrorKind {
     Limit(Limit),
     /// The program stopped itself with `vm.fail`.
     #[error("the module failed with status {code} ({}): {message}", status_name(*code))]
+    #[non_exhaustive]
     Failed {
         /// The status code, which is never zero.
         code: i32,
@@ -120,6 +131,7 @@ pub enum ErrorKind {
     },
     /// A host function failed.
     #[error("{import}: {error}")]
+    #[non_exhaustive]
     Host {
         /// The import's full name.
         import: String,
@@ -132,11 +144,6 @@ impl Error {
     /// The cause.
     pub fn kind(&self) -> &ErrorKind {
         &self.0.kind
-    }
-
-    /// The cause, by value.
-    pub fn into_kind(self) -> ErrorKind {
-        self.0.kind
     }
 
     /// The function and bytecode offset at which the error arose, if it arose in code.

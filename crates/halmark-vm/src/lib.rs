@@ -54,7 +54,7 @@ mod value;
 mod verify;
 
 pub use buffer::{Buffer, SharedBytes};
-pub use error::{Error, ErrorKind, HostError, Limit};
+pub use error::{Error, ErrorKind, HostError, Limit, Result};
 pub use fact::{Fact, ImportCall};
 pub use host::{Call, Host, HostFunction};
 pub use instance::{Function, Instance};

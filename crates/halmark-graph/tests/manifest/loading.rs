@@ -194,7 +194,7 @@ fn an_index_names_the_trip() {
     );
     assert!(graph.buffers()[0].resets() && !graph.buffers()[1].resets());
     let steps = graph.functions()[0].steps();
-    let (Action::Clear(a), Action::Copy { from, to }) = (steps[0].action(), steps[2].action())
+    let (Action::Clear(a), Action::Copy { from, to, .. }) = (steps[0].action(), steps[2].action())
     else {
         panic!("{steps:?}")
     };

@@ -229,7 +229,7 @@ impl<'a> From<&'a crate::Row> for Row<'a> {
             repetitions: row.repetitions,
             repetition_index,
             threads: 1,
-            aggregate_name: aggregate.map(crate::Aggregate::name),
+            aggregate_name: aggregate.map(crate::Aggregate::as_str),
             aggregate_unit: aggregate.and(Some(aggregate_unit)),
             error_occurred: row.error_message().and(Some(true)),
             error_message: row.error_message(),
@@ -238,7 +238,7 @@ impl<'a> From<&'a crate::Row> for Row<'a> {
             cpu_time: real(row.in_unit(row.cpu_time_ns)),
             time_unit: row.time_unit.as_str(),
             counters: counters
-                .map(|(counter, value)| (counter.name(), real(value)))
+                .map(|(counter, value)| (counter.as_str(), real(value)))
                 .collect(),
             details: row.into(),
         }

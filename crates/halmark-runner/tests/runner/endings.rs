@@ -21,11 +21,14 @@ fn a_failure_keeps_the_finished_rows_and_spares_the_next_benchmark() {
         let mut fake = Fake::with(&["one", "two"], model, 1).failing_at(6);
         let outcomes = fake.run_all(options(|o| (o.repetitions, o.keep_outputs) = (3, true)));
         let [one, two] = outcomes.unwrap().try_into().unwrap();
-        let kinds: Vec<_> = one.rows.into_iter().map(|row| row.kind).collect();
-        let message = "shape mismatch".to_string();
-        assert_eq!(one.error.unwrap().to_string(), message);
-        let failed = RowKind::Error { index: 1, message };
-        assert_eq!(kinds, [RowKind::Repetition { index: 0 }, failed]);
+        assert_eq!(one.error.unwrap().to_string(), "shape mismatch");
+        let [finished, failed] = one.rows.try_into().unwrap();
+        assert!(matches!(
+            finished.kind,
+            RowKind::Repetition { index: 0, .. }
+        ));
+        assert!(matches!(failed.kind, RowKind::Error { index: 1, .. }));
+        assert_eq!(failed.error_message(), Some("shape mismatch"));
         assert_eq!((one.outputs, one.cancelled), (None, false));
         assert_eq!((two.error, two.rows.len(), fake.calls), (None, 7, 18));
         assert!(two.rows.iter().all(|row| row.family_index == 1));

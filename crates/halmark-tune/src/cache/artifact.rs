@@ -76,5 +76,5 @@ fn damaged(cause: &str) -> Error {
 }
 
 fn corrupt(message: impl ToString) -> Error {
-    Error::new(ErrorKind::Corrupt, message)
+    Error::new(ErrorKind::Malformed, message)
 }

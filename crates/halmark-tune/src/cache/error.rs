@@ -18,9 +18,9 @@ pub enum ErrorKind {
     /// A file could not be read, locked or written.
     Io,
     /// A cache file or an artifact is damaged, or of an unknown version.
-    Corrupt,
+    Malformed,
     /// A timing or a selection makes no sense.
-    Invalid,
+    InvalidUse,
 }
 
 impl Error {

@@ -40,7 +40,7 @@ impl CacheFile {
                  it is; move it away, or empty it with `halmark cache clear --force`",
                 self.path.display()
             );
-            Error::new(ErrorKind::Corrupt, message)
+            Error::new(ErrorKind::Malformed, message)
         })
     }
 

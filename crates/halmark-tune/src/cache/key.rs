@@ -56,7 +56,7 @@ impl Part {
     ];
 
     /// The name in files, such as `fixed_values`.
-    pub fn id(self) -> &'static str {
+    pub fn as_str(self) -> &'static str {
         match self {
             Self::Source => "shader_source",
             Self::Entry => "entry",
@@ -76,7 +76,7 @@ impl Part {
 
 impl fmt::Display for Part {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.id().replace('_', " "))
+        f.write_str(&self.as_str().replace('_', " "))
     }
 }
 

@@ -39,7 +39,7 @@ impl Timing {
     pub fn new(median_ns: u64, samples: u32) -> Result<Self> {
         if samples == 0 {
             let message = "a timing needs at least one sample";
-            return Err(Error::new(ErrorKind::Invalid, message));
+            return Err(Error::new(ErrorKind::InvalidUse, message));
         }
         Ok(Self {
             median_ns,
@@ -177,7 +177,7 @@ impl Record {
             .filter(|&index| self.trials[index].outcome.is_ok())
             .ok_or_else(|| {
                 let message = "only a candidate that has a timing can be selected";
-                Error::new(ErrorKind::Invalid, message)
+                Error::new(ErrorKind::InvalidUse, message)
             })?;
         self.selected = Some(index);
         Ok(())

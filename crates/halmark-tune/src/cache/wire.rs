@@ -95,7 +95,7 @@ impl WireRecord {
             module,
             dims,
             key: parts
-                .map(|(part, text)| (part.id().into(), text.into()))
+                .map(|(part, text)| (part.as_str().into(), text.into()))
                 .collect(),
             selected: record.selected,
             trials: record.trials.iter().map(WireTrial::new).collect(),
@@ -105,7 +105,7 @@ impl WireRecord {
     fn check(mut self) -> Result<Record, String> {
         let mut key = Key(Default::default());
         for (part, text) in Part::ALL.into_iter().zip(&mut key.0) {
-            let id = part.id();
+            let id = part.as_str();
             *text = (self.key.remove(id)).ok_or_else(|| format!("its key lacks `{id}`"))?;
         }
         if let Some(unknown) = self.key.keys().next() {

@@ -17,7 +17,7 @@ type Outcome = Result<(u64, u32), String>;
 fn refusal(bytes: &[u8]) -> String {
     let mut cache = Cache::new();
     let error = cache.import(bytes).unwrap_err();
-    assert_eq!((error.kind(), cache), (ErrorKind::Corrupt, Cache::new()));
+    assert_eq!((error.kind(), cache), (ErrorKind::Malformed, Cache::new()));
     error.to_string()
 }
 

@@ -46,7 +46,7 @@ fn a_corrupt_file_stays_until_it_is_reset() {
             file.update(|_| Ok(())).err(),
             file.clear().err(),
         ] {
-            assert_eq!(error.unwrap().kind(), ErrorKind::Corrupt);
+            assert_eq!(error.unwrap().kind(), ErrorKind::Malformed);
         }
         assert_eq!(fs::read_to_string(file.path()).unwrap(), contents);
     }

@@ -54,9 +54,9 @@ fn only_what_was_measured_can_be_selected() {
     let mut record = before.clone();
     for (size, launched) in [(32, 32), (128, 128), (64, 128)] {
         let error = record.select(&wg(size), launches(launched)).unwrap_err();
-        assert_eq!(error.kind(), ErrorKind::Invalid);
+        assert_eq!(error.kind(), ErrorKind::InvalidUse);
         assert_eq!(record, before);
     }
     assert_eq!(record.trial(&wg(64), Some(launches(128))), None);
-    assert_eq!(Timing::new(1, 0).unwrap_err().kind(), ErrorKind::Invalid);
+    assert_eq!(Timing::new(1, 0).unwrap_err().kind(), ErrorKind::InvalidUse);
 }

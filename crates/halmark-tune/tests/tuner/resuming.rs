@@ -35,7 +35,7 @@ fn a_search_stopped_before_its_finals_is_decided_anew() {
         None => ControlFlow::Break(()),
     };
     let error = project.observe(stop_at_the_finals).unwrap_err();
-    assert_eq!(error.kind(), ErrorKind::Interrupted);
+    assert_eq!(error.kind(), ErrorKind::Cancelled);
     let kernel = project.tune();
     assert_eq!(counts(&kernel), [0, 3]);
     assert_eq!(winner(&kernel), "COST=200");

@@ -103,7 +103,7 @@ fn a_bad_request_launches_nothing() {
         let mut project = Project::new(&[("twice", lines)], ONE_STEP);
         project.options.samples = samples;
         let error = project.try_tune().unwrap_err();
-        assert_eq!(error.kind(), ErrorKind::InvalidRequest);
+        assert_eq!(error.kind(), ErrorKind::InvalidOption);
         assert!(error.to_string().contains(expected), "{error}");
         assert_eq!(project.fake.launches(), 0);
     }

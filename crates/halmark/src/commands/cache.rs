@@ -124,7 +124,7 @@ fn record_json(record: &Record) -> Value {
         "selected": winner.map(values_json),
         "explicit": record.selection().is_some(),
         "median_ns": winner.and_then(Trial::timing).map(Timing::median_ns),
-        "key": Map::from_iter(key.map(|(part, text)| (part.id().into(), text.into()))),
+        "key": Map::from_iter(key.map(|(part, text)| (part.as_str().into(), text.into()))),
         "candidates": Vec::from_iter(record.trials().iter().map(candidate)),
     })
 }

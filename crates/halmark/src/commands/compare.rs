@@ -138,7 +138,7 @@ fn for_page(flags: &CompareFlags, comparison: &Comparison) -> halmark_html::Comp
         shown.baseline_ns = Some(row.baseline_ns);
         shown.candidate_ns = Some(row.candidate_ns());
         shown.ratio = Some(row.ratio);
-        shown.interval = row.interval.map(Into::into);
+        shown.interval = row.interval;
         page.rows.push(shown);
     }
     for added in &comparison.added {

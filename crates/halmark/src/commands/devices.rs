@@ -5,7 +5,7 @@ use crate::flags::{DevicesFlags, ListFlags, Listing};
 use crate::terminal::table;
 use anyhow::{Result, ensure};
 use halmark_hal::{DeviceInfo, DeviceKind};
-use halmark_host::{Host, HostOptions};
+use halmark_host::{Host, Options};
 use serde_json::json;
 
 const DRIVERS: [(&str, &str); 6] = [
@@ -55,7 +55,7 @@ fn devices_of(driver: &str) -> Result<Vec<DeviceInfo>> {
         driver.is_empty() || DRIVERS.iter().any(|(name, _)| *name == driver),
         "there is no driver `{driver}`; --list_drivers shows those there are"
     );
-    let mut devices = Host::new(HostOptions::default()).list();
+    let mut devices = Host::new(Options::default()).list();
     devices.retain(|info| {
         info.name.starts_with(driver) || (driver == "wgpu" && info.kind != DeviceKind::Cpu)
     });

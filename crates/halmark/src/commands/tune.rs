@@ -68,9 +68,10 @@ pub(crate) fn run(flags: &TuneFlags) -> Result<()> {
     let source = flags.module.open()?;
     let request = flags.call.request();
     let mut targets = Vec::new();
-    for (manifest, settings, inputs) in source.tuning_targets(&request, &flags.tune)? {
+    for target in source.tuning_targets(&request, &flags.tune)? {
+        let (manifest, settings) = (target.manifest, target.settings);
         let mut options = Options::default();
-        options.cases = cases(flags, &request, &manifest, &settings, inputs)?;
+        options.cases = cases(flags, &request, &manifest, &settings, target.shader_inputs)?;
         options.tolerance = flags.results.tolerance();
         options.budget = flags.budget.unwrap_or_default();
         options.seed = request.seed;
@@ -104,7 +105,7 @@ pub(crate) fn run(flags: &TuneFlags) -> Result<()> {
             let report = halmark_tune::tune(&device, manifest, settings, &cache, options, observer);
             line.erase();
             let report = report.map_err(|error| match error.kind() {
-                ErrorKind::Interrupted => {
+                ErrorKind::Cancelled => {
                     terminal::say("note: the finished measurements are saved; tune again to go on");
                     anyhow::Error::from(Exit::Interrupted)
                 }

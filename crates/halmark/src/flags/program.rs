@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::builder::BoolishValueParser;
 use clap::{ArgAction, Args, ValueEnum};
 use halmark_hal::Device;
-use halmark_host::{Host, HostOptions, LoadOptions, Request, Source, Workload};
+use halmark_host::{Host, LoadOptions, Request, Source, Workload};
 use halmark_iree::Parameters;
 use halmark_program::{Function, Value, doubt_about_inputs};
 use halmark_runner::parse_duration;
@@ -152,7 +152,7 @@ impl DeviceFlags {
 
     fn host(&self) -> Result<Host> {
         halmark_cpu::report_kernel_crashes()?;
-        let mut options = HostOptions::default();
+        let mut options = halmark_host::Options::default();
         options.workers = self.task_topology_group_count.filter(|&count| count > 0);
         options.max_workers = self
             .task_topology_max_group_count
