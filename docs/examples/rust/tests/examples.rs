@@ -1,0 +1,39 @@
+//! Runs each example.
+
+use halmark_tests::{Invocation, fixture};
+use std::io::{self, Write};
+
+#[test]
+fn a_vmfb_is_called() {
+    Invocation::new(env!("CARGO_BIN_EXE_call_vmfb"))
+        .arg(fixture("matmul").compile())
+        .args(["main", "64x64xf32=1", "64x64xf32=1", "64x32xf32=0.5"])
+        .run()
+        .success()
+        .stdout_has("64x32xf32=[131072 131072");
+}
+
+#[test]
+fn a_hand_built_graph_gets_dispatch_rows() {
+    Invocation::new(env!("CARGO_BIN_EXE_graph_rows"))
+        .with_vulkan()
+        .run()
+        .success()
+        .stdout_has("BM_main/square")
+        .stdout_has("BM_main/halve");
+}
+
+#[test]
+fn results_from_elsewhere_are_formatted() {
+    let (reader, mut writer) = io::pipe().unwrap();
+    writer
+        .write_all(b"BM_sort 40 2500\nBM_hash 900 125\n")
+        .unwrap();
+    drop(writer);
+    let run = Invocation::new(env!("CARGO_BIN_EXE_format_results"))
+        .arg("json")
+        .stdin(reader)
+        .run();
+    assert_eq!(run.success().row("BM_sort")["real_time"], 2.5);
+    assert_eq!(run.row("BM_hash")["iterations"], 900);
+}
