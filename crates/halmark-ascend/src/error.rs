@@ -3,7 +3,8 @@
 use std::io;
 use std::path::Path;
 
-pub(crate) type Result<T> = std::result::Result<T, Error>;
+/// The result of a run.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// A failure, with a message that names its cause.
 #[derive(Debug, thiserror::Error)]
@@ -18,7 +19,7 @@ pub struct Error {
 #[non_exhaustive]
 pub enum ErrorKind {
     /// A device, version or operator is not valid, or there is no script to run.
-    Options,
+    InvalidOption,
     /// The machine lacks a package, a variable, a device or msprof.
     Environment,
     /// The database cannot be read.
@@ -28,7 +29,7 @@ pub enum ErrorKind {
     /// A file or folder cannot be read or written.
     Io,
     /// The caller asked to stop.
-    Interrupted,
+    Cancelled,
 }
 
 impl Error {
@@ -48,14 +49,14 @@ impl Error {
     }
 
     pub(crate) fn interrupted() -> Self {
-        Self::new(ErrorKind::Interrupted, "interrupted")
+        Self::new(ErrorKind::Cancelled, "interrupted")
     }
 }
 
 impl From<halmark_db::Error> for Error {
     fn from(error: halmark_db::Error) -> Self {
         let kind = match error.kind() {
-            halmark_db::ErrorKind::UnknownOperator => ErrorKind::Options,
+            halmark_db::ErrorKind::UnknownOperator => ErrorKind::InvalidOption,
             _ => ErrorKind::Database,
         };
         match std::error::Error::source(&error) {

@@ -45,7 +45,7 @@ mod stack;
 mod status;
 mod working_copy;
 
-pub use error::{Error, ErrorKind};
+pub use error::{Error, ErrorKind, Result};
 pub use notice::Notice;
 pub use options::{Ranks, ReplayOptions};
 pub use python::Python;

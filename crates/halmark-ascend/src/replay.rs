@@ -159,7 +159,7 @@ fn is_complete(files: &[Progress], notify: &mut Notify) -> bool {
 fn find_script(options: &ReplayOptions) -> Result<PathBuf> {
     let Some(script) = &options.script else {
         let message = "give --prof-path to read a profile, or --replay-script to make one";
-        return Err(Error::new(ErrorKind::Options, message));
+        return Err(Error::new(ErrorKind::InvalidOption, message));
     };
     if !script.is_file() {
         let message = format!(

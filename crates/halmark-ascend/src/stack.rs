@@ -52,7 +52,7 @@ impl Stack {
         if !DEVICES.contains(&device) {
             let known = DEVICES.join(", ");
             let message = format!("unknown device `{device}`; the devices are {known}");
-            return Err(Error::new(ErrorKind::Options, message));
+            return Err(Error::new(ErrorKind::InvalidOption, message));
         }
         let name = self.folder_name(python)?;
         Ok(data_root.join(device).join("vllm_ascend").join(name))
@@ -70,14 +70,14 @@ impl Stack {
                     "`{text}` is no {package} version: give letters and digits, joined by single \
                      `.`, `_`, `+` or `-`"
                 );
-                Error::new(ErrorKind::Options, message)
+                Error::new(ErrorKind::InvalidOption, message)
             })?);
         }
         match given {
             [Some(name), None, None] if is_folder_name(name) => return Ok(name.into()),
             [Some(name), ..] if is_folder_name(name) => {
                 let message = format!("`{name}` names a whole folder, so give no other version");
-                return Err(Error::new(ErrorKind::Options, message));
+                return Err(Error::new(ErrorKind::InvalidOption, message));
             }
             _ => {}
         }

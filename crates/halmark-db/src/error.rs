@@ -16,7 +16,7 @@ pub enum ErrorKind {
     /// A file, a folder or the profile in it is not there.
     NotFound,
     /// A file is not a table of the expected form, or can be read in two ways.
-    InvalidFile,
+    Malformed,
     /// A file is past a limit.
     LimitExceeded,
     /// An option, a query or a measurement cannot be used as it is given.
@@ -69,13 +69,13 @@ impl Error {
     /// A fault of a whole file.
     pub(crate) fn in_file(path: &Path, message: impl Display) -> Self {
         let message = format!("{}: {message}", path.display());
-        Self::new(ErrorKind::InvalidFile, message)
+        Self::new(ErrorKind::Malformed, message)
     }
 
     /// A fault of one line of a file.
     pub(crate) fn at_line(path: &Path, line: u64, message: impl Display) -> Self {
         let message = format!("{}, line {line}: {message}", path.display());
-        Self::new(ErrorKind::InvalidFile, message)
+        Self::new(ErrorKind::Malformed, message)
     }
 
     pub(crate) fn with_source(self, source: io::Error) -> Self {

@@ -83,5 +83,5 @@ pub struct UpdateOptions {
     /// The replay's outcome, for the report.
     pub status: Option<RunStatus>,
     /// What came up while measuring, for the report.
-    pub notices: Vec<String>,
+    pub warnings: Vec<String>,
 }

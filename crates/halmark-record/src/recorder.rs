@@ -25,14 +25,13 @@ pub struct Options {
     pub operators: Vec<String>,
     /// The real loop ranges of IREE functions whose names have dynamic ones, by those names.
     pub loop_ranges: BTreeMap<String, Vec<u64>>,
-    /// Ends the recording at the next call once it is set.
-    pub cancel: Arc<AtomicBool>,
 }
 
 /// Collects the rows of one or more programs on the same devices.
 #[derive(Debug)]
-pub struct Recorder {
+pub struct Recorder<'a> {
     options: Options,
+    cancel: Option<&'a AtomicBool>,
     devices: Vec<Device>,
     origin: Origin,
     isolator: Isolator,
@@ -66,7 +65,7 @@ enum Rows<'a> {
 /// The row of each launch of one benchmark.
 type Launches = HashMap<LaunchKey, usize>;
 
-impl Recorder {
+impl<'a> Recorder<'a> {
     /// A recorder for programs on `devices`, which must all be alike.
     pub fn new(devices: &[Device], options: Options) -> Result<Self> {
         Runner::new(options.runner.clone()).map_err(Error::unsuitable)?;
@@ -78,6 +77,7 @@ impl Recorder {
         });
         Ok(Self {
             options,
+            cancel: None,
             devices: watched,
             origin: origin::origin(devices)?,
             isolator,
@@ -89,6 +89,13 @@ impl Recorder {
             unsized_functions: BTreeSet::new(),
             runner_warnings: Vec::new(),
         })
+    }
+
+    /// Makes no further call once `flag` is set.
+    #[must_use]
+    pub fn with_cancellation(mut self, flag: &'a AtomicBool) -> Self {
+        self.cancel = Some(flag);
+        self
     }
 
     /// The devices on which to load the programs, in place of those that were given.
@@ -239,8 +246,10 @@ impl Recorder {
     ) -> Result<Outcome> {
         // A run that failed may have left samples behind.
         self.log.take();
-        let runner = Runner::new(options).map_err(Error::unsuitable)?;
-        let mut runner = runner.with_cancellation(&self.options.cancel);
+        let mut runner = Runner::new(options).map_err(Error::unsuitable)?;
+        if let Some(flag) = self.cancel {
+            runner = runner.with_cancellation(flag);
+        }
         let outcomes = runner.run(program, std::slice::from_ref(benchmark));
         match outcomes.map_err(Error::unsuitable)?.pop() {
             Some(Outcome {

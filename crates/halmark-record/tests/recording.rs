@@ -10,7 +10,7 @@ use halmark_record::{ErrorKind, Options, Recorder};
 use halmark_runner::{Benchmark, MinTime};
 use halmark_tensor::ElementType;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::AtomicBool;
 
 /// A launch as its kernel's name, its nanoseconds, its buffer's length and its uniform.
 type Step = (&'static str, u32, usize, u32);
@@ -30,7 +30,7 @@ fn graph(steps: &[Step]) -> Graph {
     builder.build().unwrap()
 }
 
-fn recorder(mut options: Options) -> (Recorder, Arc<MockBackend>) {
+fn recorder(mut options: Options) -> (Recorder<'static>, Arc<MockBackend>) {
     options.runner.min_time = MinTime::Iterations(4);
     let backend = Arc::new(MockBackend::default());
     let recorder = Recorder::new(&[Device::new(backend.clone())], options).unwrap();
@@ -147,9 +147,9 @@ fn a_kernel_without_a_usable_sample_gets_no_row() {
 
 #[test]
 fn a_cancelled_recording_is_an_error() {
-    let options = Options::default();
-    options.cancel.store(true, Ordering::Relaxed);
-    let error = record(&mut recorder(options).0, &[("a", 1000, 8, 0)]).unwrap_err();
+    let flag = AtomicBool::new(true);
+    let mut recorder = recorder(Options::default()).0.with_cancellation(&flag);
+    let error = record(&mut recorder, &[("a", 1000, 8, 0)]).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Cancelled);
 }
 

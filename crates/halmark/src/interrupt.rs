@@ -28,10 +28,6 @@ impl Interrupt {
         &self.0
     }
 
-    pub(crate) fn shared_flag(&self) -> Arc<AtomicBool> {
-        Arc::clone(&self.0)
-    }
-
     pub(crate) fn is_raised(&self) -> bool {
         self.0.load(Ordering::Relaxed)
     }

@@ -97,7 +97,7 @@ impl Groups {
         group
     }
 
-    pub(super) fn notices(&self) -> Vec<String> {
+    pub(super) fn warnings(&self) -> Vec<String> {
         let mixed = self.mixed.iter().map(|(operator, [first, other])| {
             format!(
                 "{} rows with different operands share a signature, and so one time: {} and {}",

@@ -24,7 +24,7 @@ pub struct ProfileOptions {
     /// The `EP Size` of its `DispatchFFNCombine` rows. 0 is the same as none.
     pub ep_size: Option<u32>,
     /// Takes what a profiler that may have crashed has left: each file up to its first fault, which
-    /// becomes a notice. A fault is then an error only if no row counts.
+    /// becomes a warning. A fault is then an error only if no row counts.
     pub salvage: bool,
 }
 
@@ -37,7 +37,7 @@ pub struct ProfileOptions {
 #[derive(Clone, Debug)]
 pub struct Profile {
     measurements: Vec<Measurement>,
-    notices: Vec<String>,
+    warnings: Vec<String>,
     is_complete: bool,
 }
 
@@ -77,8 +77,8 @@ impl Profile {
     }
 
     /// What was left out or is in doubt, a line each, for people.
-    pub fn notices(&self) -> &[String] {
-        &self.notices
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
     }
 
     /// Whether it has measurements, and every file was read to its end.
@@ -105,8 +105,8 @@ impl Profile {
                 drop(sender.send(batch))
             })
         })?;
-        let mut notices = omissions.notices;
-        notices.extend(groups.notices());
+        let mut warnings = omissions.warnings;
+        warnings.extend(groups.warnings());
         let measurements = groups.into_measurements();
         if measurements.is_empty() {
             if let Some(fault) = omissions.first_fault {
@@ -114,21 +114,21 @@ impl Profile {
             }
             // A replay in which no row got a time is still one to report on.
             if context == Context::InModel || omissions.has_odd_rows && !options.salvage {
-                return Err(no_usable_row(first, notices));
+                return Err(no_usable_row(first, warnings));
             }
-            notices.push(format!("{NO_USABLE_ROW}, so no time is stored"));
+            warnings.push(format!("{NO_USABLE_ROW}, so no time is stored"));
         }
         Ok(Self {
             is_complete: !measurements.is_empty() && !omissions.has_unread_files,
             measurements,
-            notices,
+            warnings,
         })
     }
 }
 
-fn no_usable_row(path: &Path, notices: Vec<String>) -> Error {
+fn no_usable_row(path: &Path, warnings: Vec<String>) -> Error {
     let mut causes = vec![NO_USABLE_ROW.to_owned()];
-    causes.extend(notices);
+    causes.extend(warnings);
     causes.push("profile again, with operators running and shapes recorded".to_owned());
     Error::in_file(path, causes.join("; "))
 }

@@ -68,7 +68,7 @@ impl Batch {
 
 /// What gave no samples.
 pub(super) struct Omissions {
-    pub(super) notices: Vec<String>,
+    pub(super) warnings: Vec<String>,
     /// Whether a row was left out for more than its duration.
     pub(super) has_odd_rows: bool,
     /// Whether a file was left out, wholly or from some line on.
@@ -105,16 +105,16 @@ pub(super) fn read(
         }
     }
     deliver(rows.batch);
-    let notices = [
-        rows.short.notice("fewer cells than the header"),
-        rows.no_operator.notice("no operator type"),
-        rows.no_shapes.notice("no shapes"),
-        rows.no_duration.notice("no duration above 0"),
+    let warnings = [
+        rows.short.warning("fewer cells than the header"),
+        rows.no_operator.warning("no operator type"),
+        rows.no_shapes.warning("no shapes"),
+        rows.no_duration.warning("no duration above 0"),
     ];
     Ok(Omissions {
         has_odd_rows: rows.short.count + rows.no_operator.count + rows.no_shapes.count > 0,
         has_unread_files: !unread.is_empty(),
-        notices: notices.into_iter().flatten().chain(unread).collect(),
+        warnings: warnings.into_iter().flatten().chain(unread).collect(),
         first_fault,
     })
 }
@@ -205,7 +205,7 @@ impl LeftOut {
         self.count += 1;
     }
 
-    fn notice(&self, fault: &str) -> Option<String> {
+    fn warning(&self, fault: &str) -> Option<String> {
         let Self { count, first } = self;
         match count {
             0 => None,

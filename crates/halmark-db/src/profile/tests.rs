@@ -41,7 +41,7 @@ fn both_profilers_give_the_least_time_and_the_counters_means() {
     for header in [SUMMARY, DETAILS] {
         let profile = isolated(header, rows).unwrap();
         assert_eq!(times(&profile), [("Sort", 5.0), ("Add", 3.0)]);
-        assert!(profile.notices().is_empty());
+        assert!(profile.warnings().is_empty());
         let sort = &profile.measurements()[0];
         assert_eq!((sort.operands.core.as_str(), sort.in_model), ("VEC", None));
         let counters = [0, 1, 2].map(|index| sort.isolated_counters.get(index));
@@ -65,9 +65,12 @@ fn unusable_rows_are_counted_and_never_win() {
         ("1 profile row with no shapes", "line 11)"),
         ("6 profile rows with no duration", "line 2)"),
     ];
-    assert_eq!(profile.notices().len(), expected.len());
-    for (notice, (cause, line)) in profile.notices().iter().zip(expected) {
-        assert!(notice.contains(cause) && notice.ends_with(line), "{notice}");
+    assert_eq!(profile.warnings().len(), expected.len());
+    for (warning, (cause, line)) in profile.warnings().iter().zip(expected) {
+        assert!(
+            warning.contains(cause) && warning.ends_with(line),
+            "{warning}"
+        );
     }
 }
 
@@ -80,10 +83,10 @@ MatMulV2,CUBE,"5,3;5,7","3,7",5,,
 "#;
     let profile = isolated(SUMMARY, rows).unwrap();
     assert_eq!(times(&profile), [("MatMulV2", 3.0), ("MatMulV2", 9.0)]);
-    let [notice] = profile.notices() else {
-        panic!("{:?}", profile.notices());
+    let [warning] = profile.warnings() else {
+        panic!("{:?}", profile.warnings());
     };
-    assert!(notice.ends_with("`3,5;7,5 -> 3,7` and `3,5;5,7 -> 3,7`"));
+    assert!(warning.ends_with("`3,5;7,5 -> 3,7` and `3,5;5,7 -> 3,7`"));
 }
 
 #[test]
@@ -92,8 +95,8 @@ fn scalars_of_different_types_are_told() {
     let rows = "Mul,;,F;F,2\nMul,;,I;I,1\nPad,4;,F;F,3\nPad,4;(),F;DT_UNDEFINED,4\n";
     let profile = isolated(header, rows).unwrap();
     assert_eq!(times(&profile), [("Mul", 1.0), ("Pad", 3.0)]);
-    assert_eq!(profile.notices().len(), 1);
-    assert!(profile.notices()[0].ends_with("of F;F` and `; -> N/A of I;I`"));
+    assert_eq!(profile.warnings().len(), 1);
+    assert!(profile.warnings()[0].ends_with("of F;F` and `; -> N/A of I;I`"));
 }
 
 #[test]
@@ -186,7 +189,7 @@ fn a_replay_without_times_is_empty_and_a_model_without_times_is_refused() {
     for rows in ["", "Add,,4,4,N/A,,\n"] {
         let profile = isolated(SUMMARY, rows).unwrap();
         assert!(profile.measurements().is_empty() && !profile.is_complete());
-        assert!(profile.notices().last().unwrap().contains(NO_USABLE_ROW));
+        assert!(profile.warnings().last().unwrap().contains(NO_USABLE_ROW));
 
         let folder = TempDir::new().unwrap();
         let path = write(&folder, "any.csv", DETAILS, rows);
@@ -211,10 +214,10 @@ fn salvage_keeps_the_rows_before_each_fault() {
     let read = |files| Profile::read_isolated(files, &options);
     let profile = read(&files[..]).unwrap();
     assert_eq!(times(&profile), [("Add", 12.0), ("Sort", 3.0)]);
-    assert_eq!((profile.notices().len(), profile.is_complete()), (3, false));
-    assert!(read(&files[3..]).unwrap().is_complete());
     assert_eq!(
-        read(&files[..1]).unwrap_err().kind(),
-        ErrorKind::InvalidFile
+        (profile.warnings().len(), profile.is_complete()),
+        (3, false)
     );
+    assert!(read(&files[3..]).unwrap().is_complete());
+    assert_eq!(read(&files[..1]).unwrap_err().kind(), ErrorKind::Malformed);
 }

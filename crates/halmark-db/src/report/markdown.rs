@@ -32,12 +32,12 @@ pub(super) fn page(findings: &Findings, totals: Totals, hotspots: &[Hotspot]) ->
     page
 }
 
-/// The section that keeps the notices in the saved report, if there are any.
-pub(super) fn notes(notices: &[String]) -> String {
-    if notices.is_empty() {
+/// The section that keeps the warnings in the saved report, if there are any.
+pub(super) fn notes(warnings: &[String]) -> String {
+    if warnings.is_empty() {
         return String::new();
     }
-    let items = notices.iter().map(|it| format!("- {}\n", escaped(it)));
+    let items = warnings.iter().map(|it| format!("- {}\n", escaped(it)));
     section("Notes", &items.collect::<String>())
 }
 

@@ -20,7 +20,7 @@ const MAX_EXAMPLES: usize = 3;
 /// What an update did, or on a dry run would do.
 #[derive(Clone, Debug)]
 pub struct Report {
-    notices: Vec<String>,
+    warnings: Vec<String>,
     markdown: String,
     saved: Vec<PathBuf>,
     totals: Totals,
@@ -28,11 +28,11 @@ pub struct Report {
 
 impl Report {
     /// Warnings, one line each: first those of the options, then the update's own.
-    pub fn notices(&self) -> &[String] {
-        &self.notices
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
     }
 
-    /// The report, without the notices. It ends in a line break.
+    /// The report, without the warnings. It ends in a line break.
     pub fn markdown(&self) -> &str {
         &self.markdown
     }
@@ -81,7 +81,7 @@ struct Totals {
 
 /// What an update collects for its report.
 pub(crate) struct Findings {
-    pub(crate) notices: Vec<String>,
+    pub(crate) warnings: Vec<String>,
     pub(crate) files: Vec<FileSummary>,
     pub(crate) left_out: Vec<LeftOut>,
     status: Option<RunStatus>,
@@ -176,7 +176,7 @@ struct Hotspot<'a> {
 impl Findings {
     pub(crate) fn new(options: &UpdateOptions) -> Self {
         Self {
-            notices: options.notices.clone(),
+            warnings: options.warnings.clone(),
             files: Vec::new(),
             left_out: Vec::new(),
             status: options.status.clone(),
@@ -193,7 +193,7 @@ impl Findings {
         let mut report = self.report(&hotspots);
         let stamp = chrono::Local::now().format("%Y%m%d_%H%M%S").to_string();
         let [page, list] = free_paths(&folder.join(DIRECTORY), &stamp);
-        let notes = markdown::notes(&report.notices);
+        let notes = markdown::notes(&report.warnings);
         let list_name = list.file_name().unwrap_or_default().display();
         let text = format!(
             "{}{notes}\nFull hotspot CSV: {list_name}\n",
@@ -217,7 +217,7 @@ impl Findings {
             hotspots: hotspots.len(),
         };
         Report {
-            notices: self.notices.iter().map(|it| one_line(it)).collect(),
+            warnings: self.warnings.iter().map(|it| one_line(it)).collect(),
             markdown: markdown::page(self, totals, hotspots),
             saved: Vec::new(),
             totals,

@@ -79,7 +79,7 @@ impl From<StoreError> for Error {
                 Self::new(crate::ErrorKind::Conflict, message)
             }
             StoreError::Link(_) | StoreError::Journal { .. } => {
-                Self::new(crate::ErrorKind::InvalidFile, message)
+                Self::new(crate::ErrorKind::Malformed, message)
             }
         }
     }

@@ -253,7 +253,7 @@ impl Merge<'_> {
     }
 
     fn note(&mut self, message: String) {
-        let notice = format!("{}: {message}", self.file.name());
-        self.findings.notices.push(notice);
+        let warning = format!("{}: {message}", self.file.name());
+        self.findings.warnings.push(warning);
     }
 }

@@ -86,8 +86,8 @@ impl<'a> Update<'a> {
         }
         if timeless > 0 {
             let timeless = counted(timeless, "workload");
-            let notice = format!("left out {timeless} without a usable time");
-            self.findings.notices.push(notice);
+            let warning = format!("left out {timeless} without a usable time");
+            self.findings.warnings.push(warning);
         }
     }
 
@@ -139,8 +139,8 @@ impl<'a> Update<'a> {
             let is_alias = self.has_aliases(operator) && !self.matmul_files.is_empty();
             let reason = match obstacle {
                 Some(obstacle) => {
-                    let notice = format!("left out {}: {obstacle}", excerpt(operator));
-                    self.findings.notices.push(notice);
+                    let warning = format!("left out {}: {obstacle}", excerpt(operator));
+                    self.findings.warnings.push(warning);
                     obstacle
                 }
                 None if is_alias && !may_create => continue,
@@ -178,8 +178,8 @@ impl<'a> Update<'a> {
         }
         self.has_changes = true;
         for note in table.retire_legacy() {
-            let notice = format!("{}: the update {note}", file.name());
-            self.findings.notices.push(notice);
+            let warning = format!("{}: the update {note}", file.name());
+            self.findings.warnings.push(warning);
         }
         if let Some(transaction) = &mut self.transaction {
             transaction.stage(&file.path, before, |writer| table.write(writer))?;
@@ -209,7 +209,7 @@ impl<'a> Update<'a> {
                 }
                 unmatched += 1;
                 if unmatched <= MAX_UNMATCHED_WARNINGS {
-                    self.findings.notices.push(format!(
+                    self.findings.warnings.push(format!(
                         "match-only profiling row did not match {}: {}",
                         own_file.unwrap_or(first_file).name(),
                         measurement.label()
@@ -219,8 +219,8 @@ impl<'a> Update<'a> {
         }
         if unmatched > MAX_UNMATCHED_WARNINGS {
             let more = counted(unmatched - MAX_UNMATCHED_WARNINGS, "more matmul shape");
-            let notice = format!("{more} matched no row; importing a profile adds such rows");
-            self.findings.notices.push(notice);
+            let warning = format!("{more} matched no row; importing a profile adds such rows");
+            self.findings.warnings.push(warning);
         }
     }
 

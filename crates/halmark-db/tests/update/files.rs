@@ -25,14 +25,14 @@ fn legacy_columns_are_renamed_or_dropped_when_the_file_is_written() {
     let text = "Input Shapes,MicroBench Duration(us),MicroBench Task Duration(us),\
                 MicroBench Kernel Duration(us),Owner\n4,12.5,13,14,me\n";
     let folder = Fixture::new().with("Add.csv", text);
-    assert!(folder.update(&[], &pruning()).notices().is_empty());
+    assert!(folder.update(&[], &pruning()).warnings().is_empty());
     assert_eq!(folder.text("Add.csv"), text);
 
     let report = folder.update(&add(), &all());
     let expected = "Input Shapes,Average Duration(us),Owner\r\n4,12.5,me\r\n8,3.000000,\r\n";
     assert_eq!(folder.text("Add.csv"), expected);
-    assert_notice(&report, "`MicroBench Task Duration(us)`, with 1 time");
-    assert_notice(&report, "`MicroBench Kernel Duration(us)`, with 1 time");
+    assert_warning(&report, "`MicroBench Task Duration(us)`, with 1 time");
+    assert_warning(&report, "`MicroBench Kernel Duration(us)`, with 1 time");
 }
 
 #[test]
@@ -43,7 +43,7 @@ fn a_row_s_only_time_outlives_its_legacy_column() {
     let report = folder.update(&add(), &all());
     let expected = "Input Shapes,Average Duration(us)\r\n1,13\r\n2,15\r\n3,5.0\r\n8,3.000000\r\n";
     assert_eq!(folder.text("Add.csv"), expected);
-    assert_notice(&report, "only time of 1 row from `MicroBench Task");
+    assert_warning(&report, "only time of 1 row from `MicroBench Task");
 }
 
 #[test]
@@ -68,8 +68,8 @@ fn another_dialect_is_rewritten_with_its_meaning() {
     let expected =
         "Input Shapes,Average Duration(us),Note\r\n\"4,4\",1.5,\"a,b\"\r\n8,3.000000,\r\n";
     assert_eq!(folder.text("Add.csv"), expected);
-    assert_notice(&report, "UTF-16LE, ';' between cells, decimal commas");
-    assert_notice(&report, "drops the title row `My times`");
+    assert_warning(&report, "UTF-16LE, ';' between cells, decimal commas");
+    assert_warning(&report, "drops the title row `My times`");
 }
 
 #[test]
@@ -105,7 +105,7 @@ fn other_files_are_left_alone() {
         .iter()
         .fold(folder, |it, file| it.with(file.0, file.1));
     let report = folder.update(&[timed("hcom", "1", "1", 1.0)], &pruning());
-    assert_notice(&report, "hcom.csv is no operator's table");
+    assert_warning(&report, "hcom.csv is no operator's table");
     assert_eq!(folder.database.operators().unwrap(), ["Add"]);
     for (name, content) in others {
         assert_eq!(fs::read(folder.path(name)).unwrap(), content);

@@ -70,8 +70,8 @@ fn a_name_cannot_leave_the_folder_or_hide_a_file() {
     let report = folder.update(&names.map(|name| timed(name, "8", "8", 3.0)), &all());
     assert_eq!(folder.names(), ["Add.csv", "reports"]);
     assert_eq!(fs::read_dir(folder.parent.path()).unwrap().count(), 1);
-    assert_eq!(report.notices().len(), names.len() - 1);
-    assert_notice(&report, "`add`: its name differs from Add.csv only in case");
+    assert_eq!(report.warnings().len(), names.len() - 1);
+    assert_warning(&report, "`add`: its name differs from Add.csv only in case");
 }
 
 #[test]

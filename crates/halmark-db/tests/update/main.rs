@@ -145,6 +145,6 @@ fn assert_contains(text: &str, part: &str) {
 }
 
 #[track_caller]
-fn assert_notice(report: &Report, part: &str) {
-    assert_contains(&report.notices().join("\n"), part);
+fn assert_warning(report: &Report, part: &str) {
+    assert_contains(&report.warnings().join("\n"), part);
 }

@@ -28,7 +28,7 @@ fn missing_only_keeps_rows_with_either_time_and_adds_none() {
 fn an_unusable_time_is_never_written() {
     let folder = Fixture::new().with_rows("Add.csv", &["1,1,5.0,"]);
     let times = [0.0, -1.0, f64::NAN, f64::INFINITY].map(|us| timed("Add", "1", "1", us));
-    assert_notice(&folder.update(&times, &pruning()), "left out 4 workloads");
+    assert_warning(&folder.update(&times, &pruning()), "left out 4 workloads");
     assert_eq!(folder.column("Add.csv", ISOLATED), ["5.0"]);
 }
 
@@ -40,7 +40,7 @@ fn only_the_first_duplicate_is_updated_and_a_hidden_difference_is_named() {
     let column = folder.column("Attention.csv", ISOLATED);
     assert_eq!(column, ["9.000000", "2.0"]);
     assert_contains(report.markdown(), "| Attention | 1     | 8 -> N/A (x2) |");
-    assert_notice(&report, "differ in `seq_len`");
+    assert_warning(&report, "differ in `seq_len`");
 }
 
 #[test]
@@ -57,7 +57,7 @@ fn a_matmul_prefers_its_own_type_and_takes_a_transposed_alias() {
         assert_eq!(counts(&report), [2, 0, 0, 0]);
         let expected = ["2.000000", "5.000000", ""];
         assert_eq!(folder.column("MatMulV2.csv", ISOLATED), expected);
-        assert!(report.notices().is_empty(), "{:?}", report.notices());
+        assert!(report.warnings().is_empty(), "{:?}", report.warnings());
         assert!(!report.markdown().contains("Without a File"));
     }
 }
@@ -76,15 +76,15 @@ fn a_matmul_that_no_file_lists_is_warned_of_once_and_never_added() {
         let report = folder.update(&times, &options);
         let warning =
             format!("match-only profiling row did not match MatMul{file}.csv: 3,8;6,8 -> 3,6");
-        assert_eq!(report.notices(), [warning]);
+        assert_eq!(report.warnings(), [warning]);
         assert_eq!(counts(&report), [0; 4]);
         assert_contains(report.markdown(), "## Missing Shapes\n_None_");
     }
 
     let many = Vec::from_iter((0..50).map(|size| timed("MatMulV2", &size.to_string(), "", 1.0)));
     let report = folder.update(&many, &all());
-    assert_eq!(report.notices().len(), 21);
-    assert_notice(&report, "30 more matmul shapes");
+    assert_eq!(report.warnings().len(), 21);
+    assert_warning(&report, "30 more matmul shapes");
 }
 
 #[test]
@@ -95,7 +95,7 @@ fn old_rows_get_the_incoming_ep_size_and_then_keep_to_it() {
     let folder = Fixture::new().with_rows(name, &["4,4,,"]);
     let report = folder.update(&folder.replayed(profile, Some(32)), &missing_only());
     assert_eq!(counts(&report), [1, 0, 0, 0]);
-    assert_notice(&report, "gives 32 to its 1 row");
+    assert_warning(&report, "gives 32 to its 1 row");
     folder.update(&folder.replayed(profile, Some(8)), &all());
     assert_eq!(folder.column(name, "EP Size"), ["32", "8"]);
 
@@ -103,7 +103,7 @@ fn old_rows_get_the_incoming_ep_size_and_then_keep_to_it() {
     let report = folder.update(&folder.replayed(profile, Some(8)), &all());
     assert_eq!(folder.header(name)[62..], ["EP Size"]);
     assert_eq!(folder.column(name, "EP Size"), ["8"]);
-    assert!(report.notices().is_empty(), "{:?}", report.notices());
+    assert!(report.warnings().is_empty(), "{:?}", report.warnings());
 }
 
 #[test]
@@ -116,7 +116,7 @@ fn a_counter_that_the_profile_lacks_keeps_its_cell() {
     let report = folder.update(&folder.replayed(profile, None), &all());
     let expected = format!("{header}\r\n4,6.000000,3.000000,0.5\r\n");
     assert_eq!(folder.text("Add.csv"), expected);
-    assert_notice(&report, "such as `MicroBench aiv_vec_ratio`");
+    assert_warning(&report, "such as `MicroBench aiv_vec_ratio`");
 }
 
 #[test]
@@ -143,7 +143,7 @@ fn pruning_keeps_a_time_in_any_column() {
     ] {
         let text = format!("Input Shapes,{ISOLATED},{column}\n1,,2.5\n2,,N/A\n");
         let folder = Fixture::new().with("Add.csv", text);
-        assert_notice(&folder.update(&[], &pruning()), "pruning keeps 1 row");
+        assert_warning(&folder.update(&[], &pruning()), "pruning keeps 1 row");
         let is_retired = column.contains("Task") || column.contains("Kernel");
         let column = if is_retired { ISOLATED } else { column };
         assert_eq!(folder.column("Add.csv", column), ["2.5"]);
@@ -154,7 +154,7 @@ fn pruning_keeps_a_time_in_any_column() {
 fn a_file_without_a_signature_column_grows_only_once() {
     let folder = Fixture::new().with("Add.csv", "Input Shapes,Average Duration(us)\n4,1.0\n");
     let times = [timed("Add", "4", "4", 3.0)];
-    assert_notice(&folder.update(&times, &all()), "column `Output Shapes`");
+    assert_warning(&folder.update(&times, &all()), "column `Output Shapes`");
     assert_eq!(counts(&folder.update(&times, &all())), [0; 4]);
     assert_eq!(folder.column("Add.csv", "Output Shapes"), ["", "4"]);
 }

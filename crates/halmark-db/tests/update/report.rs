@@ -70,7 +70,7 @@ fn the_report_is_returned_and_saved() {
     let mut status = RunStatus::default();
     (status.succeeded, status.skipped) = (2, 3);
     status.failed = vec![Failure::new("Sort", "out of\nmemory")];
-    let options = options(|it| (it.status, it.notices) = (Some(status), vec!["a note".into()]));
+    let options = options(|it| (it.status, it.warnings) = (Some(status), vec!["a note".into()]));
     let report = folder.update(&times, &options);
 
     assert_eq!(report.markdown(), EXPECTED);

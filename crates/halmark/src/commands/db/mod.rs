@@ -90,15 +90,15 @@ impl MergeFlags {
 }
 
 fn merge(database: &Database, profile: &Profile, mut options: UpdateOptions) -> Result<Report> {
-    options.notices.extend_from_slice(profile.notices());
+    options.warnings.extend_from_slice(profile.warnings());
     Ok(database.update(profile.measurements(), &options)?)
 }
 
-/// Prints the report with its notices before it and its files after it.
+/// Prints the report with its warnings before it and its files after it.
 fn print_report(report: &Report) -> Result<()> {
     let mut text = String::new();
-    for notice in report.notices() {
-        writeln!(text, "[WARN] {notice}")?;
+    for warning in report.warnings() {
+        writeln!(text, "[WARN] {warning}")?;
     }
     text += report.markdown();
     for path in report.saved() {
@@ -113,8 +113,8 @@ fn with_exit_status(error: anyhow::Error) -> anyhow::Error {
     let ascend = error.downcast_ref().map(halmark_ascend::Error::kind);
     let database = error.downcast_ref().map(halmark_db::Error::kind);
     match (ascend, database) {
-        (Some(Ascend::Interrupted), _) => Exit::Interrupted.into(),
-        (Some(Ascend::Options), _) | (_, Some(Db::UnknownOperator | Db::InvalidInput)) => {
+        (Some(Ascend::Cancelled), _) => Exit::Interrupted.into(),
+        (Some(Ascend::InvalidOption), _) | (_, Some(Db::UnknownOperator | Db::InvalidInput)) => {
             usage(format!("{error:#}"))
         }
         _ => error,

@@ -72,8 +72,8 @@ pub(super) fn run(flags: &RecordFlags) -> Result<()> {
     let mut update = flags.merge.options(Source::default());
     options.operators = std::mem::take(&mut update.operators);
     options.missing_from = (update.mode == UpdateMode::MissingOnly).then(|| database.clone());
-    options.cancel = Interrupt::catch()?.shared_flag();
-    let mut recorder = Recorder::new(&devices, options)?;
+    let interrupt = Interrupt::catch()?;
+    let mut recorder = Recorder::new(&devices, options)?.with_cancellation(interrupt.flag());
     update.source = Source::Recorded(recorder.origin().clone());
     database.check_source(&update.source)?;
 
@@ -87,7 +87,7 @@ pub(super) fn run(flags: &RecordFlags) -> Result<()> {
     // The points of a sweep that came before a failure are still worth keeping.
     if recorded.is_ok() {
         let warnings = recorder.warnings();
-        update.notices = Vec::from_iter(warnings.iter().flat_map(|it| it.lines()).map(Into::into));
+        update.warnings = Vec::from_iter(warnings.iter().flat_map(|it| it.lines()).map(Into::into));
     }
     print_report(&database.update(&measurements, &update)?)?;
     recorded

@@ -139,7 +139,7 @@ fn update_from(
     if options.prune && !profile.is_complete() {
         options.prune = false;
         let notice = "nothing is pruned, because the profile is incomplete";
-        options.notices.push(notice.into());
+        options.warnings.push(notice.into());
     }
     Ok((merge(database, &profile, options)?, profile.is_complete()))
 }
