@@ -59,7 +59,7 @@ fn violations(page: &str, metadata: &Value) -> Vec<String> {
             None if name == "halmark-tests" => violations.extend(dependencies.map(|other| {
                 format!("{name} checks the crates from outside, and may not depend on {other}")
             })),
-            None if matches!(name, "xtask" | "halmark-examples") => {}
+            None if matches!(name, "xtask" | "halmark-examples" | "halmark-fuzz") => {}
             None => violations.push(format!("{name} is missing from the table of layers")),
         }
     }

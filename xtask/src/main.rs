@@ -9,6 +9,7 @@
 
 mod bench;
 mod demo;
+mod fuzz;
 #[cfg(test)]
 mod layers;
 mod models;
@@ -26,6 +27,8 @@ Tasks:
   test [-- ARGS]   Install IREE's tools, and a Vulkan driver if there is none, under target/,
                    and run every test; ARGS go to `cargo test`
   fixtures         Regenerate the modules of `halmark demo` from their MLIR source
+  fuzz [TARGET]... [SECONDS]
+                   Run parsers under libFuzzer: by default all, for 60 s each; needs a C++ compiler
   models           Fetch and compile MiniLM and SqueezeNet, and check our results against IREE's
   lint-python      Install ruff and mypy under target/, and check the Python files
   record-timings   Time every candidate of two examples anew, for `bench search`
@@ -37,6 +40,7 @@ fn main() -> ExitCode {
     let result = match arguments[..] {
         ["test", "--", ref rest @ ..] | ["test", ref rest @ ..] => test::run(rest),
         ["fixtures"] => demo::regenerate(),
+        ["fuzz", ref rest @ ..] => fuzz::run(rest),
         ["models"] => models::run(),
         ["lint-python"] => python::lint(),
         ["record-timings"] => timings::record(),
