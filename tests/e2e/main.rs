@@ -12,7 +12,10 @@ mod drop_in;
 mod endings;
 mod examples;
 mod execution_models;
+mod formats;
 mod gpu;
+#[cfg(unix)]
+mod guides;
 mod hal_imports;
 mod html;
 mod isolate;
