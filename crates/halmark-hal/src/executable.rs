@@ -50,6 +50,8 @@ pub struct FunctionInfo {
     pub constant_count: usize,
     /// How many buffers each dispatch must bind.
     pub binding_count: usize,
+    /// The size of a workgroup along x, y and z, if the code declares one.
+    pub workgroup_size: Option<[u32; 3]>,
     /// Where it was written, if the code says so.
     pub source: Option<SourceLocation>,
 }
@@ -79,6 +81,7 @@ impl FunctionInfo {
             name: name.into(),
             constant_count,
             binding_count,
+            workgroup_size: None,
             source: None,
         }
     }

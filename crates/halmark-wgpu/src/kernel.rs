@@ -248,6 +248,7 @@ pub(crate) fn executable(kernels: Vec<Arc<Kernel>>) -> Executable {
     let functions = (kernels.iter().map(|kernel| &kernel.interface))
         .map(|it| {
             let mut info = FunctionInfo::new(&it.name, it.constant_count, it.parameters.len());
+            info.workgroup_size = Some(it.workgroup_size);
             info.source.clone_from(&it.source);
             info
         })
