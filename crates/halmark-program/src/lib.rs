@@ -40,6 +40,7 @@
 mod error;
 mod function;
 mod inputs;
+mod output_files;
 mod outputs;
 mod program;
 mod value;

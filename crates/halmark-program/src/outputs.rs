@@ -1,12 +1,12 @@
 //! Printing, saving and checking a function's outputs, in the forms of IREE's tools.
 
 use crate::inputs::hints;
+use crate::output_files::OutputFiles;
 use crate::{Error, ErrorKind, Function, Result, Value};
 use halmark_tensor::{ElementType, Tensor, Tolerance, ValueParser};
 use std::borrow::Cow;
-use std::fs::File;
-use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, Write};
+use std::path::PathBuf;
 use std::str::FromStr;
 
 /// Prints each output after `result[i]: `, with at most `max_elements` of each tensor.
@@ -72,6 +72,9 @@ impl FromStr for OutputTarget {
 }
 
 /// Sends each output to its target. What is printed goes to `out`.
+///
+/// Each file changes whole or not at all, and up to 100 files change only once all are written.
+/// A failure to print does not cost the files.
 pub fn save_outputs(
     out: &mut dyn Write,
     outputs: &[Value],
@@ -79,50 +82,24 @@ pub fn save_outputs(
     max_elements: usize,
 ) -> Result<()> {
     check_count("--output", targets.len(), outputs.len())?;
+    let mut printed = Ok(());
+    let mut files = OutputFiles::default();
     for (index, (output, target)) in outputs.iter().zip(targets).enumerate() {
-        let (path, append) = match target {
-            OutputTarget::Ignore => continue,
+        match target {
+            OutputTarget::Ignore => {}
             OutputTarget::Print => {
-                print_value(out, output, max_elements)
-                    .map_err(|error| invalid(format!("cannot print result[{index}]: {error}")))?;
-                continue;
+                let shown = print_value(out, output, max_elements).and_then(|()| out.flush());
+                let unprinted = |error| invalid(format!("cannot print result[{index}]: {error}"));
+                printed = printed.and(shown.map_err(unprinted));
             }
-            OutputTarget::Replace(path) => (path, false),
-            OutputTarget::Append(path) => (path, true),
-        };
-        save(output, path, append).map_err(|error| {
-            invalid(format!(
-                "cannot save result[{index}] to {}: {error}",
-                path.display()
-            ))
-        })?;
+            OutputTarget::Replace(path) => files.write(index, output, path, false)?,
+            OutputTarget::Append(path) => files.write(index, output, path, true)?,
+        }
     }
-    Ok(())
+    files.commit().and(printed)
 }
 
-fn save(output: &Value, path: &Path, append: bool) -> io::Result<()> {
-    let tensor = as_tensor(output).ok_or_else(|| {
-        io::Error::other("only tensors, buffers and numbers can be saved; print it with `-`")
-    })?;
-    let file = File::options()
-        .create(true)
-        .write(true)
-        .append(append)
-        .truncate(!append)
-        .open(path);
-    let mut file = BufWriter::new(file?);
-    if path
-        .extension()
-        .is_some_and(|extension| extension.eq_ignore_ascii_case("npy"))
-    {
-        tensor.write_npy(&mut file).map_err(io::Error::other)?;
-    } else {
-        file.write_all(tensor.bytes())?;
-    }
-    file.flush()
-}
-
-fn as_tensor(value: &Value) -> Option<Cow<'_, Tensor>> {
+pub(crate) fn as_tensor(value: &Value) -> Option<Cow<'_, Tensor>> {
     let made = match value {
         Value::Tensor(tensor) => return Some(Cow::Borrowed(tensor)),
         Value::Buffer(bytes) => Tensor::new(ElementType::I8, vec![bytes.len()], bytes.clone()),

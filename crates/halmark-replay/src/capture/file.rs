@@ -5,17 +5,15 @@ use crate::error::{ErrorKind, Fault};
 use crate::format::{
     FILE_HEADER_BYTES, FILE_LENGTH_OFFSET, MAGIC, MAJOR_VERSION, RECORD_HEADER_BYTES,
 };
-use atomic_write_file::AtomicWriteFile;
-use std::fs::{self, File};
+use halmark_file::{Draft, real_path};
+use std::fs;
 use std::io::{self, BufWriter, Seek, SeekFrom, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 const BUFFER_BYTES: usize = 256 << 10;
 
 pub(super) struct CaptureFile {
-    out: BufWriter<File>,
-    /// What puts a regular file in place. A device is written directly.
-    replacement: Option<AtomicWriteFile>,
+    out: BufWriter<Draft>,
     length: u64,
     records: u64,
 }
@@ -34,24 +32,16 @@ pub(super) struct Header {
 
 impl CaptureFile {
     pub(super) fn create(path: &Path) -> Result<Self, Fault> {
-        let (file, replacement) = match fs::metadata(path) {
-            Ok(metadata) if !metadata.is_file() => (open_device(path, &metadata)?, None),
-            _ => {
-                let replacement = AtomicWriteFile::open(follow_links(path)?)?;
-                (replacement.as_file().try_clone()?, Some(replacement))
-            }
-        };
         let header = Fields::new()
             .bytes(MAGIC)
             .u16(MAJOR_VERSION)
             .u16(0)
             .u32(FILE_HEADER_BYTES as u32)
             .zeros(12);
-        let mut out = BufWriter::with_capacity(BUFFER_BYTES, file);
+        let mut out = BufWriter::with_capacity(BUFFER_BYTES, seekable_draft(path)?);
         out.write_all(&header.0)?;
         Ok(Self {
             out,
-            replacement,
             length: FILE_HEADER_BYTES as u64,
             records: 0,
         })
@@ -83,41 +73,27 @@ impl CaptureFile {
     pub(super) fn finish(mut self) -> Result<(), Fault> {
         self.out.seek(SeekFrom::Start(FILE_LENGTH_OFFSET))?;
         self.out.write_all(&self.length.to_le_bytes())?;
-        self.out.flush()?;
-        drop(self.out);
-        Ok(self.replacement.map_or(Ok(()), AtomicWriteFile::commit)?)
+        let draft = self.out.into_inner().map_err(io::Error::from)?;
+        Ok(draft.commit()?)
     }
 }
 
-fn open_device(path: &Path, metadata: &fs::Metadata) -> Result<File, Fault> {
+fn seekable_draft(path: &Path) -> Result<Draft, Fault> {
     let unseekable = || {
         let message = "its header is written last, which a pipe or terminal does not allow; \
                        name a file";
         Fault::new(ErrorKind::InvalidUse, message)
     };
-    // Opening a pipe would block until it has a reader.
-    #[cfg(unix)]
-    if std::os::unix::fs::FileTypeExt::is_fifo(&metadata.file_type()) {
-        return Err(unseekable());
-    }
-    if metadata.is_dir() {
-        return Err(io::Error::from(io::ErrorKind::IsADirectory).into());
-    }
-    let mut file = File::options().write(true).open(path)?;
-    file.rewind().map_err(|_| unseekable())?;
-    Ok(file)
-}
-
-/// Unlike `canonicalize`, this also follows a link to a file that does not exist yet.
-fn follow_links(path: &Path) -> io::Result<PathBuf> {
-    const MAX_LINKS: usize = 40;
-    let mut path = path.to_owned();
-    for _ in 0..MAX_LINKS {
-        let Ok(target) = fs::read_link(&path) else {
-            return Ok(path);
-        };
-        path.pop();
-        path.push(target);
-    }
-    Err(io::Error::other("too many levels of symbolic links"))
+    let mut draft = match fs::metadata(path) {
+        // Opening a pipe would block until it has a reader.
+        #[cfg(unix)]
+        Ok(it) if std::os::unix::fs::FileTypeExt::is_fifo(&it.file_type()) => {
+            return Err(unseekable());
+        }
+        // A capture cannot share a file, so the one behind a descriptor is replaced too.
+        Ok(it) if it.is_file() => Draft::create(real_path(path)?)?,
+        _ => Draft::create(path)?,
+    };
+    draft.rewind().map_err(|_| unseekable())?;
+    Ok(draft)
 }

@@ -1,7 +1,7 @@
 //! A cache on disk, which several processes may share.
 
 use super::{Cache, Error, ErrorKind, Result, wire};
-use atomic_write_file::AtomicWriteFile;
+use halmark_file::{Draft, real_path};
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -96,7 +96,8 @@ struct Locked {
 
 impl Locked {
     fn new(path: &Path) -> io::Result<Self> {
-        let target = follow_links(path);
+        // All links to one cache must share its lock, even before it exists.
+        let target = real_path(path)?;
         if let Some(folder) = target.parent() {
             fs::create_dir_all(folder)?;
         }
@@ -114,22 +115,8 @@ impl Locked {
     }
 
     fn replace(self, cache: &Cache) -> io::Result<()> {
-        let mut file = AtomicWriteFile::open(&self.target)?;
+        let mut file = Draft::create(&self.target)?;
         file.write_all(&wire::encode(cache))?;
         file.commit()
     }
-}
-
-/// All links to one cache must share its lock, even before it exists, and must stay links.
-fn follow_links(path: &Path) -> PathBuf {
-    const MAX_LINKS: usize = 40;
-    let mut path = path.to_owned();
-    for _ in 0..MAX_LINKS {
-        let Ok(target) = fs::read_link(&path) else {
-            break;
-        };
-        path.pop();
-        path.push(target);
-    }
-    path
 }
