@@ -2,9 +2,8 @@
 
 use halmark_hal::mock::MockBackend;
 use halmark_hal::{
-    Backend, Buffer, Command, CommandBuffer, CommandRecorder, Device, DeviceInfo, Dispatch,
-    DispatchSample, Error, ErrorKind, Executable, ExecutableSource, HostBytes, Payload, Result,
-    SampleFault, Submission, TimingMethod, TimingSink, Workgroups,
+    Backend, CommandBuffer, CommandRecorder, Device, Dispatch, DispatchSample, Error, ErrorKind,
+    ExecutableSource, Result, SampleFault, TimingMethod, TimingSink, Workgroups,
 };
 use halmark_profile::{Profile, Session};
 use std::sync::{Arc, Mutex};
@@ -25,39 +24,17 @@ fn fail_if(fails: bool) -> Result<()> {
     Ok(())
 }
 
-impl Backend for Scripted {
-    fn info(&self) -> &DeviceInfo {
-        self.mock.info()
+impl halmark_hal::Wrapper for Scripted {
+    fn inner(&self) -> &dyn Backend {
+        &self.mock
     }
-    fn allocate(&self, size: u64) -> Result<Buffer> {
-        self.mock.allocate(size)
-    }
-    fn import(&self, bytes: HostBytes) -> Result<Buffer> {
-        self.mock.import(bytes)
-    }
-    fn write(&self, buffer: &Buffer, offset: u64, bytes: &[u8]) -> Result<()> {
-        self.mock.write(buffer, offset, bytes)
-    }
-    fn read(&self, buffer: &Buffer, offset: u64, bytes: &mut [u8]) -> Result<()> {
-        self.mock.read(buffer, offset, bytes)
-    }
-    fn load_executable(&self, source: &ExecutableSource<'_>) -> Result<Executable> {
-        self.mock.load_executable(source)
-    }
-    fn prepare_commands(&self, commands: &[Command]) -> Result<Payload> {
-        self.mock.prepare_commands(commands)
-    }
-    fn submit(&self, submission: Submission<'_>) -> Result<()> {
-        self.mock.submit(submission)
-    }
-    fn wait_idle(&self) -> Result<()> {
-        self.mock.wait_idle()
-    }
+
     fn start_timing(&self, sink: Arc<dyn TimingSink>) -> Result<TimingMethod> {
         fail_if(self.fails_to_start)?;
         assert!(self.sink.lock().unwrap().replace(sink).is_none());
         Ok(self.method.unwrap_or(TimingMethod::HostClock))
     }
+
     fn stop_timing(&self) -> Result<()> {
         *self.sink.lock().unwrap() = None;
         fail_if(self.fails_to_stop)

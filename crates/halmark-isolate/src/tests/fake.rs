@@ -33,7 +33,7 @@ impl Fake {
     fn launch(&self, dispatch: &Dispatch, table: &[Option<BufferRange>]) -> Result<Option<f64>> {
         let first_byte = |binding: &Binding| {
             let ((buffer, offset, _), mut byte) = (binding.resolve(table), [0]);
-            self.read(buffer, offset, &mut byte).map(|()| byte[0])
+            self.mock.read(buffer, offset, &mut byte).map(|()| byte[0])
         };
         let workgroups = match dispatch.workgroups() {
             Workgroups::Count([x, ..]) => *x,
@@ -41,7 +41,7 @@ impl Fake {
         };
         let seen = first_byte(&dispatch.bindings()[0])?;
         let (target, offset, _) = dispatch.bindings()[1].resolve(table);
-        self.write(target, offset, &[seen.wrapping_add(1)])?;
+        self.mock.write(target, offset, &[seen.wrapping_add(1)])?;
         let (earlier, ns) = (
             self.launches.fetch_add(1, Relaxed),
             f64::from(seen) * f64::from(workgroups),
@@ -64,9 +64,9 @@ impl Fake {
     }
 }
 
-impl Backend for Fake {
-    fn info(&self) -> &DeviceInfo {
-        self.mock.info()
+impl Wrapper for Fake {
+    fn inner(&self) -> &dyn Backend {
+        &*self.mock
     }
 
     fn allocate(&self, size: u64) -> Result<Buffer> {
@@ -75,26 +75,6 @@ impl Backend for Fake {
         }
         self.allocations.fetch_add(1, Relaxed);
         self.mock.allocate(size)
-    }
-
-    fn import(&self, bytes: HostBytes) -> Result<Buffer> {
-        self.mock.import(bytes)
-    }
-
-    fn write(&self, buffer: &Buffer, offset: u64, bytes: &[u8]) -> Result<()> {
-        self.mock.write(buffer, offset, bytes)
-    }
-
-    fn read(&self, buffer: &Buffer, offset: u64, bytes: &mut [u8]) -> Result<()> {
-        self.mock.read(buffer, offset, bytes)
-    }
-
-    fn load_executable(&self, source: &ExecutableSource<'_>) -> Result<Executable> {
-        self.mock.load_executable(source)
-    }
-
-    fn prepare_commands(&self, commands: &[Command]) -> Result<Payload> {
-        self.mock.prepare_commands(commands)
     }
 
     fn submit(&self, submission: Submission<'_>) -> Result<()> {
@@ -113,10 +93,6 @@ impl Backend for Fake {
             }
         }
         submission.complete();
-        Ok(())
-    }
-
-    fn wait_idle(&self) -> Result<()> {
         Ok(())
     }
 

@@ -2,8 +2,8 @@
 
 use halmark_hal::mock::MockBackend;
 use halmark_hal::{
-    Backend, Buffer, Command, CommandBuffer, DeviceInfo, DispatchSample, Error, ErrorKind,
-    Executable, ExecutableSource, HostBytes, Payload, Result, Submission, TimingMethod, TimingSink,
+    Backend, CommandBuffer, DeviceInfo, DispatchSample, Error, ErrorKind, Result, TimingMethod,
+    TimingSink,
 };
 use halmark_runner::Clock;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
@@ -71,31 +71,15 @@ impl TimingSink for EditingSink {
     }
 }
 
-impl Backend for FakeBackend {
+impl halmark_hal::Wrapper for FakeBackend {
+    fn inner(&self) -> &dyn Backend {
+        &self.mock
+    }
+
     fn info(&self) -> &DeviceInfo {
         self.info.get().unwrap_or(self.mock.info())
     }
-    fn allocate(&self, size: u64) -> Result<Buffer> {
-        self.mock.allocate(size)
-    }
-    fn import(&self, bytes: HostBytes) -> Result<Buffer> {
-        self.mock.import(bytes)
-    }
-    fn write(&self, buffer: &Buffer, offset: u64, bytes: &[u8]) -> Result<()> {
-        self.mock.write(buffer, offset, bytes)
-    }
-    fn read(&self, buffer: &Buffer, offset: u64, bytes: &mut [u8]) -> Result<()> {
-        self.mock.read(buffer, offset, bytes)
-    }
-    fn load_executable(&self, source: &ExecutableSource<'_>) -> Result<Executable> {
-        self.mock.load_executable(source)
-    }
-    fn prepare_commands(&self, commands: &[Command]) -> Result<Payload> {
-        self.mock.prepare_commands(commands)
-    }
-    fn submit(&self, submission: Submission<'_>) -> Result<()> {
-        self.mock.submit(submission)
-    }
+
     fn wait_idle(&self) -> Result<()> {
         self.clock.advance(self.backlog_ns.swap(0, Relaxed));
         if self.has_late_failure.swap(false, Relaxed) {
@@ -103,6 +87,7 @@ impl Backend for FakeBackend {
         }
         Ok(())
     }
+
     fn start_timing(&self, sink: Arc<dyn TimingSink>) -> Result<TimingMethod> {
         self.is_timing.store(true, Relaxed);
         let edit = self.edit_samples.lock().unwrap().unwrap_or(|_| ());
@@ -112,10 +97,12 @@ impl Backend for FakeBackend {
         }
         Ok(method)
     }
+
     fn stop_timing(&self) -> Result<()> {
         self.is_timing.store(false, Relaxed);
         self.mock.stop_timing()
     }
+
     fn expect_streams(&self, streams: usize) {
         self.streams.store(streams, Relaxed);
     }
