@@ -116,7 +116,9 @@ mod handler {
             return;
         };
         // SAFETY: The system passes valid information, and a label outlives its `Running`.
-        let (is_fault, label) = unsafe { ((*info).si_code > 0, RUNNING.get().as_ref()) };
+        let (code, label) = unsafe { ((*info).si_code, RUNNING.get().as_ref()) };
+        // A signal that a process sent has a code below these on Linux, and above on the BSDs.
+        let is_fault = (1..0x1_0000).contains(&code);
         if is_fault && let Some(label) = label {
             report(label, CAUSES[index].1);
         }

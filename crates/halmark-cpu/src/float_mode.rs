@@ -4,8 +4,10 @@
 
 use std::marker::PhantomData;
 
-/// Makes this thread flush denormals until it is dropped. Our own code does no arithmetic on
-/// denormals meanwhile, so the mode changes none of its results.
+/// Makes this thread flush denormals until it is dropped.
+///
+/// Rust defines only the default mode, since the compiler assumes it when it folds and moves
+/// arithmetic. The two modes differ only on denormals, and this crate computes with none.
 pub(crate) struct FlushDenormals {
     previous: register::Bits,
     _this_thread: PhantomData<*const ()>,
@@ -52,7 +54,7 @@ mod register {
 
     #[inline]
     pub(super) fn write(bits: Bits) {
-        // SAFETY: The bits came from the register, and differ only in how denormals are treated.
+        // SAFETY: The bits came from the register, but for the mode that `FlushDenormals` explains.
         unsafe { asm!("ldmxcsr [{}]", in(reg) &raw const bits, options(nostack)) };
     }
 }
@@ -75,7 +77,7 @@ mod register {
 
     #[inline]
     pub(super) fn write(bits: Bits) {
-        // SAFETY: The bits came from the register, and differ only in how denormals are treated.
+        // SAFETY: The bits came from the register, but for the mode that `FlushDenormals` explains.
         unsafe { asm!("msr fpcr, {}", in(reg) bits, options(nostack, preserves_flags)) };
     }
 }

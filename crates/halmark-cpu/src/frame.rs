@@ -6,7 +6,6 @@ use crate::abi::DispatchState;
 use crate::memory::Memory;
 use crate::plan::{Action, Grid, Launch, Place, Plan, Step, TRANSFER_UNIT_BYTES};
 use halmark_hal::{BufferRange, Result};
-use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::ptr::{self, with_exposed_provenance_mut as pointer};
 
@@ -37,8 +36,8 @@ impl<'a> Frame<'a> {
     ) -> Result<Self> {
         room.slots.resize(plan.slot_needs.len(), (0, 0));
         for (slot, need) in plan.slot_needs.iter().enumerate() {
-            let Some(need) = *need else { continue };
-            let range = table[slot].as_ref().filter(|range| range.length() >= need);
+            let Some(need) = need else { continue };
+            let range = table[slot].as_ref().filter(|range| need.is_met_by(range));
             let range = range.expect("the device checks binding tables");
             let start = range.buffer().storage::<Memory>()?.address() + range.offset() as usize;
             room.slots[slot] = (start, range.length() as usize);
@@ -82,7 +81,7 @@ impl<'a> Frame<'a> {
     #[cold]
     fn read_grid(&self, step: &Step, launch: &Launch) -> Result<Grid> {
         let address = self.starts[step.first_place + usize::from(launch.binding_count)];
-        // SAFETY: The recorder has checked that the place has twelve bytes.
+        // SAFETY: The plan has checked that the place has twelve bytes.
         let counts = unsafe { pointer::<[u32; 3]>(address).read_unaligned() };
         Grid::new(counts.map(u32::from_le), &launch.kernel)
     }
@@ -145,10 +144,10 @@ unsafe fn fill(target: *mut u8, length: usize, pattern: [u8; 8]) {
         // SAFETY: The caller vouches for the range.
         return unsafe { target.write_bytes(pattern[0], length) };
     }
-    // SAFETY: As above. A program that uses the range meanwhile lacks a barrier.
-    let bytes = unsafe { std::slice::from_raw_parts_mut(target.cast::<MaybeUninit<u8>>(), length) };
-    let pattern = pattern.map(MaybeUninit::new);
-    let (words, tail) = bytes.as_chunks_mut::<8>();
-    words.fill(pattern);
-    tail.copy_from_slice(&pattern[..tail.len()]);
+    let (words, tail) = (length / 8, length % 8);
+    // SAFETY: The words and the tail make up that range.
+    unsafe {
+        (0..words).for_each(|word| target.cast::<[u8; 8]>().add(word).write(pattern));
+        ptr::copy_nonoverlapping(pattern.as_ptr(), target.add(8 * words), tail);
+    }
 }

@@ -27,6 +27,11 @@
 //! An executable is native code. Loading it runs it, and its kernels check no bounds, so load only
 //! what you trust.
 //!
+//! The order of work is trusted too. Reads, writes, fills and copies stay within their buffers, and
+//! any threads may call [`Device::read`] and [`Device::write`] at once. But nothing checks that
+//! barriers, semaphores and waits keep submitted work apart from other uses of the same bytes.
+//! Where they do not and one use writes, that is a data race, although no call is `unsafe`.
+//!
 //! # How work runs
 //!
 //! A submission runs to its end on the thread that submits it, with denormal numbers flushed to

@@ -2,10 +2,12 @@
 
 #![allow(unsafe_code)]
 
+use crate::lock;
 use halmark_hal::{Error, ErrorKind, HostBytes, Result};
 use memmap2::MmapMut;
 use std::alloc::{self, Layout};
 use std::ptr;
+use std::sync::Mutex;
 
 /// Kernels use aligned 512-bit loads and stores.
 const ALIGNMENT: usize = 64;
@@ -17,6 +19,8 @@ pub(crate) struct Memory {
     address: usize,
     length: usize,
     owner: Owner,
+    /// Held while the host reads or writes. Submitted work does not take it.
+    host_access: Mutex<()>,
 }
 
 enum Owner {
@@ -53,6 +57,7 @@ impl Memory {
             address: pointer.expose_provenance(),
             length,
             owner,
+            host_access: Mutex::default(),
         })
     }
 
@@ -65,6 +70,7 @@ impl Memory {
                 address,
                 length,
                 owner: Owner::Host { _bytes: bytes },
+                host_access: Mutex::default(),
             });
         }
         let memory = Self::zeroed(length as u64)?;
@@ -83,13 +89,16 @@ impl Memory {
 
     pub(crate) fn write(&self, offset: u64, bytes: &[u8]) {
         assert!(!matches!(self.owner, Owner::Host { .. }));
-        // SAFETY: The range is within writable memory, which no unfinished work may use.
+        let _turn = lock(&self.host_access);
+        // SAFETY: The range is within writable memory. The lock keeps out other reads and writes,
+        // and the caller keeps out unfinished work, as the crate's docs on trust require.
         unsafe { ptr::copy(bytes.as_ptr(), self.at(offset, bytes.len()), bytes.len()) }
     }
 
     pub(crate) fn read(&self, offset: u64, bytes: &mut [u8]) {
         let source = self.at(offset, bytes.len());
-        // SAFETY: The range is within this memory, and no unfinished work may write it.
+        let _turn = lock(&self.host_access);
+        // SAFETY: The range is within this memory, and other access is kept out as in `write`.
         unsafe { ptr::copy(source, bytes.as_mut_ptr(), bytes.len()) }
     }
 

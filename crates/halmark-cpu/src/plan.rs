@@ -4,7 +4,8 @@ use crate::cost::{self, Estimate, RunCounter};
 use crate::kernel::{History, Kernel, Kernels};
 use crate::memory::Memory;
 use halmark_hal::{
-    Binding, Buffer, Command, Dispatch, Error, ErrorKind, HostBytes, Result, Workgroups,
+    Binding, Buffer, BufferRange, Command, Dispatch, Error, ErrorKind, HostBytes, Result,
+    Workgroups,
 };
 use std::ops::Range;
 use std::sync::Arc;
@@ -13,6 +14,8 @@ use std::sync::Arc;
 pub(crate) const TRANSFER_UNIT_BYTES: usize = 64 << 10;
 /// About what one core copies. Unlike a kernel's speed, it varies too little to be worth measuring.
 const TRANSFER_BYTES_PER_NS: u64 = 16;
+/// Safe code can reach a back end past its device, so what memory safety rests on is asserted.
+const CHECKED: &str = "the recorder checks commands";
 
 #[derive(Default)]
 pub(crate) struct Plan {
@@ -22,12 +25,18 @@ pub(crate) struct Plan {
     /// The memory that the steps use, each step's side by side.
     pub(crate) places: Vec<Place>,
     pub(crate) constants: Vec<u32>,
-    /// The bytes that are used of each slot, for the slots that are used.
-    pub(crate) slot_needs: Vec<Option<u64>>,
+    /// `None` for a slot that is not used.
+    pub(crate) slot_needs: Vec<Option<SlotNeed>>,
     pub(crate) runs: RunCounter,
     /// The owners of the fixed places.
     buffers: Vec<Buffer>,
     host_bytes: Vec<HostBytes>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct SlotNeed {
+    length: u64,
+    is_written: bool,
 }
 
 pub(crate) struct Step {
@@ -117,7 +126,7 @@ impl Plan {
                 target, pattern, ..
             } => Action::Fill {
                 pattern: std::array::from_fn(|index| pattern[index % pattern.len()]),
-                length: self.add_place(target)?,
+                length: self.add_target(target, None)?,
             },
             Command::Update { source, target, .. } => {
                 self.places.push(Place::Fixed {
@@ -125,12 +134,12 @@ impl Plan {
                     length: source.len(),
                 });
                 self.host_bytes.push(source.clone());
-                let length = self.add_place(target)?;
+                let length = self.add_target(target, Some(source.len()))?;
                 Action::Copy { length }
             }
             Command::Copy { source, target, .. } => {
-                self.add_place(source)?;
-                let length = self.add_place(target)?;
+                let source_length = self.add_place(source)?;
+                let length = self.add_target(target, Some(source_length))?;
                 Action::Copy { length }
             }
             Command::Dispatch(dispatch) => Action::Dispatch(self.lower_dispatch(dispatch)?),
@@ -150,7 +159,10 @@ impl Plan {
         }
         let grid = match dispatch.workgroups() {
             Workgroups::Count(counts) => Some(Grid::new(*counts, &kernel)?),
-            Workgroups::Indirect(counts) => self.add_place(counts).map(|_| None)?,
+            Workgroups::Indirect(counts) => {
+                assert_eq!(self.add_place(counts)?, size_of::<[u32; 3]>(), "{CHECKED}");
+                None
+            }
         };
         let first_constant = self.constants.len();
         self.constants.extend_from_slice(dispatch.constants());
@@ -164,6 +176,22 @@ impl Plan {
             bound_bytes,
             estimate: Estimate::default(),
         })
+    }
+
+    /// Adds the place that a transfer writes, and returns its length.
+    fn add_target(&mut self, target: &Binding, source_length: Option<usize>) -> Result<usize> {
+        let length = self.add_place(target)?;
+        assert!(
+            target.length().is_some() && source_length.is_none_or(|it| it == length),
+            "{CHECKED}"
+        );
+        match target {
+            Binding::Direct(range) => assert!(range.buffer().is_writable(), "{CHECKED}"),
+            Binding::Slot { slot, .. } => {
+                self.slot_needs[*slot].get_or_insert_default().is_written = true
+            }
+        }
+        Ok(length)
     }
 
     /// Returns the length, or zero if it depends on the submission.
@@ -185,8 +213,8 @@ impl Plan {
                 if slot >= self.slot_needs.len() {
                     self.slot_needs.resize(slot + 1, None);
                 }
-                let need = self.slot_needs[slot].get_or_insert(0);
-                *need = offset.saturating_add(length.unwrap_or(0)).max(*need);
+                let need = self.slot_needs[slot].get_or_insert_default();
+                need.length = offset.saturating_add(length.unwrap_or(0)).max(need.length);
                 Place::Slot {
                     slot,
                     offset: offset as usize,
@@ -196,6 +224,13 @@ impl Plan {
         };
         self.places.push(place);
         Ok(binding.length().unwrap_or(0) as usize)
+    }
+}
+
+impl SlotNeed {
+    #[inline]
+    pub(crate) fn is_met_by(&self, range: &BufferRange) -> bool {
+        range.length() >= self.length && (!self.is_written || range.buffer().is_writable())
     }
 }
 

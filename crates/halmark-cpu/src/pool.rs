@@ -5,7 +5,7 @@ mod crew;
 mod ledger;
 
 pub(crate) use board::Claims;
-pub(crate) use crew::{Crew, is_inside_errand};
+pub(crate) use crew::{Crew, current_seat, is_inside_errand};
 
 use crate::cost;
 use board::Job;

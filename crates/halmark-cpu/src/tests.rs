@@ -7,6 +7,7 @@ mod crashes;
 mod loading;
 mod sharing;
 mod streams;
+mod stress;
 mod timing;
 
 use crate::abi::{DispatchState, Environment, KernelFn, WorkgroupState};

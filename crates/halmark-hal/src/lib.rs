@@ -36,6 +36,8 @@
 //! - Work may run inside [`Device::submit`], on other threads, or not until someone waits for it.
 //!   Only a wait tells that it is complete.
 //! - A submission that fails, or whose wait fails, fails the semaphores that it would have signalled.
+//! - Nothing checks that uses of the same bytes are ordered. On a device that works in the host's
+//!   memory, a write that overlaps another use is a data race.
 //!
 //! # Timing
 //!

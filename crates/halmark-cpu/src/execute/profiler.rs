@@ -1,6 +1,6 @@
 //! Running submissions while their dispatches are timed.
 
-use super::shifts::{Shifts, current_worker};
+use super::shifts::Shifts;
 use super::{Task, Threads, list_tasks, run_tasks, with_frame};
 use crate::clock::Clock;
 use crate::float_mode::FlushDenormals;
@@ -172,7 +172,7 @@ fn list_spans(
             }
         };
         if !reading.is_shared && reading.grid.units > 0 {
-            add(current_worker(), first..last);
+            add(crate::pool::current_seat(), first..last);
         }
         while let Some(shift) = noted.next_if(|it| it.step == reading.step) {
             add(shift.worker, shift.ticks);

@@ -1,8 +1,8 @@
 //! Which thread worked on which step, and when.
 
+use crate::pool::current_seat;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard};
-use std::thread;
 
 /// A handle to a list that the threads of a team add to.
 #[derive(Clone, Default)]
@@ -19,7 +19,7 @@ impl Shifts {
     /// Adds a shift of the calling thread.
     #[cold]
     pub(super) fn note(&self, step: usize, ticks: Range<u64>) {
-        let worker = current_worker();
+        let worker = current_seat();
         self.lock().push(Shift {
             step,
             worker,
@@ -30,16 +30,6 @@ impl Shifts {
     pub(super) fn lock(&self) -> MutexGuard<'_, Vec<Shift>> {
         crate::lock(&self.0)
     }
-}
-
-/// The calling thread's seat in its pool, or 0 for an outside thread. It is the number in the
-/// thread's name, so a trace agrees with debuggers and system profilers.
-pub(super) fn current_worker() -> usize {
-    thread_local!(static SEAT: usize = thread::current()
-        .name()
-        .and_then(|name| name.strip_prefix("halmark-cpu-")?.parse().ok())
-        .unwrap_or(0));
-    SEAT.with(|&seat| seat)
 }
 
 #[cfg(test)]

@@ -26,7 +26,15 @@ const WAKE_FAN_OUT: usize = 2;
 /// Work for whichever thread is idle first.
 type Errand = Box<dyn FnOnce() + Send>;
 
-thread_local!(static INSIDE_ERRAND: Cell<bool> = const { Cell::new(false) });
+thread_local! {
+    static SEAT: Cell<usize> = const { Cell::new(GUEST_SEAT) };
+    static INSIDE_ERRAND: Cell<bool> = const { Cell::new(false) };
+}
+
+/// This thread's seat in its pool, which is also in its name, or 0 for an outside thread.
+pub(crate) fn current_seat() -> usize {
+    SEAT.get()
+}
 
 /// Whether this thread is running an errand, and so must not wait for errands in general to end.
 pub(crate) fn is_inside_errand() -> bool {
@@ -78,6 +86,7 @@ impl Crew {
 
     /// The life of a worker.
     pub(super) fn serve(&self, seat: usize) {
+        SEAT.set(seat);
         let _mode = FlushDenormals::enter();
         self.work_until(seat, &self.dismissed);
     }

@@ -34,22 +34,6 @@ fn a_pool_has_a_sensible_size() {
     }
 }
 
-/// Each round needs every worker, and the pauses catch them spinning, dozing off and asleep.
-#[test]
-fn no_wake_up_is_lost() {
-    let pool = WorkerPool::new(6).unwrap();
-    for round in 0..300 {
-        let (arrivals, met) = (AtomicU32::new(0), AtomicU32::new(0));
-        let job = |_: &mut Claims<'_>| {
-            arrivals.fetch_add(1, SeqCst);
-            met.fetch_add(eventually(|| arrivals.load(SeqCst) == 6).into(), SeqCst);
-        };
-        pool.team(6, u64::MAX).unwrap().share(6, &job);
-        assert_eq!(met.into_inner(), 6);
-        thread::sleep(Duration::from_micros(round % 30 * 8));
-    }
-}
-
 #[test]
 fn many_owners_and_more_workers_than_cores_claim_each_unit_once() {
     for workers in [2, 70] {
