@@ -52,9 +52,12 @@ mod graph_rows;
 mod identity;
 mod iree_rows;
 mod operands;
+mod options;
 mod origin;
 mod recorder;
+mod rows;
 mod watch;
 
 pub use error::{Error, ErrorKind, Result};
-pub use recorder::{Options, Recorder};
+pub use options::Options;
+pub use recorder::Recorder;

@@ -1,9 +1,10 @@
 //! The course of a recording: what is missing, the profiled pass, and the isolated call.
 
 use crate::graph_rows::GraphRows;
+use crate::rows::Rows;
 use crate::watch::{LaunchKey, Log, Seen, WatchedBackend};
-use crate::{Error, ErrorKind, Result, iree_rows, origin};
-use halmark_db::{Database, InModelTime, Measurement, Origin, operator_name};
+use crate::{Error, ErrorKind, Options, Result, iree_rows, origin};
+use halmark_db::{Measurement, Origin};
 use halmark_graph::Graph;
 use halmark_hal::{Device, WrappedDevices};
 use halmark_isolate::Isolator;
@@ -12,20 +13,6 @@ use halmark_runner::{Benchmark, MinTime, Outcome, Runner};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
-
-/// What a [`Recorder`] measures, and for how long.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Options {
-    /// The length and number of the profiled passes.
-    pub runner: halmark_runner::Options,
-    /// Measures only the times that this database lacks, which two further calls find out.
-    pub missing_from: Option<Database>,
-    /// The operators to record, by their own or their files' names. With none, all are.
-    pub operators: Vec<String>,
-    /// The real loop ranges of IREE functions whose names have dynamic ones, by those names.
-    pub loop_ranges: BTreeMap<String, Vec<u64>>,
-}
 
 /// Collects the rows of one or more programs on the same devices.
 #[derive(Debug)]
@@ -36,27 +23,12 @@ pub struct Recorder<'a> {
     origin: Origin,
     isolator: Isolator,
     log: Arc<Log>,
-    rows: Vec<Row>,
-    /// By kernel id.
-    places: HashMap<String, usize>,
-    /// The operators and functions that ran, recorded or not.
-    operators: BTreeSet<String>,
-    functions: BTreeSet<String>,
-    /// The recorded functions whose dynamic ranges were not given.
-    unsized_functions: BTreeSet<String>,
+    rows: Rows,
     runner_warnings: Vec<String>,
 }
 
-#[derive(Debug)]
-struct Row {
-    measurement: Measurement,
-    samples_us: Vec<f64>,
-    wants_in_model: bool,
-    wants_isolated: bool,
-}
-
 /// What describes the launches of one benchmark.
-enum Rows<'a> {
+enum Describer<'a> {
     Graph(GraphRows<'a>),
     /// The functions' names, and these inputs of the call.
     Iree(&'a [Value]),
@@ -82,11 +54,7 @@ impl<'a> Recorder<'a> {
             origin: origin::origin(devices)?,
             isolator,
             log,
-            rows: Vec::new(),
-            places: HashMap::new(),
-            operators: BTreeSet::new(),
-            functions: BTreeSet::new(),
-            unsized_functions: BTreeSet::new(),
+            rows: Rows::default(),
             runner_warnings: Vec::new(),
         })
     }
@@ -124,24 +92,21 @@ impl<'a> Recorder<'a> {
                 "load the program on the recorder's own devices",
             ));
         }
-        let rows = match graph {
-            Some(graph) => Rows::Graph(GraphRows::new(graph, benchmark)?),
-            None => Rows::Iree(benchmark.inputs()),
+        let describer = match graph {
+            Some(graph) => Describer::Graph(GraphRows::new(graph, benchmark)?),
+            None => Describer::Iree(benchmark.inputs()),
         };
         let mut launches = Launches::new();
         let mut wants_profile = true;
         if self.options.missing_from.is_some() {
             self.run(program, benchmark, one_call(true))?;
-            self.enter(&self.log.take(), &rows, &mut launches)?;
-            wants_profile = launches.values().any(|&row| self.rows[row].wants_in_model);
+            self.enter(&self.log.take(), &describer, &mut launches)?;
+            wants_profile = launches.values().any(|&row| self.rows.wants_in_model(row));
         }
         if wants_profile {
-            self.profile(program, benchmark, &rows, &mut launches)?;
+            self.profile(program, benchmark, &describer, &mut launches)?;
         }
-        launches.retain(|_, row| {
-            let row = &self.rows[*row];
-            row.wants_isolated && row.measurement.isolated_us.is_none()
-        });
+        launches.retain(|_, row| self.rows.awaits_isolated(*row));
         if launches.is_empty() {
             return Ok(());
         }
@@ -150,56 +115,23 @@ impl<'a> Recorder<'a> {
 
     /// The rows so far, with the times that were measured. One that the database has whole has none.
     pub fn measurements(&self) -> Vec<Measurement> {
-        let rows = self.rows.iter().filter(|row| !row.is_wholly_untimed());
-        rows.map(Row::with_times).collect()
+        self.rows.measurements()
     }
 
     /// What was left out or is doubtful, each as a cause and a fix.
     pub fn warnings(&self) -> Vec<String> {
-        let mut warnings = self.runner_warnings.clone();
-        let mut add = |text: &str, items: Vec<String>| {
-            if !items.is_empty() {
-                warnings.push(format!("{text}:\n  {}", items.join("\n  ")));
-            }
-        };
-        let flag = |name: &String| format!("--loop_ranges='{name}={}'", iree_rows::ranges_in(name));
-        add(
-            "these kernels have dynamic sizes, so their rows have no shapes to be looked up by; \
-             compile with static shapes, or give these flags with the real size for each D",
-            self.unsized_functions.iter().map(flag).collect(),
-        );
-        let unused = self.options.loop_ranges.keys();
-        add(
-            "--loop_ranges names kernels that did not run",
-            unused
-                .filter(|it| !self.functions.contains(*it))
-                .cloned()
-                .collect(),
-        );
-        let unused = self.options.operators.iter();
-        let known = Vec::from_iter(self.operators.iter().cloned()).join(", ");
-        add(
-            &format!("the module's operators are {known}, and not"),
-            unused
-                .filter(|it| !self.operators.iter().any(|known| names(it, known)))
-                .cloned()
-                .collect(),
-        );
-        let untimed = self.rows.iter().filter(|row| row.lacks_a_time());
-        add(
-            "the device gave no usable sample for a time of these kernels, which stays empty",
-            untimed
-                .filter_map(|row| Some(row.measurement.kernel.as_ref()?.name.clone()))
-                .collect(),
-        );
-        warnings
+        [
+            self.runner_warnings.clone(),
+            self.rows.warnings(&self.options),
+        ]
+        .concat()
     }
 
     fn profile(
         &mut self,
         program: &mut dyn Program,
         benchmark: &Benchmark,
-        rows: &Rows<'_>,
+        describer: &Describer<'_>,
         launches: &mut Launches,
     ) -> Result<()> {
         let mut options = self.options.runner.clone();
@@ -207,12 +139,10 @@ impl<'a> Recorder<'a> {
         let outcome = self.run(program, benchmark, options)?;
         (self.runner_warnings).extend(outcome.warnings.iter().map(ToString::to_string));
         let seen = self.log.take();
-        self.enter(&seen, rows, launches)?;
+        self.enter(&seen, describer, launches)?;
         for seen in seen {
-            if let Some(&row) = launches.get(&seen.key)
-                && self.rows[row].wants_in_model
-            {
-                self.rows[row].samples_us.extend(seen.samples_us);
+            if let Some(&row) = launches.get(&seen.key) {
+                self.rows.add_samples(row, seen.samples_us);
             }
         }
         Ok(())
@@ -224,16 +154,14 @@ impl<'a> Recorder<'a> {
         benchmark: &Benchmark,
         launches: Launches,
     ) -> Result<()> {
-        let rows = &self.rows;
-        let id = |(key, row): (LaunchKey, usize)| (key, kernel_id(&rows[row].measurement));
+        let id = |(key, row): (LaunchKey, usize)| (key, self.rows.kernel_id(row));
         let ids: HashMap<LaunchKey, String> = launches.into_iter().map(id).collect();
         (self.isolator).begin_with_names(move |it| ids.get(&LaunchKey::of(it)).cloned());
         let ran = self.run(program, benchmark, one_call(false));
         let isolated = self.isolator.end();
         ran?;
         for kernel in isolated.map_err(Error::failed)? {
-            let row = &mut self.rows[self.places[&kernel.name]];
-            row.measurement.isolated_us = Some(kernel.mean_ns / 1e3).filter(|&us| us > 0.0);
+            self.rows.set_isolated(&kernel.name, kernel.mean_ns / 1e3);
         }
         Ok(())
     }
@@ -264,82 +192,33 @@ impl<'a> Recorder<'a> {
     }
 
     /// Gives each launch that is to be recorded its row, and asks the database about the new rows.
-    fn enter(&mut self, seen: &[Seen], rows: &Rows<'_>, launches: &mut Launches) -> Result<()> {
-        check_one_size(seen, &self.options.loop_ranges)?;
-        let known = self.rows.len();
+    fn enter(
+        &mut self,
+        seen: &[Seen],
+        describer: &Describer<'_>,
+        launches: &mut Launches,
+    ) -> Result<()> {
+        let given = &self.options.loop_ranges;
+        check_one_size(seen, given)?;
+        let known = self.rows.count();
         for seen in seen {
-            self.functions.insert(seen.function.clone());
-            let given = &self.options.loop_ranges;
-            let row = match rows {
-                Rows::Graph(graph) => graph.row(seen)?,
-                Rows::Iree(inputs) => iree_rows::row(seen, given, inputs)?,
+            let mut row = match describer {
+                Describer::Graph(graph) => graph.row(seen)?,
+                Describer::Iree(inputs) => iree_rows::row(seen, given, inputs)?,
             };
-            self.operators.insert(row.operator.clone());
-            let selection = &self.options.operators;
-            if selection.is_empty() || selection.iter().any(|it| names(it, &row.operator)) {
-                if row.operands.state == "dynamic" && row.operands.output_shapes.is_empty() {
-                    self.unsized_functions.insert(seen.function.clone());
-                }
-                launches.insert(seen.key.clone(), self.place_of(row));
+            row.operands.core = origin::backend(&self.devices[0]).into();
+            if let Some(place) = self
+                .rows
+                .enter(&seen.function, row, &self.options.operators)
+            {
+                launches.insert(seen.key.clone(), place);
             }
         }
-        if let Some(database) = &self.options.missing_from {
-            let new = &mut self.rows[known..];
-            let lacks = database.lacks(&Vec::from_iter(new.iter().map(Row::with_times)));
-            let lacks = lacks.map_err(|error| Error::caused(ErrorKind::Database, &error))?;
-            for (row, lack) in new.iter_mut().zip(lacks) {
-                (row.wants_in_model, row.wants_isolated) = (lack.in_model, lack.isolated);
-            }
+        match &self.options.missing_from {
+            Some(database) => self.rows.want_what_is_missing(known, database),
+            None => Ok(()),
         }
-        Ok(())
     }
-
-    fn place_of(&mut self, mut measurement: Measurement) -> usize {
-        *self
-            .places
-            .entry(kernel_id(&measurement))
-            .or_insert_with(|| {
-                measurement.operands.core = origin::backend(&self.devices[0]).into();
-                self.rows.push(Row {
-                    measurement,
-                    samples_us: Vec::new(),
-                    wants_in_model: true,
-                    wants_isolated: true,
-                });
-                self.rows.len() - 1
-            })
-    }
-}
-
-impl Row {
-    fn with_times(&self) -> Measurement {
-        let mut measurement = self.measurement.clone();
-        measurement.in_model = InModelTime::from_samples(self.samples_us.iter().copied());
-        measurement
-    }
-
-    fn has_in_model(&self) -> bool {
-        self.samples_us.iter().any(|&us| us > 0.0)
-    }
-
-    fn lacks_a_time(&self) -> bool {
-        (self.wants_in_model && !self.has_in_model())
-            || (self.wants_isolated && self.measurement.isolated_us.is_none())
-    }
-
-    fn is_wholly_untimed(&self) -> bool {
-        self.lacks_a_time() && !self.has_in_model() && self.measurement.isolated_us.is_none()
-    }
-}
-
-/// A kernel's own name may end in `_run`, which [`operator_name`] drops.
-fn names(text: &str, operator: &str) -> bool {
-    text == operator || operator_name(text) == operator
-}
-
-fn kernel_id(measurement: &Measurement) -> String {
-    let kernel = measurement.kernel.as_ref();
-    kernel.map(|it| it.id.clone()).unwrap_or_default()
 }
 
 fn one_call(is_profiled: bool) -> halmark_runner::Options {
