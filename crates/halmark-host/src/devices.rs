@@ -2,7 +2,7 @@
 
 use crate::{Error, Result, Source};
 use halmark_cpu::WorkerPool;
-use halmark_hal::{Device, DeviceInfo};
+use halmark_hal::{Device, DeviceInfo, ErrorKind};
 
 const LOCAL_SYNC: &str = "local-sync";
 pub(crate) const LOCAL_TASK: &str = "local-task";
@@ -53,7 +53,7 @@ impl Host {
                 )));
             }
         };
-        opened.map_err(|error| Error::device(format!("cannot open {name}: {error}")))
+        opened.map_err(|error| refusal(name, &error))
     }
 
     /// Opens the named devices, or with no names those that `source` was built for. For a source
@@ -115,8 +115,39 @@ impl Host {
     }
 }
 
+fn refusal(name: &str, error: &halmark_hal::Error) -> Error {
+    let lacks_cpu = error.kind() == ErrorKind::Unsupported && !halmark_wgpu::is_selector(name);
+    let advice = match lacks_cpu {
+        true => {
+            "; compile the module with --iree-hal-target-device=vulkan and use \
+                 --device=vulkan, or on Windows run halmark in WSL"
+        }
+        false => "",
+    };
+    Error::device(format!("cannot open {name}: {error}{advice}"))
+}
+
 impl std::fmt::Debug for Host {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_tuple("Host").field(&self.options).finish()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_system_without_cpu_devices_is_told_what_to_use() {
+        let message = |name, kind| refusal(name, &halmark_hal::Error::new(kind, "no")).to_string();
+        assert!(message(LOCAL_TASK, ErrorKind::Unsupported).contains("--device=vulkan"));
+        assert_eq!(
+            message(LOCAL_TASK, ErrorKind::InvalidUse),
+            "cannot open local-task: no"
+        );
+        assert_eq!(
+            message("metal", ErrorKind::Unsupported),
+            "cannot open metal: no"
+        );
     }
 }

@@ -1,18 +1,29 @@
 //! Opens halmark's devices by name, and loads modules onto them.
 //!
 //! ```
-//! use halmark_host::{Host, Options, Source};
+//! use halmark_host::{Host, LoadOptions, Options, Request, Source};
+//! use halmark_program::Value;
 //!
-//! let source = Source::open(&["../halmark/demo/demo-x86_64.vmfb"])?;
-//! assert_eq!(source.default_devices(), ["local-task"]);
+//! let folder = tempfile::tempdir()?;
+//! let path = folder.path().join("twice.wgsl");
+//! std::fs::write(&path, "
+//!     @group(0) @binding(0) var<storage, read_write> x: array<f32>;
+//!     @compute @workgroup_size(4)
+//!     fn twice(@builtin(local_invocation_index) i: u32) { x[i] *= 2; }
+//! ")?;
+//! let source = Source::open(&[path])?;
+//! assert_eq!(source.default_devices(), ["wgpu"]);
 //!
-//! # if cfg!(all(unix, target_arch = "x86_64")) {
-//! let mut host = Host::new(Options::default());
-//! let devices = host.open_for(&source, &["local-sync"])?;
-//! let workloads = source.workloads(&Default::default())?;
-//! let mut program = workloads[0].load(&devices, &Default::default())?;
-//! assert_eq!(program.run("main", &[])?.len(), 1);
-//! # }
+//! let mut request = Request::default();
+//! request.inputs = vec!["4xf32=1 2 3 4".into()];
+//! request.workgroups = Some("1".into());
+//! let workload = &source.workloads(&request)?[0];
+//! let function = workload.benchmarks()[0].function();
+//!
+//! let devices = Host::new(Options::default()).open_for(&source, &["wgpu"])?;
+//! let mut program = workload.load(&devices, &LoadOptions::default())?;
+//! let outputs = program.run(&function.name, &workload.inputs(function)?)?;
+//! assert!(matches!(&outputs[..], [Value::Tensor(x)] if x.to_string() == "4xf32=2 4 6 8"));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
