@@ -17,6 +17,34 @@ fn the_demo_needs_no_file_and_has_several_kernels() {
 }
 
 #[test]
+fn on_a_gpu_the_demo_is_a_wgsl_pipeline_and_leaves_no_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = halmark().with_vulkan().args(["demo", "--device=wgpu"]);
+    let run = run.args(["--benchmark_min_time=2x", "--benchmark_format=json"]);
+    let run = run.env("TMPDIR", folder.path()).current_dir(&folder).run();
+    let rows = dispatch_rows(&run);
+    let mut kernels = names(&rows);
+    kernels.sort();
+    assert_eq!(
+        kernels,
+        ["BM_main/blur", "BM_main/draw", "BM_main/find_edges"]
+    );
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 0);
+}
+
+#[test]
+fn a_flag_of_another_command_is_refused_with_where_it_belongs() {
+    for (words, advice) in [
+        ("--format=json", "did you mean --benchmark_format?"),
+        ("devices --benchmark_format=json", "did you mean --format?"),
+        ("tune --output=-", "a flag of `halmark`, `halmark run`"),
+        ("run --expected=4", "did you mean --expected_output?"),
+    ] {
+        assert_refused(&halmark().args(words.split(' ')).run(), 2, &[advice]);
+    }
+}
+
+#[test]
 fn run_calls_once_and_saves_what_it_can_read_back() {
     let folder = tempfile::tempdir().unwrap();
     let run = |flags: &[&str]| {

@@ -48,7 +48,6 @@ pub use context::{Cache, Context, Device, DeviceKind, Module, Runtime, Subject};
 pub use csv::write_csv;
 pub use error::{Error, Result};
 pub use format::{Format, write_report};
-pub use halmark_file::OutputFile as ReportFile;
 pub use json::write_json;
 pub use preamble::write_context;
 pub use row::{Aggregate, Counter, Details, Row, RowKind, SourceLocation, Spread, Unexplained};

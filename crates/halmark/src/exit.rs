@@ -35,6 +35,16 @@ pub(crate) fn usage(message: impl ToString) -> anyhow::Error {
     Exit::Usage(message.to_string()).into()
 }
 
+/// The first of two outcomes that failed. If both did, the second is told at once.
+pub(crate) fn both<T>(first: anyhow::Result<T>, second: anyhow::Result<()>) -> anyhow::Result<T> {
+    if let (Err(_), Err(error)) = (&first, &second)
+        && !matches!(error.downcast_ref(), Some(Exit::Reported))
+    {
+        terminal::error(format_args!("{error:#}"));
+    }
+    first.and_then(|value| second.map(|()| value))
+}
+
 pub(crate) fn report(outcome: anyhow::Result<()>) -> ExitCode {
     let Err(error) = outcome else {
         return ExitCode::SUCCESS;

@@ -10,9 +10,19 @@ mod terminal;
 
 use flags::{Cli, Command};
 use std::process::ExitCode;
+use std::{panic, thread};
+
+/// What Linux and macOS give the main thread. Windows gives it 1 MiB, and shaders compile on it.
+const STACK_BYTES: usize = 8 << 20;
 
 fn main() -> ExitCode {
-    exit::report(flags::parse(std::env::args_os().collect()).and_then(run))
+    let work = || exit::report(flags::parse(std::env::args_os().collect()).and_then(run));
+    if cfg!(windows)
+        && let Ok(thread) = thread::Builder::new().stack_size(STACK_BYTES).spawn(work)
+    {
+        return thread.join().unwrap_or_else(|it| panic::resume_unwind(it));
+    }
+    work()
 }
 
 fn run(cli: Cli) -> anyhow::Result<()> {
@@ -27,5 +37,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Some(Command::Tune(flags)) => commands::tune::run(&flags),
         Some(Command::Db(command)) => commands::db::run(&command),
         Some(Command::Replay(flags)) => commands::replay::run(&flags),
+        Some(Command::Completions { shell }) => commands::completions::run(shell),
+        Some(Command::Man) => commands::man::run(),
     }
 }

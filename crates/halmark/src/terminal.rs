@@ -20,6 +20,17 @@ pub(crate) fn say(message: impl Display) {
     let _ = writeln!(io::stderr(), "{}", inert(&message.to_string()));
 }
 
+/// Whether `stream` is a terminal that understands colours and erasing.
+pub(crate) fn takes_escapes(stream: &impl IsTerminal) -> bool {
+    // A Windows console prints them as text until it is asked not to. The request fails if either
+    // stream is redirected, but Windows Terminal needs none.
+    let is_enabled = || {
+        anstyle_query::windows::enable_ansi_colors().unwrap_or(true)
+            || std::env::var_os("WT_SESSION").is_some()
+    };
+    stream.is_terminal() && std::env::var_os("TERM").is_none_or(|it| it != "dumb") && is_enabled()
+}
+
 /// `text` with its control characters spelled out, since names come from users' files.
 pub(crate) fn inert(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
@@ -64,9 +75,8 @@ impl ProgressLine {
     const ERASE: &str = "\r\x1b[K";
 
     pub(crate) fn new() -> Self {
-        let is_dumb = std::env::var_os("TERM").is_some_and(|term| term == "dumb");
         Self {
-            is_terminal: io::stderr().is_terminal() && !is_dumb,
+            is_terminal: takes_escapes(&io::stderr()),
             is_drawn: false,
         }
     }

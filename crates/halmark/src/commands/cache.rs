@@ -5,7 +5,7 @@ use crate::flags::{CacheFlags, Listing};
 use crate::terminal;
 use anyhow::{Context, Result, ensure};
 use clap::{Args, Subcommand};
-use halmark_report::ReportFile;
+use halmark_file::OutputFile;
 use halmark_tune::cache::{Cache, CacheFile, Part, Record, Timing, Trial};
 use serde_json::{Map, Value, json};
 use std::fs::{self, File};
@@ -148,7 +148,7 @@ fn export(file: &CacheFile, target: &Path) -> Result<()> {
         target.display()
     );
     let cache = file.read()?;
-    ReportFile::open(target)?.write(|out| out.write_all(&cache.export()))?;
+    OutputFile::open(target)?.write(|out| out.write_all(&cache.export()))?;
     let count = records(cache.records().len());
     terminal::say(format_args!("exported {count} to {}", target.display()));
     Ok(())

@@ -1,8 +1,8 @@
 //! `halmark compare`: two modules in interleaved pairs, or two reports.
 
 use super::{only_function, print};
-use crate::exit::{Exit, usage};
-use crate::flags::{CallFlags, DeviceFlags, ResultFlags, TunedFlags, tell_tuning};
+use crate::exit::{Exit, both, usage};
+use crate::flags::{CallFlags, DeviceFlags, ToleranceFlags, TunedFlags, tell_tuning};
 use crate::interrupt::Interrupt;
 use crate::terminal::{self, ProgressLine};
 use anyhow::{Context, Result, ensure};
@@ -10,10 +10,10 @@ use clap::{Args, ValueEnum};
 use halmark_compare::{
     Comparison, Contender, ErrorKind, Options, Report, compare_programs, compare_reports,
 };
+use halmark_file::OutputFile;
 use halmark_hal::{Device, DeviceKind};
 use halmark_host::{LoadOptions, Source, Workload, describe_device};
 use halmark_html::ComparedRow;
-use halmark_report::ReportFile;
 use halmark_runner::{Benchmark, parse_duration};
 use halmark_tune::cache::Lookup;
 use std::collections::BTreeSet;
@@ -39,7 +39,7 @@ pub(crate) struct CompareFlags {
     /// The form of the report
     #[arg(long, value_enum, default_value_t)]
     format: Format,
-    /// Also write the comparison as one self-contained HTML page
+    /// Also write the comparison as one HTML page
     #[arg(long, value_name = "FILE.html")]
     report: Option<PathBuf>,
     /// The iterations in a batch: asynchronous calls, or the repeat count of a dispatch benchmark
@@ -58,7 +58,7 @@ pub(crate) struct CompareFlags {
     #[command(flatten)]
     devices: DeviceFlags,
     #[command(flatten)]
-    results: ResultFlags,
+    tolerance: ToleranceFlags,
 }
 
 #[derive(Clone, Copy, Debug, Default, ValueEnum)]
@@ -82,20 +82,14 @@ fn budget(text: &str) -> Result<Duration, &'static str> {
 }
 
 pub(crate) fn run(flags: &CompareFlags) -> Result<()> {
-    if flags.results.are_set() {
-        return Err(usage(
-            "compare checks the candidate's outputs against the baseline's; for --output and \
-             --expected_output, use `halmark run`",
-        ));
-    }
     let mut options = Options::default();
     options.threshold = flags.threshold;
     options.budget = flags.budget;
     options.seed = flags.call.request().seed;
     options.batch_size = flags.batch_size;
     options.batch_concurrency = flags.batch_concurrency;
-    options.tolerance = flags.results.tolerance();
-    let page = flags.report.as_ref().map(ReportFile::open).transpose()?;
+    options.tolerance = flags.tolerance.get();
+    let page = flags.report.as_ref().map(OutputFile::open).transpose()?;
 
     let mut context = None;
     let (comparison, finished) = match [&flags.baseline, &flags.candidate].map(|it| is_report(it)) {
@@ -124,7 +118,7 @@ pub(crate) fn run(flags: &CompareFlags) -> Result<()> {
         shown.context = context;
         page.write(|out| halmark_html::write_comparison(out, &shown))?;
     }
-    printed.and(finished)?;
+    both(printed, finished)?;
     ensure!(!comparison.is_regression(), Exit::Regression);
     Ok(())
 }

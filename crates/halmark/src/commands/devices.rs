@@ -8,7 +8,7 @@ use halmark_hal::{DeviceInfo, DeviceKind};
 use halmark_host::{Host, Options};
 use serde_json::json;
 
-const DRIVERS: [(&str, &str); 6] = [
+pub(crate) const DRIVERS: [(&str, &str); 6] = [
     ("local-sync", "The CPU, on the calling thread"),
     ("local-task", "The CPU, on a pool of workers"),
     ("vulkan", "Vulkan through wgpu"),

@@ -3,10 +3,12 @@
 pub(crate) mod benchmark;
 pub(crate) mod cache;
 pub(crate) mod compare;
+pub(crate) mod completions;
 pub(crate) mod db;
 pub(crate) mod demo;
 pub(crate) mod devices;
 pub(crate) mod inspect;
+pub(crate) mod man;
 pub(crate) mod replay;
 pub(crate) mod run;
 pub(crate) mod tune;

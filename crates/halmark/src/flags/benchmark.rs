@@ -1,6 +1,6 @@
 //! The flags that say how to measure and how to report.
 
-use super::{CallFlags, DeviceFlags, ModuleFlags, ResultFlags, TunedFlags};
+use super::{CallFlags, DeviceFlags, ModuleFlags, ResultFlags, TunedFlags, values};
 use crate::exit::usage;
 use crate::terminal;
 use anyhow::Result;
@@ -9,7 +9,6 @@ use halmark_report::{Context, Format, TimeUnit};
 use halmark_runner::{Filter, MinTime, Options, parse_duration};
 use std::ffi::OsString;
 use std::hash::{BuildHasher, RandomState};
-use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -23,7 +22,7 @@ pub(crate) struct BenchmarkFlags {
     pub(crate) tuned: TunedFlags,
     #[command(flatten)]
     pub(crate) devices: DeviceFlags,
-    /// Add a row for each dispatch function, from a second, untimed pass; --isolate, --trace and --report imply it
+    /// Add a row for each dispatch function, from a pass apart from the measured one; --isolate, --trace and --report imply it
     #[arg(long, help_heading = "Measuring")]
     dispatch_statistics: bool,
     #[command(flatten)]
@@ -99,7 +98,7 @@ pub(crate) struct DiagnosticFlags {
     /// Write the profiled pass as a Chrome trace, which Perfetto opens
     #[arg(long, value_name = "FILE")]
     pub(crate) trace: Option<PathBuf>,
-    /// Write the results as one HTML page
+    /// Also write the results as one HTML page
     #[arg(long = "report", value_name = "FILE.html")]
     pub(crate) page: Option<PathBuf>,
     /// Record the devices' work in a .ireereplay file
@@ -129,9 +128,11 @@ fn named_file(name: Option<&OsString>) -> Option<&Path> {
 pub(crate) struct ListFlags {
     /// List the devices, of all drivers or of one, and run nothing
     #[arg(long, value_name = "DRIVER", num_args = 0..=1, default_missing_value = "")]
+    #[arg(value_parser = values::device(), hide_possible_values = true)]
     pub(crate) list_devices: Option<String>,
     /// Describe the devices, of all drivers or of one, and run nothing
     #[arg(long, value_name = "DRIVER", num_args = 0..=1, default_missing_value = "")]
+    #[arg(value_parser = values::device(), hide_possible_values = true)]
     pub(crate) dump_devices: Option<String>,
     /// List the drivers and run nothing
     #[arg(long)]
@@ -148,7 +149,7 @@ pub(crate) struct MeasureFlags {
     #[arg(long, value_name = "N", default_value_t = 1)]
     batch_concurrency: i64,
     /// The least that a repetition runs: a count such as 4x, or a time such as 0.5s or 10ms
-    #[arg(long, value_name = "TIME", default_value = "0.5s")]
+    #[arg(long, value_name = "Nx|TIME", default_value = "0.5s")]
     benchmark_min_time: String,
     /// How long to run before measuring
     #[arg(long, value_name = "TIME", default_value = "0s", value_parser = parse_duration)]
@@ -208,20 +209,20 @@ impl MeasureFlags {
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Reports")]
 pub(crate) struct ReportFlags {
-    /// The report on stdout: console, json or csv
-    #[arg(long, value_name = "FORMAT", default_value = "console")]
+    /// The form of the report on stdout
+    #[arg(long, value_name = "FORMAT", default_value = "console", value_parser = values::format())]
     pub(crate) benchmark_format: Format,
     /// Write a report to this file as well
     #[arg(long, value_name = "FILE")]
     benchmark_out: Option<OsString>,
-    /// The file's format: json, console or csv
-    #[arg(long, value_name = "FORMAT", default_value = "json")]
+    /// The form of the report in --benchmark_out
+    #[arg(long, value_name = "FORMAT", default_value = "json", value_parser = values::format())]
     pub(crate) benchmark_out_format: Format,
-    /// The unit of all rows: ns, us, ms or s
-    #[arg(long, value_name = "UNIT")]
+    /// The unit of all rows
+    #[arg(long, value_name = "UNIT", value_parser = values::time_unit())]
     time_unit: Option<TimeUnit>,
-    /// The same, unless --time_unit is given
-    #[arg(long, value_name = "UNIT")]
+    /// The unit of all rows, unless --time_unit is given
+    #[arg(long, value_name = "UNIT", value_parser = values::time_unit())]
     benchmark_time_unit: Option<TimeUnit>,
     /// Leave the single repetitions out of every report
     #[arg(long)]
@@ -267,9 +268,10 @@ impl ReportFlags {
     }
 
     pub(crate) fn color(&self) -> bool {
-        let is_unwanted = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
         match self.benchmark_color {
-            Color::Auto => std::io::stdout().is_terminal() && !is_unwanted,
+            Color::Auto => {
+                terminal::takes_escapes(&std::io::stdout()) && !anstyle_query::no_color()
+            }
             Color::True => true,
             Color::False => false,
         }

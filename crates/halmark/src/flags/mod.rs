@@ -1,38 +1,48 @@
-//! Every flag, defined once. Help comes from these definitions.
+//! Every flag, defined once. The help, the completions and the man page come from these definitions.
 
+pub(crate) mod about;
 mod benchmark;
 mod cache;
 mod flagfile;
 mod peer;
 mod program;
+#[cfg(test)]
+mod released;
 mod results;
 mod spelling;
 mod tuned;
+mod values;
 
 pub(crate) use benchmark::{BenchmarkFlags, DiagnosticFlags, ListFlags, MeasureFlags, ReportFlags};
 pub(crate) use cache::CacheFlags;
 pub(crate) use program::{CallFlags, DeviceFlags, ModuleFlags};
-pub(crate) use results::{ResultFlags, Results};
+pub(crate) use results::{ExpectationFlags, ResultFlags, Results, ToleranceFlags};
 pub(crate) use tuned::{TunedFlags, tell_tuning, tuned_values};
 
 use crate::terminal;
 use clap::builder::BoolishValueParser;
-use clap::{Arg, ArgAction, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
+use clap::{
+    Arg, ArgAction, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum, ValueHint,
+};
 use peer::PeerFlag;
 use spelling::Normalized;
 use std::ffi::OsString;
 
 /// Tells you where a compute program's time goes.
 ///
-/// Without a command it benchmarks a module, with the flags of iree-benchmark-module. Flags take
-/// `=` or a space, and `_` or `-`.
+/// Without a command it benchmarks an IREE module, a WGSL shader or a manifest of shaders, with the
+/// flags of iree-benchmark-module. Flags take `=` or a space, and `_` or `-`. A switch may be given
+/// `=true` or `=false`.
 #[derive(Debug, Parser)]
 #[command(
     name = "halmark",
     version,
     args_conflicts_with_subcommands = true,
     args_override_self = true,
-    arg_required_else_help = true
+    arg_required_else_help = true,
+    override_usage = "halmark --module=FILE [OPTIONS]\n       halmark <COMMAND>",
+    after_help = about::short(),
+    after_long_help = about::long()
 )]
 pub(crate) struct Cli {
     #[command(subcommand)]
@@ -44,6 +54,9 @@ pub(crate) struct Cli {
 #[derive(Debug, Subcommand)]
 pub(crate) enum Command {
     /// Benchmark a built-in model, with a row for each dispatch function
+    ///
+    /// It is an IREE module on the CPU. With a GPU as --device, or where halmark has no CPU devices,
+    /// as on Windows, it is a WGSL pipeline.
     Demo(DemoFlags),
     /// Call a function once, then print, save or check its results
     Run(RunFlags),
@@ -51,16 +64,35 @@ pub(crate) enum Command {
     Inspect(InspectFlags),
     /// List what --device can name
     Devices(DevicesFlags),
-    /// List, export, import or clear the values that tuning chose
-    Cache(crate::commands::cache::CacheCommand),
     /// Tell whether a change made a module faster or slower, and in which kernels
     Compare(crate::commands::compare::CompareFlags),
     /// Find the fastest correct values of each WGSL kernel, for later runs to use
     Tune(crate::commands::tune::TuneFlags),
-    /// Update or query a database of operators' times
+    /// List, export, import or clear the values that tuning chose
+    Cache(crate::commands::cache::CacheCommand),
+    /// Fill or query a database of operators' times
     Db(crate::commands::db::DbCommand),
     /// List or run a capture made with --device_replay_output
     Replay(crate::commands::replay::ReplayFlags),
+    /// Print a script that completes commands and flags in a shell
+    ///
+    /// Load it from the shell's start-up file.
+    ///
+    /// bash, and zsh after compinit: eval "$(halmark completions SHELL)"
+    ///
+    /// fish: halmark completions fish | source
+    ///
+    /// powershell: halmark completions powershell | Out-String | Invoke-Expression
+    ///
+    /// elvish: eval (halmark completions elvish | slurp)
+    Completions {
+        /// The shell to complete in
+        shell: clap_complete::Shell,
+    },
+    /// Print the man page, which covers every command
+    ///
+    /// To install it, save it as halmark.1 in a folder such as ~/.local/share/man/man1.
+    Man,
 }
 
 #[derive(Debug, Args)]
@@ -110,28 +142,50 @@ pub(crate) enum Listing {
     Json,
 }
 
-/// The command with what its derived form cannot say.
-fn command() -> clap::Command {
+/// The commands as the completions and the man page show them, where a switch takes no value.
+pub(crate) fn definitions() -> clap::Command {
     fn adapt(command: clap::Command) -> clap::Command {
         let flagfile = Arg::new("flagfile")
             .long("flagfile")
             .value_name("FILE")
             .help("Read flags from a file, one on each line")
             .help_heading(None);
+        let has_flags = command.get_arguments().any(|it| !it.is_positional());
         command
-            .arg(flagfile)
-            .mut_args(adapt_flag)
+            .args(has_flags.then_some(flagfile))
+            .mut_args(|flag| with_hint(underscored(flag)))
             .mut_subcommands(adapt)
     }
     adapt(Cli::command())
 }
 
-/// Scripts for IREE's tools write `--flag=true`, and expect `_` in names.
-fn adapt_flag(flag: Arg) -> Arg {
-    let flag = match flag.get_long().map(|name| name.replace('-', "_")) {
+/// The commands as they are parsed.
+fn command() -> clap::Command {
+    fn adapt(command: clap::Command) -> clap::Command {
+        command.mut_args(with_truth_value).mut_subcommands(adapt)
+    }
+    adapt(definitions())
+}
+
+/// IREE's tools have `_` in their names.
+fn underscored(flag: Arg) -> Arg {
+    match flag.get_long().map(|name| name.replace('-', "_")) {
         Some(name) => flag.long(name),
-        None => return flag,
-    };
+        None => flag,
+    }
+}
+
+/// A value's name tells a shell what to complete.
+fn with_hint(flag: Arg) -> Arg {
+    match flag.get_value_names() {
+        Some([name]) if name.contains("FILE") => flag.value_hint(ValueHint::FilePath),
+        Some([name]) if *name == "DIR" => flag.value_hint(ValueHint::DirPath),
+        _ => flag,
+    }
+}
+
+/// Scripts for IREE's tools write `--switch=true`.
+fn with_truth_value(flag: Arg) -> Arg {
     if !matches!(flag.get_action(), ArgAction::SetTrue) {
         return flag;
     }
@@ -155,8 +209,8 @@ pub(crate) fn parse(arguments: Vec<OsString>) -> anyhow::Result<Cli> {
         .try_get_matches_from(&line.words)
         .inspect_err(|error| {
             if error.use_stderr() && !line.variables.is_empty() {
-                terminal::say(format_args!(
-                    "note: the environment sets {}",
+                terminal::note(format_args!(
+                    "the environment sets {}",
                     line.variables.join(", ")
                 ));
             }

@@ -1,9 +1,9 @@
 //! The flags that say what to call, and on what.
 
+use super::values;
 use crate::exit::usage;
 use crate::terminal;
 use anyhow::Result;
-use clap::builder::BoolishValueParser;
 use clap::{ArgAction, Args, ValueEnum};
 use halmark_hal::Device;
 use halmark_host::{Host, LoadOptions, Request, Source, Workload};
@@ -39,7 +39,7 @@ pub(crate) struct CallFlags {
     /// The function to call [default: each that takes no inputs, or the only one]
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
-    /// An input, such as "2x2xf32=1 2 3 4", 128xf32=random, @a.npy or 4xf32=@a.bin; auto fills the signature
+    /// An input, with a flag for each: "2x2xf32=1 2 3 4", 128xf32=random, @a.npy or 4xf32=@a.bin; a single auto makes them all
     #[arg(long, value_name = "VALUE")]
     input: Vec<String>,
     /// The seed of random inputs
@@ -48,10 +48,10 @@ pub(crate) struct CallFlags {
     /// A file of weights that the module needs: .irpa, .safetensors or .gguf
     #[arg(long, value_name = "[SCOPE=]FILE")]
     parameters: Vec<String>,
-    /// A dim of a manifest, with a flag for each dim; several values give a benchmark each
+    /// A size from a manifest's dims, with a flag for each; several values give a benchmark each
     #[arg(long, value_name = "NAME=N,...", help_heading = "WGSL")]
     dim: Vec<String>,
-    /// An override or a constant, in every kernel that has it or in one
+    /// The value of a WGSL override or constant, in every kernel that has it or in one
     #[arg(
         long = "override",
         value_name = "[KERNEL.]NAME=VALUE",
@@ -87,8 +87,8 @@ impl CallFlags {
     pub(crate) fn inputs(&self, workload: &Workload, function: &Function) -> Result<Vec<Value>> {
         let texts = workload.input_texts(function)?;
         if texts != self.input && !texts.is_empty() {
-            terminal::say(format_args!(
-                "note: --input=auto gave {} these inputs: {}",
+            terminal::note(format_args!(
+                "--input=auto gave {} these inputs: {}",
                 function.name,
                 texts.join(", ")
             ));
@@ -103,7 +103,7 @@ impl CallFlags {
 #[command(next_help_heading = "Devices")]
 pub(crate) struct DeviceFlags {
     /// A device from `halmark devices`, once for each that the module uses [default: what it was built for]
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", value_parser = values::device(), hide_possible_values = true)]
     device: Vec<String>,
     /// The threads of local-task [default: one for each core]
     #[arg(long, value_name = "N")]
@@ -113,7 +113,7 @@ pub(crate) struct DeviceFlags {
     task_topology_max_group_count: Option<usize>,
     /// Whether WGSL gets wgpu's checks of bounds and loops, as in any wgpu program
     #[arg(long, value_name = "on|off", default_value = "on", action = ArgAction::Set)]
-    #[arg(value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    #[arg(value_parser = values::on_or_off(), hide_possible_values = true)]
     shader_checks: bool,
     /// How a GPU times dispatches
     #[arg(long, value_name = "METHOD", value_enum, default_value_t)]
@@ -135,6 +135,10 @@ enum GpuTiming {
 }
 
 impl DeviceFlags {
+    pub(crate) fn names(&self) -> &[String] {
+        &self.device
+    }
+
     pub(crate) fn open(&self, source: &Source) -> Result<Vec<Device>> {
         Ok(self.host()?.open_for(source, &self.device)?)
     }

@@ -10,15 +10,29 @@ use std::io::Write;
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Results")]
 pub(crate) struct ResultFlags {
-    /// Where a result goes: - prints it, @FILE saves it, +FILE appends it; .npy or raw
+    /// Where a result goes, with a flag for each: - prints it, @FILE saves it, +FILE appends it; a file is .npy or raw
     #[arg(long, value_name = "TARGET")]
     output: Vec<OutputTarget>,
-    /// What a result must be, written like an input, or (ignored)
-    #[arg(long, value_name = "VALUE")]
-    expected_output: Vec<String>,
     /// The most elements of a tensor that are printed
     #[arg(long, value_name = "N", default_value_t = 1024)]
     output_max_element_count: usize,
+    #[command(flatten)]
+    expected: ExpectationFlags,
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Results")]
+pub(crate) struct ExpectationFlags {
+    /// What a result must be, with a flag for each: written like an input, or "(ignored)"
+    #[arg(long, value_name = "VALUE")]
+    expected_output: Vec<String>,
+    #[command(flatten)]
+    pub(crate) tolerance: ToleranceFlags,
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Results")]
+pub(crate) struct ToleranceFlags {
     /// How floats are compared
     #[arg(long, value_name = "MODE", value_enum, default_value_t)]
     equality_mode: EqualityMode,
@@ -54,13 +68,8 @@ fn tolerance(text: &str) -> Result<f64, &'static str> {
     number.ok_or("write a number that is zero or more, such as 0.001")
 }
 
-impl ResultFlags {
-    /// Whether any flag asks for the outputs.
-    pub(crate) fn are_set(&self) -> bool {
-        !self.output.is_empty() || !self.expected_output.is_empty()
-    }
-
-    pub(crate) fn tolerance(&self) -> Tolerance {
+impl ToleranceFlags {
+    pub(crate) fn get(&self) -> Tolerance {
         type Setter = fn(Tolerance, f64) -> Tolerance;
         let settings: [(Option<f64>, Setter); 5] = [
             (self.expected_f16_threshold, Tolerance::with_f16),
@@ -77,6 +86,21 @@ impl ResultFlags {
             value.map_or(sum, |value| set(sum, value))
         })
     }
+}
+
+impl ExpectationFlags {
+    pub(crate) fn expectation(&self, function: &Function) -> Result<Option<Expectation>> {
+        let expectation = (!self.expected_output.is_empty())
+            .then(|| Expectation::parse(function, &self.expected_output, self.tolerance.get()));
+        Ok(expectation.transpose()?)
+    }
+}
+
+impl ResultFlags {
+    /// Whether any flag asks for the outputs.
+    pub(crate) fn are_set(&self) -> bool {
+        !self.output.is_empty() || !self.expected.expected_output.is_empty()
+    }
 
     /// Checks the flags against `function`, so that a mistake in them costs no run.
     pub(crate) fn plan(&self, function: &Function) -> Result<Results<'_>> {
@@ -89,21 +113,8 @@ impl ResultFlags {
         );
         Ok(Results {
             flags: self,
-            expectation: self.expectation(function)?,
+            expectation: self.expected.expectation(function)?,
         })
-    }
-
-    pub(crate) fn expectation(&self, function: &Function) -> Result<Option<Expectation>> {
-        let expectation = (!self.expected_output.is_empty())
-            .then(|| Expectation::parse(function, &self.expected_output, self.tolerance()));
-        Ok(expectation.transpose()?)
-    }
-
-    /// For a command that checks outputs but keeps none.
-    pub(crate) fn refuse_targets(&self, command: &str) -> Result<()> {
-        let message = format!("`halmark {command}` takes no --output; use `halmark run`");
-        ensure!(self.output.is_empty(), Exit::Usage(message));
-        Ok(())
     }
 }
 

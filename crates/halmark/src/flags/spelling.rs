@@ -154,13 +154,25 @@ impl<'a> Normalized<'a> {
             self.peer_flags.push(flag);
             return Ok(());
         }
-        if let Some(owner) = command_with(self.root, name) {
-            return Err(usage(format!(
-                "--{name} does not apply here; it is a flag of `{owner}`"
-            )));
-        }
         let ours = self.command.get_arguments().filter_map(Arg::get_long);
+        let ours = Vec::from_iter(ours);
+        let owners = commands_with(self.root, name);
+        if !owners.is_empty() {
+            // The benchmark's --benchmark_format is --format in the other commands.
+            let is_twin = |flag: &&&str| {
+                flag.strip_prefix("benchmark_") == Some(name)
+                    || name.strip_prefix("benchmark_") == Some(flag)
+            };
+            return Err(usage(match ours.iter().find(is_twin) {
+                Some(twin) => format!("--{name} does not apply here; did you mean --{twin}?"),
+                None => format!(
+                    "--{name} does not apply here; it is a flag of `{}`",
+                    owners.join("`, `")
+                ),
+            }));
+        }
         let known = ours
+            .into_iter()
             .chain(["help", "version"])
             .chain(peer::names().map(|name| -> &str { name }));
         match near_miss(name, known) {
@@ -207,32 +219,34 @@ fn is_value_for(flag: Option<&Arg>, word: &OsString) -> bool {
     !word.starts_with("--")
 }
 
-/// How to invoke the first command that has the flag.
-fn command_with(command: &Command, name: &str) -> Option<String> {
-    if command
-        .get_arguments()
-        .any(|flag| flag.get_long() == Some(name))
-    {
-        return Some(command.get_name().into());
-    }
-    let inner = command
-        .get_subcommands()
-        .find_map(|inner| command_with(inner, name))?;
-    Some(format!("{} {inner}", command.get_name()))
+/// How to invoke each command that has the flag.
+fn commands_with(command: &Command, name: &str) -> Vec<String> {
+    let own_name = command.get_name();
+    let has_flag = (command.get_arguments()).any(|flag| flag.get_long() == Some(name));
+    let inner = (command.get_subcommands())
+        .flat_map(|inner| commands_with(inner, name))
+        .map(|inner| format!("{own_name} {inner}"));
+    let own = has_flag.then(|| own_name.to_owned());
+    own.into_iter().chain(inner).collect()
 }
 
 /// The flag that `name` misspells, abbreviates or lacks the first word of.
 fn near_miss<'k>(name: &str, known: impl Iterator<Item = &'k str>) -> Option<&'k str> {
     let name = name.to_lowercase();
-    let allowed_edits = (name.len() / 4).min(2);
-    let is_near = |flag: &&str| {
-        strsim::damerau_levenshtein(&name, flag) <= allowed_edits
-            || (name.len() >= 6 && (flag.starts_with(&name) || flag.ends_with(&format!("_{name}"))))
-            || (name.len() >= 6 && strsim::jaro(&name, flag) >= 0.88)
+    let is_long = name.len() >= 6;
+    let distance = |flag: &str| {
+        let edits = strsim::damerau_levenshtein(&name, flag);
+        if edits <= (name.len() / 4).min(2) {
+            Some((0, edits))
+        } else if is_long && (flag.starts_with(&name) || flag.ends_with(&format!("_{name}"))) {
+            // The shortest is no likelier than another, but the main one of a family comes first.
+            Some((1, 0))
+        } else {
+            (is_long && strsim::jaro(&name, flag) >= 0.88).then_some((2, edits))
+        }
     };
-    known
-        .filter(is_near)
-        .min_by_key(|flag| strsim::damerau_levenshtein(&name, flag))
+    let near = known.filter_map(|flag| Some((distance(flag)?, flag)));
+    Some(near.min_by_key(|(distance, _)| *distance)?.1)
 }
 
 #[cfg(test)]
@@ -246,6 +260,8 @@ mod tests {
             "module",
             "benchmark_repetitions",
             "dispatch_statistics",
+            "expected_output",
+            "expected_rtol",
             "v",
         ];
         for (name, meant) in [
@@ -255,6 +271,8 @@ mod tests {
             ("repetitions", Some("benchmark_repetitions")),
             ("dispatch_stats", Some("dispatch_statistics")),
             ("benchmark_repititions", Some("benchmark_repetitions")),
+            ("expected", Some("expected_output")),
+            ("expected_tol", Some("expected_rtol")),
             ("x", None),
             ("job_id", None),
             ("benchmark_owner", None),

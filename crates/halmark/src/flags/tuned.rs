@@ -1,9 +1,8 @@
 //! The flags that decide whether a call uses tuned values.
 
-use super::{CacheFlags, DeviceFlags};
+use super::{CacheFlags, DeviceFlags, values};
 use crate::terminal;
 use anyhow::{Result, anyhow};
-use clap::builder::BoolishValueParser;
 use clap::{ArgAction, Args};
 use halmark_hal::Device;
 use halmark_host::{Request, Source, Workload};
@@ -13,7 +12,7 @@ use halmark_tune::cache::{Cache, CacheFile, Lookup};
 pub(crate) struct TunedFlags {
     /// Whether WGSL kernels get the values that `halmark tune` chose
     #[arg(long, value_name = "on|off", default_value = "on", action = ArgAction::Set)]
-    #[arg(value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    #[arg(value_parser = values::on_or_off(), hide_possible_values = true)]
     #[arg(help_heading = "WGSL")]
     tuning: bool,
     #[command(flatten)]
@@ -57,7 +56,7 @@ pub(crate) fn tell_tuning(workload: &Workload) {
     };
     let here = at(workload.dims());
     if let Some(values) = tuned_values(workload) {
-        terminal::say(format_args!("note: using tuned values{here}: {values}"));
+        terminal::note(format_args!("using tuned values{here}: {values}"));
     }
     for (kernel, lookup) in workload.tuning() {
         let cause = match lookup {
@@ -74,7 +73,7 @@ pub(crate) fn tell_tuning(workload: &Workload) {
             ),
             _ => continue,
         };
-        terminal::say(format_args!("note: `{kernel}`{here} runs untuned: {cause}"));
+        terminal::note(format_args!("`{kernel}`{here} runs untuned: {cause}"));
     }
 }
 

@@ -4,13 +4,14 @@ use super::call_times::CallTimes;
 use crate::flags::DiagnosticFlags;
 use crate::terminal;
 use anyhow::{Result, ensure};
+use halmark_file::OutputFile;
 use halmark_hal::Device;
 use halmark_host::Source;
 use halmark_html::{BenchmarkSection, Span, Timeline};
 use halmark_isolate::{IsolatedFunction, Isolator};
 use halmark_profile::Trace;
 use halmark_replay::Capture;
-use halmark_report::{Context, Counter, ReportFile, Row};
+use halmark_report::{Context, Counter, Row};
 use halmark_runner::{Outcome, Phase, Progress};
 use std::collections::HashMap;
 use std::time::Instant;
@@ -24,8 +25,8 @@ pub(super) struct Instruments {
     capture: Option<Capture>,
     isolator: Option<Isolator>,
     trace: Option<Trace>,
-    trace_file: Option<ReportFile>,
-    page_file: Option<ReportFile>,
+    trace_file: Option<OutputFile>,
+    page_file: Option<OutputFile>,
     /// By benchmark, less the one whose pass is under way.
     findings: HashMap<String, Findings>,
     pass: Option<Pass>,
@@ -49,7 +50,7 @@ struct Pass {
 impl Instruments {
     /// Opens the files, so that a mistake in a path costs no run.
     pub(super) fn open(flags: &DiagnosticFlags, source: &Source) -> Result<Self> {
-        let open = |path: Option<_>| path.map(ReportFile::open).transpose();
+        let open = |path: Option<_>| path.map(OutputFile::open).transpose();
         let (trace_file, page_file) = (open(flags.trace.as_ref())?, open(flags.page.as_ref())?);
         if flags.capture().is_some() {
             ensure!(

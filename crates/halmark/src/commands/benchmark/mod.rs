@@ -7,7 +7,7 @@ mod statistics;
 mod subject;
 
 use super::{devices, print};
-use crate::exit::{Exit, usage};
+use crate::exit::{Exit, both, usage};
 use crate::flags::{
     BenchmarkFlags, CallFlags, DeviceFlags, DiagnosticFlags, MeasureFlags, ReportFlags,
     ResultFlags, Results, TunedFlags, tell_tuning,
@@ -107,27 +107,24 @@ impl Plan<'_> {
             selected: &selected,
             devices: &devices,
         };
-        let outcomes = self.measure(&opened, &mut instruments, options, context);
+        let measured = self.measure(&opened, &mut instruments, options, context);
         let closed = instruments.close();
         if self.diagnostics.print_statistics {
             statistics::print_memory(&devices);
         }
-        if let (Err(_), Err(lost)) = (&outcomes, &closed) {
-            terminal::error(format_args!("{lost:#}"));
-        }
-        let outcomes = outcomes?;
-        closed?;
-        self.conclude(results, &outcomes)
+        let concluded = measured
+            .and_then(|(outcomes, reported)| both(reported, self.conclude(results, &outcomes)));
+        both(concluded, closed)
     }
 
-    /// Runs the benchmarks and writes the reports.
+    /// Runs the benchmarks and writes the reports, whose failure must not cost the outputs.
     fn measure(
         &self,
         opened: &Opened<'_>,
         instruments: &mut Instruments,
         options: Options,
         mut context: Context,
-    ) -> Result<Vec<Outcome>> {
+    ) -> Result<(Vec<Outcome>, Result<()>)> {
         let load_options = self.call.load_options()?;
         self.describe(opened, &options, &load_options, &mut context);
         let name_width = self.name_width(opened.source, opened.selected);
@@ -152,15 +149,20 @@ impl Plan<'_> {
             anyhow::Ok(())
         });
         // The points of a sweep that came before a failure are still worth their report.
-        if ran.is_ok() || !outcomes.is_empty() {
-            reporter.finish(opened.source, &outcomes)?;
+        let reported = match ran.is_ok() || !outcomes.is_empty() {
+            true => reporter.finish(opened.source, &outcomes),
+            false => Ok(()),
+        };
+        let ended = ran.and_then(|()| {
+            if let Some(session) = session {
+                statistics::print_dispatches(&session.finish()?);
+            }
+            interrupt.check()
+        });
+        match ended {
+            Ok(()) => Ok((outcomes, reported)),
+            Err(error) => both(reported, Err(error)).map(|()| (outcomes, Ok(()))),
         }
-        ran?;
-        if let Some(session) = session {
-            statistics::print_dispatches(&session.finish()?);
-        }
-        interrupt.check()?;
-        Ok(outcomes)
     }
 
     fn is_selected(&self, benchmark: &Benchmark) -> bool {

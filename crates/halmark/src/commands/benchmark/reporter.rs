@@ -4,10 +4,11 @@ use super::instruments::{Instruments, gap_note};
 use crate::flags::ReportFlags;
 use crate::terminal::{self, ProgressLine};
 use anyhow::{Context as _, Result};
+use halmark_file::OutputFile;
 use halmark_host::Source;
 use halmark_report::{
-    Console, ConsoleOptions, Context, Format, ReportFile, Row, aggregates_only, write_context,
-    write_csv, write_json, write_report,
+    Console, ConsoleOptions, Context, Format, Row, aggregates_only, write_context, write_csv,
+    write_json, write_report,
 };
 use halmark_runner::{Observer, Outcome, Progress};
 use std::io::{self, BufWriter, IsTerminal};
@@ -18,7 +19,7 @@ pub(super) struct Reporter<'a> {
     /// The table's form in a file. On a terminal it gains colour and readable units.
     plain_table: ConsoleOptions,
     console: Console,
-    file: Option<ReportFile>,
+    file: Option<OutputFile>,
     instruments: &'a mut Instruments,
     progress: ProgressLine,
     /// The first failure to show rows, which must not stop the file from being written.
@@ -32,7 +33,7 @@ impl<'a> Reporter<'a> {
         name_width: usize,
         instruments: &'a mut Instruments,
     ) -> Result<Self> {
-        let file = flags.file().map(ReportFile::open).transpose()?;
+        let file = flags.file().map(OutputFile::open).transpose()?;
         let mut plain_table = ConsoleOptions::default();
         plain_table.name_width = name_width;
         plain_table.tabular_counters = flags.benchmark_counters_tabular;

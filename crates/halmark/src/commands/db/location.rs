@@ -19,16 +19,16 @@ pub(super) struct LocationFlags {
     /// The Ascend device; under --data_root the default is ATLAS_800_A3_752T_128G_DIE
     #[arg(long, value_name = "NAME")]
     device: Option<String>,
-    /// The version of vllm-ascend, or the folder's whole name; detected if absent
+    /// The version of vllm-ascend, or the folder's whole name [default: detected]
     #[arg(long, value_name = "V")]
     vllm_version: Option<String>,
-    /// The version of torch; detected if absent
+    /// The version of torch [default: detected]
     #[arg(long, value_name = "T")]
     torch_version: Option<String>,
-    /// The version of CANN; detected if absent
+    /// The version of CANN [default: detected]
     #[arg(long, value_name = "C")]
     cann_version: Option<String>,
-    /// The interpreter that has torch_npu; the default is python, or else python3
+    /// The interpreter that has torch_npu [default: python, or else python3]
     #[arg(long, value_name = "PROGRAM")]
     python: Option<PathBuf>,
 }

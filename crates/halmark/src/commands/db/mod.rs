@@ -50,7 +50,7 @@ struct MergeFlags {
     #[arg(long, alias = "ops", value_name = "NAME", num_args = 1.., value_delimiter = ',')]
     op: Vec<String>,
     /// Which rows take new times
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, value_name = "MODE", value_enum, default_value_t)]
     update_mode: Mode,
     /// Print the report, and write nothing in the database
     #[arg(long)]

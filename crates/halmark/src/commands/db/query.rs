@@ -12,22 +12,22 @@ use serde_json::{Value, json};
 
 #[derive(Debug, Args)]
 pub(super) struct QueryFlags {
-    /// The operator
+    /// The operator, which is also the name of its file
     #[arg(long, value_name = "NAME")]
     op: String,
     /// The inputs' shapes, as in '64,16;32,16' or '64x16;32x16'
     #[arg(long, alias = "shapes", value_name = "SHAPES")]
     input_shapes: Option<String>,
-    /// Their types, as in 'DT_BF16;DT_BF16'
+    /// The inputs' types, as in 'DT_BF16;DT_BF16'
     #[arg(long, aliases = ["input_data_types", "types"], value_name = "TYPES")]
     input_types: Option<String>,
-    /// Their formats, as in 'ND;ND'
+    /// The inputs' formats, as in 'ND;ND'
     #[arg(long, value_name = "FORMATS")]
     input_formats: Option<String>,
     /// The outputs' shapes
     #[arg(long, value_name = "SHAPES")]
     output_shapes: Option<String>,
-    /// Their types
+    /// The outputs' types
     #[arg(long, alias = "output_data_types", value_name = "TYPES")]
     output_types: Option<String>,
     /// The EP Size of a DispatchFFNCombine row

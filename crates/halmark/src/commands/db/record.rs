@@ -1,7 +1,7 @@
 //! `halmark db record`: both times of a module's kernels, measured on one of our devices.
 
 use super::{MergeFlags, print_report};
-use crate::exit::{Exit, usage};
+use crate::exit::{Exit, both, usage};
 use crate::flags::{CallFlags, DeviceFlags, ModuleFlags, TunedFlags, tell_tuning};
 use crate::interrupt::Interrupt;
 use crate::terminal::{self, ProgressLine};
@@ -25,12 +25,12 @@ pub(super) struct RecordFlags {
     #[arg(long, value_name = "KERNEL=SIZES", value_parser = parse_ranges)]
     loop_ranges: Vec<(String, Vec<u64>)>,
     /// The least that the in-model times are sampled: a count such as 4x, or a time such as 0.5s
-    #[arg(long, value_name = "TIME", default_value = "0.5s")]
+    #[arg(long, value_name = "Nx|TIME", default_value = "0.5s")]
     benchmark_min_time: MinTime,
-    /// How long to run before that
+    /// How long to run before sampling
     #[arg(long, value_name = "TIME", default_value = "0s", value_parser = parse_duration)]
     benchmark_min_warmup_time: Duration,
-    /// How often to sample for that long
+    /// How often to sample for --benchmark_min_time
     #[arg(long, value_name = "N", default_value_t = 1)]
     benchmark_repetitions: usize,
     #[command(flatten)]
@@ -38,9 +38,9 @@ pub(super) struct RecordFlags {
     #[command(flatten)]
     call: CallFlags,
     #[command(flatten)]
-    devices: DeviceFlags,
-    #[command(flatten)]
     tuned: TunedFlags,
+    #[command(flatten)]
+    devices: DeviceFlags,
 }
 
 fn parse_ranges(text: &str) -> Result<(String, Vec<u64>), String> {
@@ -89,8 +89,8 @@ pub(super) fn run(flags: &RecordFlags) -> Result<()> {
         let warnings = recorder.warnings();
         update.warnings = Vec::from_iter(warnings.iter().flat_map(|it| it.lines()).map(Into::into));
     }
-    print_report(&database.update(&measurements, &update)?)?;
-    recorded
+    let stored = || print_report(&database.update(&measurements, &update)?);
+    both(stored(), recorded)
 }
 
 impl RecordFlags {

@@ -54,13 +54,13 @@ struct RankFlags {
     /// The number of nodes
     #[arg(long, value_name = "N", default_value_t = Ranks::default().nodes)]
     dispatch_ffn_combine_nnodes: u32,
-    /// This node's place among them
+    /// This node's place among the nodes, from 0
     #[arg(long, value_name = "N", default_value_t = Ranks::default().node_rank)]
     dispatch_ffn_combine_node_rank: u32,
     /// The address at which the processes meet
     #[arg(long, value_name = "HOST", default_value_t = Ranks::default().master_address)]
     dispatch_ffn_combine_master_addr: String,
-    /// Its port
+    /// The port at which the processes meet
     #[arg(long, value_name = "PORT")]
     dispatch_ffn_combine_master_port: Option<u16>,
 }

@@ -1,0 +1,101 @@
+//! What the help and the man page say besides the flags.
+
+/// Terms and their meanings, under a title.
+pub(crate) struct Section {
+    pub(crate) title: &'static str,
+    pub(crate) entries: &'static [(&'static str, &'static str)],
+}
+
+pub(crate) const SECTIONS: [Section; 3] = [EXAMPLES, EXIT_STATUS, ENVIRONMENT];
+
+const EXAMPLES: Section = Section {
+    title: "Examples",
+    entries: &[
+        ("halmark demo", "See a report, with no file of your own"),
+        (
+            "halmark --module=model.vmfb --input=auto --dispatch_statistics",
+            "Time an IREE module and each of its kernels",
+        ),
+        (
+            "halmark --module=scale.wgsl --workgroups=256 --input=16384xf32=1",
+            "Time a WGSL shader, with an input for each of its bindings",
+        ),
+        (
+            "halmark compare --baseline=old.vmfb --candidate=new.vmfb --input=auto",
+            "Tell whether a change made a module slower",
+        ),
+    ],
+};
+
+const EXIT_STATUS: Section = Section {
+    title: "Exit status",
+    entries: &[
+        ("0", "Success"),
+        (
+            "1",
+            "A failure, such as a wrong result, or a query that matches no row",
+        ),
+        (
+            "2",
+            "Bad usage: a flag or value that is wrong whatever the module",
+        ),
+        ("3", "`halmark compare` found a slowdown"),
+        (
+            "130",
+            "Interrupted by Ctrl-C or SIGTERM; what had finished is kept",
+        ),
+    ],
+};
+
+const ENVIRONMENT: Section = Section {
+    title: "Environment",
+    entries: &[
+        (
+            "BENCHMARK_MIN_TIME, BENCHMARK_FORMAT, ...",
+            "Each --benchmark_* flag has a variable of its name in capitals, which the flag beats",
+        ),
+        (
+            "XDG_CACHE_HOME",
+            "The folder of halmark/tuning.json; if unset ~/.cache, or %LOCALAPPDATA% on Windows",
+        ),
+        ("NO_COLOR", "Unless empty, tables have no colour by default"),
+        (
+            "TERM",
+            "If dumb, there is no progress line, and no colour by default",
+        ),
+        (
+            "ASCEND_HOME_PATH, ASCEND_TOOLKIT_HOME, ASCEND_TOOLKIT_HOME_PATH, ASCEND_INSTALL_PATH",
+            "Where `halmark db` looks for the version of CANN",
+        ),
+        (
+            "ASCEND_RT_VISIBLE_DEVICES, ASCEND_VISIBLE_DEVICES",
+            "The NPUs that `halmark db update` counts",
+        ),
+        (
+            "ASCEND_CUSTOM_OPP_PATH, LD_LIBRARY_PATH",
+            "Must be set for `halmark db update` to replay vllm-ascend's own operators",
+        ),
+    ],
+};
+
+/// The end of `-h`.
+pub(super) fn short() -> String {
+    EXAMPLES.to_text()
+}
+
+/// The end of `--help`.
+pub(super) fn long() -> String {
+    SECTIONS.each_ref().map(Section::to_text).join("\n\n")
+}
+
+impl Section {
+    fn to_text(&self) -> String {
+        const NARROW: usize = 3;
+        let entry = |(term, meaning): &(&str, &str)| match term.len() {
+            ..=NARROW => format!("\n  {term:NARROW$}  {meaning}"),
+            _ => format!("\n  {term}\n       {meaning}"),
+        };
+        let entries = String::from_iter(self.entries.iter().map(entry));
+        format!("{}:{entries}", self.title)
+    }
+}
