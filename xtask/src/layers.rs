@@ -41,15 +41,48 @@ fn every_kind_of_violation_is_found() {
     );
 }
 
+#[test]
+fn wgpu_stays_in_its_crate_and_the_examples_stay_off_the_command_line() {
+    let page = "| 1 | `halmark-wgpu` |\n| 2 | `a` |\n| 3 | `halmark-host` |\n| 4 | `halmark` |";
+    let on = |name| json!({ "name": name, "path": name });
+    let wgpu = json!({ "name": "wgpu" });
+    let metadata = json!({ "packages": [
+        { "name": "halmark-wgpu", "dependencies": [wgpu] },
+        { "name": "a", "dependencies": [wgpu, on("halmark-wgpu"), { "name": "naga" }] },
+        { "name": "halmark-host", "dependencies": [on("halmark-wgpu")] },
+        { "name": "halmark-examples", "dependencies": [on("halmark-wgpu"), on("halmark")] },
+    ]});
+    assert_eq!(
+        violations(page, &metadata),
+        [
+            "a lies below halmark-host, and may not pull in wgpu",
+            "a lies below halmark-host, and may not pull in halmark-wgpu",
+            "halmark-examples uses the libraries alone, and may not depend on halmark",
+        ]
+    );
+}
+
 fn violations(page: &str, metadata: &Value) -> Vec<String> {
     let layers: BTreeMap<&str, u32> = page.lines().filter_map(parse_row).collect();
     let mut violations = Vec::new();
     for package in metadata["packages"].as_array().unwrap() {
         let name = package["name"].as_str().unwrap();
         // A crate's own tests may use any other: its users never see those edges.
-        let dependencies = (package["dependencies"].as_array().unwrap().iter())
-            .filter(|dependency| dependency["path"].is_string() && dependency["kind"] != "dev")
+        let all = (package["dependencies"].as_array().unwrap().iter())
+            .filter(|dependency| dependency["kind"] != "dev");
+        let dependencies = (all.clone())
+            .filter(|dependency| dependency["path"].is_string())
             .map(|dependency| dependency["name"].as_str().unwrap());
+        let is_below_host = (layers.get(name).zip(layers.get("halmark-host")))
+            .is_some_and(|(own, host)| own < host);
+        if is_below_host && name != "halmark-wgpu" {
+            let gpu = all
+                .map(|dependency| dependency["name"].as_str().unwrap())
+                .filter(|other| other.contains("wgpu"));
+            violations.extend(gpu.map(|other| {
+                format!("{name} lies below halmark-host, and may not pull in {other}")
+            }));
+        }
         match layers.get(name) {
             Some(layer) => violations.extend(
                 dependencies
@@ -59,7 +92,14 @@ fn violations(page: &str, metadata: &Value) -> Vec<String> {
             None if name == "halmark-tests" => violations.extend(dependencies.map(|other| {
                 format!("{name} checks the crates from outside, and may not depend on {other}")
             })),
-            None if matches!(name, "xtask" | "halmark-examples" | "halmark-fuzz") => {}
+            None if name == "halmark-examples" => violations.extend(
+                dependencies
+                    .filter(|other| *other == "halmark")
+                    .map(|other| {
+                        format!("{name} uses the libraries alone, and may not depend on {other}")
+                    }),
+            ),
+            None if matches!(name, "xtask" | "halmark-fuzz") => {}
             None => violations.push(format!("{name} is missing from the table of layers")),
         }
     }

@@ -8,12 +8,14 @@
 )]
 
 mod bench;
+mod cross;
 mod demo;
 mod fuzz;
 #[cfg(test)]
 mod layers;
 mod models;
 mod python;
+mod release;
 mod test;
 mod timings;
 
@@ -26,11 +28,14 @@ Usage: cargo xtask <task>
 Tasks:
   test [-- ARGS]   Install IREE's tools, and a Vulkan driver if there is none, under target/,
                    and run every test; ARGS go to `cargo test`
-  fixtures         Regenerate the modules of `halmark demo` from their MLIR source
+  fixtures         Regenerate the committed modules from their MLIR source
   fuzz [TARGET]... [SECONDS]
                    Run parsers under libFuzzer: by default all, for 60 s each; needs a C++ compiler
   models           Fetch and compile MiniLM and SqueezeNet, and check our results against IREE's
   lint-python      Install ruff and mypy under target/, and check the Python files
+  cross-check [TRIPLE]...
+                   Run clippy on the crates for other systems: by default Windows, macOS and Arm Linux
+  release-check    Package the last commit, install it from a path and from git, and run the demo
   record-timings   Time every candidate of two examples anew, for `bench search`
   bench [FILTER]   Measure the speed goals whose names contain FILTER";
 
@@ -43,6 +48,8 @@ fn main() -> ExitCode {
         ["fuzz", ref rest @ ..] => fuzz::run(rest),
         ["models"] => models::run(),
         ["lint-python"] => python::lint(),
+        ["cross-check", ref triples @ ..] => cross::check(triples),
+        ["release-check"] => release::check(),
         ["record-timings"] => timings::record(),
         ["bench"] => bench::run(""),
         ["bench", filter] => bench::run(filter),

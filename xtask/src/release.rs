@@ -1,0 +1,100 @@
+//! `cargo xtask release-check`: the last commit as its users will get it.
+
+use std::env::consts::EXE_SUFFIX;
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use halmark_tests::{Invocation, workspace};
+
+pub(crate) fn check() -> Result<()> {
+    let scratch = tempfile::tempdir()?;
+    let [clone, moved, from_path, from_git] =
+        ["clone", "moved", "from-path", "from-git"].map(|name| scratch.path().join(name));
+    let git = Invocation::new("git").arg("clone").arg(workspace::root());
+    git.arg(&clone).try_success()?;
+    check_licences(&clone)?;
+
+    // These are the commands that users type, so the lock file does not bind `install`.
+    let cargo = |folder: &Path| {
+        let mut cargo = workspace::cargo();
+        let build = workspace::target_dir().join("release-check");
+        cargo.current_dir(folder).env("CARGO_TARGET_DIR", build);
+        cargo
+    };
+    run(cargo(&clone).args(["package", "--workspace"]))?;
+    run(cargo(&clone)
+        .args(["install", "--path", "crates/halmark", "--root"])
+        .arg(&from_path))?;
+    let url = format!("file://{}", clone.display());
+    run(cargo(scratch.path())
+        .args(["install", "--git", &url, "halmark", "--root"])
+        .arg(&from_git))?;
+
+    fs::rename(clone, moved)?;
+    for root in [from_path, from_git] {
+        check_installed(&root)?;
+    }
+    println!("The packages build, and both installed binaries run the demo.");
+    Ok(())
+}
+
+/// Each crate links to the licences, and without links git would leave a file with a path in it.
+fn check_licences(checkout: &Path) -> Result<()> {
+    for entry in fs::read_dir(checkout.join("crates"))? {
+        let folder = entry?.path();
+        for name in ["LICENSE-APACHE", "LICENSE-MIT"] {
+            ensure!(
+                fs::read(folder.join(name)).ok() == Some(fs::read(checkout.join(name))?),
+                "{} lacks the text of {name}; link it to ../../{name}, and release from a system \
+                 where git makes symbolic links",
+                folder.display()
+            );
+        }
+    }
+    Ok(())
+}
+
+fn check_installed(root: &Path) -> Result<()> {
+    let binaries = fs::read_dir(root.join("bin"))?.count();
+    ensure!(binaries == 1, "{binaries} programs were installed, not one");
+    let halmark = Invocation::new(root.join(format!("bin/halmark{EXE_SUFFIX}")));
+    let demo = halmark.arg("demo").current_dir(root).try_success()?;
+    ensure!(
+        demo.stdout.contains("BM_main/"),
+        "the demo has no rows\n{demo}"
+    );
+    print!("{}", demo.stdout);
+    Ok(())
+}
+
+fn run(command: &mut Command) -> Result<()> {
+    let status = command.status().context("cannot start cargo")?;
+    ensure!(status.success(), "{command:?} failed");
+    Ok(())
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_crate_has_the_licences() {
+        check_licences(workspace::root()).unwrap();
+    }
+
+    #[test]
+    fn a_link_that_became_a_file_is_no_licence() {
+        let checkout = tempfile::tempdir().unwrap();
+        let folder = checkout.path().join("crates/a");
+        fs::create_dir_all(&folder).unwrap();
+        fs::write(checkout.path().join("LICENSE-APACHE"), "terms").unwrap();
+        fs::write(folder.join("LICENSE-APACHE"), "../../LICENSE-APACHE").unwrap();
+        let error = check_licences(checkout.path()).unwrap_err().to_string();
+        assert!(
+            error.contains("a lacks the text of LICENSE-APACHE"),
+            "{error}"
+        );
+    }
+}
