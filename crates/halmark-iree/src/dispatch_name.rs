@@ -33,11 +33,12 @@ impl<'a> DispatchName<'a> {
         })?;
         let mut rest = summary;
         while !rest.is_empty() {
-            let operation = summary[..summary.len() - rest.len()].trim_end_matches('_');
+            let before = &summary[..summary.len() - rest.len()];
             let word;
             (word, rest) = split_word(rest);
-            if !operation.is_empty()
-                && let Some((loop_ranges, mut element_types)) = ranges_and_types(word)
+            if let Some((loop_ranges, mut element_types)) = ranges_and_types(word)
+                && let operation = before.trim_end_matches('_')
+                && !operation.is_empty()
             {
                 if element_types.is_empty()
                     && let (next, after) = split_word(rest)

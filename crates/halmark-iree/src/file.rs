@@ -10,8 +10,13 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-/// Maps a regular file, and reads anything else, such as a pipe.
-pub(crate) fn map(path: &Path) -> Result<SharedBytes> {
+/// Enough to tell any format by.
+const HEAD_BYTES: u64 = 4096;
+/// A stream is held in memory, and may never end.
+const MAX_STREAM_BYTES: u64 = 4 << 30;
+
+/// Maps a regular file, and [reads](read) anything else, such as a pipe.
+pub(crate) fn map(path: &Path, is_wanted: fn(&[u8]) -> bool) -> Result<SharedBytes> {
     if path.is_dir() {
         return Err(Error::new(
             ErrorKind::Io,
@@ -21,16 +26,34 @@ pub(crate) fn map(path: &Path) -> Result<SharedBytes> {
     let file = File::open(path)?;
     let metadata = file.metadata()?;
     if !metadata.is_file() || metadata.len() == 0 {
-        return read(file);
+        return read(file, is_wanted);
     }
-    // SAFETY: Nothing can keep another process from changing a mapped file. `Module::open`
-    // tells its callers that the file must stay as it is, as any loader of programs must.
+    // SAFETY: Nothing can keep another process from changing a mapped file. `Module::open` and
+    // `Parameters::open` tell their callers that it must stay as it is, as any loader must.
     Ok(Arc::new(unsafe { Mmap::map(&file) }?))
 }
 
-pub(crate) fn read(mut reader: impl Read) -> Result<SharedBytes> {
-    let mut bytes = Vec::new();
-    reader.read_to_end(&mut bytes)?;
+/// Reads a stream to its end, or only its head if that is not of the wanted format.
+pub(crate) fn read(stream: impl Read, is_wanted: fn(&[u8]) -> bool) -> Result<SharedBytes> {
+    read_at_most(stream, is_wanted, MAX_STREAM_BYTES)
+}
+
+fn read_at_most(
+    stream: impl Read,
+    is_wanted: fn(&[u8]) -> bool,
+    limit: u64,
+) -> Result<SharedBytes> {
+    let (mut stream, mut bytes) = (stream.take(limit + 1), Vec::new());
+    stream.by_ref().take(HEAD_BYTES).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 == HEAD_BYTES && is_wanted(&bytes) {
+        stream.read_to_end(&mut bytes)?;
+    }
+    if stream.limit() == 0 {
+        let message = format!(
+            "the stream is longer than the limit of {limit} bytes; save it to a file, which has none"
+        );
+        return Err(Error::new(ErrorKind::Io, message));
+    }
     page_aligned(&bytes)
 }
 
@@ -42,4 +65,27 @@ pub(crate) fn page_aligned(bytes: &[u8]) -> Result<SharedBytes> {
     let mut pages = MmapMut::map_anon(bytes.len())?;
     pages.copy_from_slice(bytes);
     Ok(Arc::new(pages.make_read_only()?))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::io::repeat;
+
+    #[test]
+    fn an_endless_stream_of_another_format_is_refused_by_its_head() {
+        let error = crate::Module::read(repeat(0)).unwrap_err().to_string();
+        assert!(error.contains("not an IREE bytecode module"), "{error}");
+    }
+
+    #[test]
+    fn a_stream_may_reach_the_limit_but_not_pass_it() {
+        let whole = read_at_most(repeat(1).take(10_000), |_| true, 10_000).unwrap();
+        assert_eq!((*whole).as_ref(), [1; 10_000]);
+        let error = read_at_most(repeat(1), |_| true, 10_000).err().unwrap();
+        assert!(
+            error.to_string().contains("limit of 10000 bytes"),
+            "{error}"
+        );
+    }
 }

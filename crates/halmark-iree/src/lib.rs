@@ -5,7 +5,7 @@
 //! use halmark_program::{Program, Value};
 //! use halmark_tensor::Scalar;
 //!
-//! let module = Module::open("../halmark-vm/testdata/collatz.vmfb")?;
+//! let module = Module::open("testdata/collatz.vmfb")?;
 //! assert_eq!(module.functions()[0].to_string(), "steps(i64) -> (i32)");
 //!
 //! // This module uses no device. One that does takes them in the order of its ordinals.
@@ -27,6 +27,7 @@ mod error;
 mod file;
 mod hal;
 mod module;
+mod other_format;
 mod parameters;
 mod program;
 mod signature;

@@ -1,18 +1,18 @@
 //! A module that has been read and verified, but not run.
 
-use crate::{DeviceTarget, Error, ErrorKind, Result, file, hal, signature, target};
+use crate::{DeviceTarget, Error, ErrorKind, Result, file, hal, other_format, signature, target};
 use halmark_program::{Function, ValueType};
-use halmark_vm::{Fact, SharedBytes};
+use halmark_vm::{Analysis, Fact, ImportCall, SharedBytes};
 use std::cmp::Ordering;
+use std::collections::HashSet;
 use std::fmt;
 use std::io::Read;
 use std::path::Path;
+use std::sync::Arc;
 
 const INITIALIZER: &str = "__init";
-
-pub(crate) const COMPILE_COMMAND: &str = "iree-compile model.mlir -o model.vmfb \
-    --iree-hal-target-device=local --iree-hal-local-target-device-backends=llvm-cpu \
-    --iree-llvmcpu-target-cpu=host";
+/// No device loads a kernel with a longer name.
+const MAX_KERNEL_NAME_BYTES: usize = 4096;
 
 /// A verified `.vmfb` file. Nothing here runs any of its code.
 #[derive(Clone)]
@@ -26,24 +26,24 @@ impl Module {
     /// Maps a file, which must not change while this module or a program made from it lives.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        file::map(path)
-            .and_then(Self::new)
+        file::map(path, may_be_module)
+            .and_then(|bytes| Self::new(bytes, Some(path)))
             .map_err(|error| error.in_file(path))
     }
 
     /// Reads a module to its end, as from standard input.
     pub fn read(reader: impl Read) -> Result<Self> {
-        Self::new(file::read(reader)?)
+        Self::new(file::read(reader, may_be_module)?, None)
     }
 
     /// Copies a module that is in memory.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        Self::new(file::page_aligned(bytes)?)
+        Self::new(file::page_aligned(bytes)?, None)
     }
 
-    fn new(bytes: SharedBytes) -> Result<Self> {
+    fn new(bytes: SharedBytes, path: Option<&Path>) -> Result<Self> {
         let bytecode = halmark_vm::Module::new(bytes.clone())
-            .map_err(|error| explain_refusal(&error, (*bytes).as_ref()))?;
+            .map_err(|error| explain_refusal(&error, (*bytes).as_ref(), path))?;
         check_dependencies(&bytecode)?;
         Ok(Self {
             functions: signature::functions(&bytecode),
@@ -91,26 +91,15 @@ impl Module {
 
     /// The names of the dispatch functions that the module uses, which name the rows of a profile.
     pub fn kernels(&self) -> Vec<&str> {
-        let mut seen = std::collections::HashSet::new();
-        let mut kernels = Vec::new();
-        for export in self.bytecode.exports() {
-            let lookups = self.calls(export.name(), "hal.executable.lookup.function");
-            kernels.extend(lookups.filter_map(|arguments| arguments.get(1)?.text()));
-        }
-        kernels.retain(|name| seen.insert(*name));
-        kernels
-    }
-
-    fn calls<'a>(
-        &'a self,
-        export: &str,
-        import: &'static str,
-    ) -> impl Iterator<Item = Vec<Fact<'a>>> + use<'a> {
-        let calls = self.bytecode.import_calls(export).unwrap_or_default();
-        calls
-            .into_iter()
-            .filter(move |call| call.import().name() == import)
-            .map(|call| call.arguments().to_vec())
+        let Ok(mut analysis) = Analysis::new(&self.bytecode) else {
+            return Vec::new();
+        };
+        let mut seen = HashSet::new();
+        (self.bytecode.exports().iter())
+            .flat_map(|export| analysis.import_calls(export.name()).unwrap_or_default())
+            .filter_map(|call| kernel_name(&call))
+            .filter(|name| seen.insert(*name))
+            .collect()
     }
 
     pub(crate) fn hal_version(&self) -> Option<u32> {
@@ -135,43 +124,30 @@ impl fmt::Debug for Module {
     }
 }
 
-fn explain_refusal(error: &halmark_vm::Error, bytes: &[u8]) -> Error {
-    match (error.kind(), other_format(bytes)) {
+fn may_be_module(head: &[u8]) -> bool {
+    let refusal = halmark_vm::Module::new(Arc::new(head.to_vec())).err();
+    refusal.is_none_or(|error| !matches!(error.kind(), halmark_vm::ErrorKind::NotAModule))
+}
+
+fn kernel_name<'m>(call: &ImportCall<'m>) -> Option<&'m str> {
+    match (call.import().name(), call.arguments()) {
+        ("hal.executable.lookup.function", &[_, name @ Fact::Bytes(bytes), ..])
+            if bytes.len() <= MAX_KERNEL_NAME_BYTES =>
+        {
+            name.text()
+        }
+        _ => None,
+    }
+}
+
+fn explain_refusal(error: &halmark_vm::Error, bytes: &[u8], path: Option<&Path>) -> Error {
+    match (error.kind(), other_format::advice(bytes, path)) {
         (halmark_vm::ErrorKind::Version { .. }, _) => {
             Error::new(ErrorKind::Unsupported, error.to_string())
         }
         (_, Some(advice)) => Error::new(ErrorKind::Malformed, advice),
         (_, None) => Error::new(ErrorKind::Malformed, error.to_string()),
     }
-}
-
-/// What to do with the files that people take for a module.
-fn other_format(bytes: &[u8]) -> Option<String> {
-    let head = String::from_utf8_lossy(&bytes[..bytes.len().min(4096)]);
-    let is_text = !head.contains('\0');
-    let has_mlir = ["func.func", "util.func", "module ", "#map", "#loc"];
-    Some(if bytes.starts_with(b"\x93NUMPY") {
-        "this is a NumPy array, not a compiled module; pass it as --input=@FILE".into()
-    } else if bytes.starts_with(b"IRPA") || bytes.starts_with(b"GGUF") {
-        "this is a parameter file, not a compiled module; pass it as --parameters=FILE".into()
-    } else if head.starts_with("version https://git-lfs") {
-        "this is a Git LFS pointer, not the module itself; run `git lfs pull`".into()
-    } else if bytes.starts_with(b"ML\xefR")
-        || (is_text && has_mlir.iter().any(|w| head.contains(w)))
-    {
-        format!("this is MLIR source, not a compiled module; compile it:\n  {COMPILE_COMMAND}")
-    } else if matches!(
-        bytes,
-        [0x08, 1..=20, 0x12 | 0x1a | 0x22 | 0x28 | 0x32 | 0x3a, ..]
-    ) {
-        // A protocol buffer that opens with a small `ir_version` and then another model field.
-        format!(
-            "this is an ONNX model, not a compiled module; import and compile it:\n  \
-             iree-import-onnx model.onnx --opset-version 17 -o model.mlir\n  {COMPILE_COMMAND}"
-        )
-    } else {
-        return None;
-    })
 }
 
 pub(crate) fn other_hal_version(version: u32) -> String {
@@ -202,28 +178,4 @@ fn check_dependencies(bytecode: &halmark_vm::Module) -> Result<()> {
         return Err(Error::new(ErrorKind::Unsupported, message));
     }
     Ok(())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn files_of_other_kinds_are_named() {
-        let cases: [(&[u8], &str); 6] = [
-            (b"", "empty"),
-            (b"\x93NUMPY\x01\x00", "NumPy array"),
-            (b"func.func @main() { return }", "iree-compile model.mlir"),
-            (b"\x08\x07\x12\x07pytorch", "iree-import-onnx"),
-            (
-                b"version https://git-lfs.github.com/spec/v1\n",
-                "git lfs pull",
-            ),
-            (b"IRPA\0\0\0\0", "--parameters"),
-        ];
-        for (bytes, advice) in cases {
-            let error = Module::from_bytes(bytes).unwrap_err().to_string();
-            assert!(error.contains(advice), "{error}");
-        }
-    }
 }

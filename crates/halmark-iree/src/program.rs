@@ -2,7 +2,8 @@
 
 use crate::call::BoundCall;
 use crate::hal::Runtime;
-use crate::module::{COMPILE_COMMAND, other_hal_version};
+use crate::module::other_hal_version;
+use crate::other_format::compile_command;
 use crate::{DeviceTarget, Error, ErrorKind, Module, Parameters, Result, target};
 use halmark_hal::Device;
 use halmark_program::{Call, Function, Program, Value, find_function};
@@ -171,7 +172,8 @@ fn wrong_device(missing: &DeviceTarget, modules: &[Module], devices: &[Device]) 
             .into()
     } else if is_all("vmvx") {
         format!(
-            "halmark does not run VMVX kernels, so compile to native code:\n  {COMPILE_COMMAND}"
+            "halmark does not run VMVX kernels, so compile to native code:\n  {}",
+            compile_command(None)
         )
     } else if is_all("system-") {
         "halmark loads no system libraries, so compile without \

@@ -3,7 +3,7 @@
 use crate::declaration;
 use halmark_program::{ExecutionModel, Function, ValueType};
 use halmark_tensor::{ElementType, ScalarType, TensorType};
-use halmark_vm::{Export, Fact, ImportCall, Module};
+use halmark_vm::{Analysis, Export, Fact, ImportCall, Module};
 
 /// The wait fence and the signal fence that follow an asynchronous function's inputs.
 pub(crate) const FENCE_ARGUMENTS: usize = 2;
@@ -12,7 +12,26 @@ const ASYNC_SUFFIX: &str = "$async";
 pub(crate) fn functions(module: &Module) -> Vec<Function> {
     let is_hook = |export: &&Export| matches!(export.name(), "__init" | "__deinit");
     let exports = module.exports().iter().filter(|export| !is_hook(export));
-    exports.map(|export| describe(module, export)).collect()
+    let mut functions = Vec::from_iter(exports.map(|export| describe(module, export)));
+    let mut incomplete = functions
+        .iter_mut()
+        .filter(|it| has_unknown_type(it))
+        .peekable();
+    // An analysis that gives up costs only the types that it would have found.
+    if incomplete.peek().is_some()
+        && let Ok(mut analysis) = Analysis::new(module)
+    {
+        for function in incomplete {
+            let calls = analysis.import_calls(&function.name).unwrap_or_default();
+            recover_inputs(&mut function.inputs, &calls);
+            recover_only_output(&mut function.outputs, &calls);
+        }
+    }
+    functions
+}
+
+fn has_unknown_type(function: &Function) -> bool {
+    (function.inputs.iter().chain(&function.outputs)).any(|known| *known == ValueType::Unknown)
 }
 
 fn describe(module: &Module, export: &Export) -> Function {
@@ -40,17 +59,6 @@ fn describe(module: &Module, export: &Export) -> Function {
     if let Some((inputs, outputs)) = declared {
         fill_unknown(&mut function.inputs, inputs);
         fill_unknown(&mut function.outputs, outputs);
-    }
-    if function
-        .inputs
-        .iter()
-        .chain(&function.outputs)
-        .any(|known| *known == ValueType::Unknown)
-    {
-        // An analysis that gives up costs only the types that it would have found.
-        let calls = module.import_calls(export.name()).unwrap_or_default();
-        recover_inputs(&mut function.inputs, &calls);
-        recover_only_output(&mut function.outputs, &calls);
     }
     function
 }

@@ -2,6 +2,7 @@
 //!
 //! The only record of that is the message with which its initializer fails when no device fits.
 
+use std::collections::HashSet;
 use std::fmt;
 
 /// A device that a module looks for.
@@ -69,11 +70,12 @@ pub(crate) fn parse(message: &str) -> Option<DeviceTarget> {
 fn parse_executable(text: &str) -> Option<ExecutableTarget> {
     let value = |key| first_quoted(text.split_once(key)?.1).filter(|value| !value.is_empty());
     // A feature may be listed several times, and the last mention counts.
-    let mut cpu_features: Vec<String> = Vec::new();
-    for mention in value("cpu_features = ").unwrap_or_default().split(',') {
-        cpu_features.retain(|known| Some(known.as_str()) != mention.get(1..));
-        cpu_features.extend(mention.strip_prefix('+').map(Into::into));
-    }
+    let mut seen = HashSet::new();
+    let mut cpu_features: Vec<String> = (value("cpu_features = ").unwrap_or_default().rsplit(','))
+        .filter(|mention| seen.insert(mention.get(1..)))
+        .filter_map(|mention| mention.strip_prefix('+').map(Into::into))
+        .collect();
+    cpu_features.reverse();
     Some(ExecutableTarget {
         format: text.split('"').nth(3)?.into(),
         processor: value("cpu = ").or_else(|| value("arch = ")).map(Into::into),

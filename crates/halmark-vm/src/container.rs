@@ -23,6 +23,8 @@ const FUNCTION_DESCRIPTOR_SIZE: usize = 20;
 const KNOWN_FEATURES: u32 = 0b1111;
 /// In the flags of an import or a dependency.
 const OPTIONAL: u32 = 2;
+/// About what a caller spends on describing one argument, result or attribute of an export.
+const DESCRIPTION_BYTES: usize = 64;
 
 /// A module's tables, with its code still encoded. Ranges are positions in the file.
 pub(crate) struct Definition {
@@ -261,6 +263,12 @@ impl Reader {
         let function = functions
             .get(table.get::<u32>(1)?.unwrap_or(0) as usize)
             .ok_or_else(|| malformed(format_args!("export {name:?} names no function")))?;
+        // Exports can share a function, but whoever lists them goes through it for each.
+        let types = function.signature.arguments().len() + function.signature.results().len();
+        self.charge(types.saturating_mul(DESCRIPTION_BYTES))?;
+        for (key, value) in function.attributes.iter() {
+            self.charge(DESCRIPTION_BYTES + key.len() + value.len())?;
+        }
         Ok(Export {
             name: name.to_owned(),
             signature: function.signature.clone(),

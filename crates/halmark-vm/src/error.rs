@@ -242,10 +242,12 @@ pub enum Limit {
     GlobalRefs,
     /// Memory for one module's names, signatures and attributes.
     MetadataBytes,
-    /// Nested calls that [`Module::import_calls`](crate::Module::import_calls) follows.
+    /// Nested calls that an [`Analysis`](crate::Analysis) follows.
     AnalysisDepth,
-    /// Work done by [`Module::import_calls`](crate::Module::import_calls).
+    /// Work done by one [`Analysis`](crate::Analysis).
     AnalysisSteps,
+    /// Values that one [`Analysis`](crate::Analysis) holds or has handed out.
+    AnalysisFacts,
 }
 
 impl Limit {
@@ -262,9 +264,10 @@ impl Limit {
             Self::BufferLength => (1 << 30, "bytes in a VM buffer"),
             Self::GlobalBytes => (1 << 24, "bytes of globals"),
             Self::GlobalRefs => (1 << 20, "reference globals"),
-            Self::MetadataBytes => (1 << 28, "bytes of names and attributes"),
+            Self::MetadataBytes => (1 << 26, "bytes of names and attributes"),
             Self::AnalysisDepth => (64, "nested calls in an analysis"),
             Self::AnalysisSteps => (1 << 26, "steps in an analysis"),
+            Self::AnalysisFacts => (1 << 23, "facts in an analysis"),
         }
     }
 

@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::Import;
 
-/// A call to an import, found by [`Module::import_calls`](crate::Module::import_calls).
+/// A call to an import, found by an [`Analysis`](crate::Analysis).
 #[derive(Clone, Debug)]
 pub struct ImportCall<'m> {
     pub(crate) import: &'m Import,

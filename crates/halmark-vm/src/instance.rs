@@ -57,12 +57,7 @@ impl Instance {
             .rev()
             .find_map(|(index, linked)| {
                 let module = &linked.module;
-                let position = |name| {
-                    module
-                        .exports()
-                        .iter()
-                        .position(|export| export.name == name)
-                };
+                let position = |name| module.export_position(name);
                 let export = link::local_name(module, name)
                     .and_then(position)
                     .or_else(|| position(name))?;
@@ -152,12 +147,7 @@ impl Instance {
     /// Calls the export `name` of the last module, if it has one.
     fn run_hook(&mut self, host: &mut dyn Host, name: &str) -> Result<(), Error> {
         let module = self.modules.len() - 1;
-        match self.modules[module]
-            .module
-            .exports()
-            .iter()
-            .position(|export| export.name == name)
-        {
+        match self.modules[module].module.export_position(name) {
             Some(export) => self.invoke(host, Function { module, export }, &[], &mut Vec::new()),
             None => Ok(()),
         }

@@ -18,7 +18,8 @@
 //!
 //! [`Module::new`] reads the container, decodes each function, verifies it, and lowers it to a
 //! compact form. [`Instance`] links modules to each other and to a [`Host`], which provides
-//! their imports, and runs them on the calling thread. The crate knows nothing of devices.
+//! their imports, and runs them on the calling thread. An [`Analysis`] describes those imports'
+//! calls without running any. The crate knows nothing of devices.
 //!
 //! Malformed bytecode is an [`Error`], never a panic, and each allocation that a module can ask
 //! for has a [`Limit`]. Nothing bounds how long a program runs.
@@ -53,6 +54,7 @@ mod tests;
 mod value;
 mod verify;
 
+pub use analysis::Analysis;
 pub use buffer::{Buffer, SharedBytes};
 pub use error::{Error, ErrorKind, HostError, Limit, Result};
 pub use fact::{Fact, ImportCall};

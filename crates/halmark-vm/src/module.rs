@@ -1,11 +1,12 @@
 //! A loaded module, and what it says about itself.
 
+use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
 
 use crate::container::{self, Definition};
 use crate::lower::{self, Code};
-use crate::{Error, ImportCall, SharedBytes, Signature, analysis, decode, verify};
+use crate::{Error, SharedBytes, Signature, decode, verify};
 
 /// A `.vmfb` module that has been decoded and verified.
 ///
@@ -16,6 +17,8 @@ pub struct Module(Arc<Loaded>);
 struct Loaded {
     definition: Definition,
     code: Vec<Code>,
+    /// The position of the first export of each name.
+    export_positions: HashMap<String, usize>,
 }
 
 impl Module {
@@ -32,7 +35,15 @@ impl Module {
             verify::function(&definition, function, &instructions)?;
             code.push(lower::function(&definition, &instructions));
         }
-        Ok(Self(Arc::new(Loaded { definition, code })))
+        let exports = definition.exports.iter().enumerate().rev();
+        let export_positions = exports
+            .map(|(position, export)| (export.name.clone(), position))
+            .collect();
+        Ok(Self(Arc::new(Loaded {
+            definition,
+            code,
+            export_positions,
+        })))
     }
 
     /// The name under which later modules import this one's exports.
@@ -67,26 +78,11 @@ impl Module {
 
     /// The export called `name`, without the module's name in front.
     pub fn export(&self, name: &str) -> Option<&Export> {
-        self.exports().iter().find(|export| export.name == name)
+        Some(&self.exports()[self.export_position(name)?])
     }
 
-    /// The calls to imports that the export called `name` can reach, directly or through other
-    /// functions of this module, in the order of the code. Nothing is run.
-    ///
-    /// Arguments are worked out by constant propagation. A global is known if `__init` leaves
-    /// one value in it and no other export can change it.
-    ///
-    /// # Errors
-    ///
-    /// If there is no such export, or the analysis passes a [`Limit`](crate::Limit).
-    pub fn import_calls(&self, name: &str) -> Result<Vec<ImportCall<'_>>, Error> {
-        let export = self.export(name).ok_or_else(|| {
-            Error::invalid_call(format_args!(
-                "module `{}` has no export `{name}`",
-                self.name()
-            ))
-        })?;
-        analysis::import_calls(self, export)
+    pub(crate) fn export_position(&self, name: &str) -> Option<usize> {
+        self.0.export_positions.get(name).copied()
     }
 
     #[inline]

@@ -1,5 +1,5 @@
-// The source of collatz.vmfb, which lets the tests read a real compiler's output without one:
-//   iree-compile collatz.mlir --iree-vm-bytecode-module-strip-source-map -o collatz.vmfb
+// The source of collatz.vmfb, which lets the tests read a real compiler's output without one.
+// `cargo xtask fixtures` compiles it.
 module @collatz {
   func.func private @next(%n: i64) -> i64 attributes {noinline} {
     %one = arith.constant 1 : i64

@@ -60,7 +60,7 @@ impl Parameters {
                 let message = format!("--parameters={spec} names no file; write [SCOPE=]FILE");
                 return Err(Error::new(ErrorKind::Io, message));
             }
-            let entries = file::map(path)
+            let entries = file::map(path, |head| reader_of(head).is_some())
                 .and_then(|bytes| read_index(&HostBytes::new(bytes)))
                 .map_err(|error| error.in_file(path))?;
             let scope = scopes.entry(scope.into()).or_default();
@@ -160,13 +160,21 @@ fn split_spec(spec: &str) -> (&str, &Path) {
     }
 }
 
+fn reader_of(head: &[u8]) -> Option<fn(&HostBytes) -> Result<Entries>> {
+    if head.starts_with(irpa::MAGIC) {
+        Some(irpa::read)
+    } else if head.starts_with(gguf::MAGIC) {
+        Some(gguf::read)
+    } else if safetensors::is_recognized(head) {
+        Some(safetensors::read)
+    } else {
+        None
+    }
+}
+
 fn read_index(file: &HostBytes) -> Result<Entries> {
-    if file.starts_with(irpa::MAGIC) {
-        irpa::read(file)
-    } else if file.starts_with(gguf::MAGIC) {
-        gguf::read(file)
-    } else if safetensors::is_recognized(file) {
-        safetensors::read(file)
+    if let Some(read) = reader_of(file) {
+        read(file)
     } else if file.starts_with(b"version https://git-lfs") {
         Err(malformed(
             "this is a Git LFS pointer, not the parameters themselves; run `git lfs pull`",

@@ -3,6 +3,7 @@
 use super::assert_error;
 use super::builder::Part::*;
 use super::builder::{Function, IMPORT, R0, R1, R2, Spec, function, main};
+use crate::Analysis;
 use crate::isa::Opcode::*;
 
 /// The arguments of each call that `export` makes. Import 0 takes an i32, and import 2 gives one.
@@ -12,7 +13,10 @@ fn calls(functions: impl Into<Vec<Function>>, export: &str) -> Vec<String> {
         .import("assert", "rrrCID_v")
         .import("query", "v_i");
     let module = spec.load().unwrap();
-    let calls = module.import_calls(export).unwrap();
+    let calls = Analysis::new(&module)
+        .unwrap()
+        .import_calls(export)
+        .unwrap();
     calls
         .iter()
         .map(|call| {
@@ -150,9 +154,39 @@ fn deep_call_chains_and_unknown_exports_are_errors() {
         .collect();
     chain.push(main("v_v").ret(&[]));
     let module = Spec::of(chain).load().unwrap();
+    let mut analysis = Analysis::new(&module).unwrap();
     assert_error(
-        module.import_calls("main"),
+        analysis.import_calls("main"),
         "limit of 64 nested calls in an analysis",
     );
-    assert_error(module.import_calls("other"), "has no export `other`");
+    assert_error(analysis.import_calls("other"), "has no export `other`");
+}
+
+#[test]
+fn all_exports_share_one_limit() {
+    let operands = [0; 30_000];
+    let wide = main("v_v").call(IMPORT, &operands, &[]).ret(&[]);
+    let mut spec = Spec::of([wide]).import("wide", &format!("{}_v", "i".repeat(operands.len())));
+    spec.aliases = 1000;
+    let module = spec.load().unwrap();
+    let mut analysis = Analysis::new(&module).unwrap();
+    let mut outcomes = (module.exports().iter()).map(|export| analysis.import_calls(export.name()));
+    assert_eq!(outcomes.next().unwrap().unwrap().len(), 1);
+    assert_error(
+        outcomes.find(Result::is_err).unwrap(),
+        "limit of 8388608 facts in an analysis",
+    );
+}
+
+#[test]
+fn exports_that_share_a_long_signature_are_refused() {
+    let mut wide = main(&format!("{}_v", "i".repeat(30_000))).ret(&[]);
+    wide.registers.0 = 30_000;
+    let mut spec = Spec::of([wide]);
+    spec.load().unwrap();
+    spec.aliases = 100;
+    assert_error(
+        spec.load(),
+        "limit of 67108864 bytes of names and attributes",
+    );
 }

@@ -195,6 +195,8 @@ pub(super) struct Spec {
     pub(super) name: &'static str,
     pub(super) bytecode_version: u32,
     pub(super) global_bytes: u32,
+    /// How many further exports name the first function.
+    pub(super) aliases: usize,
     dependencies: Vec<Node>,
     imports: Vec<Node>,
     functions: Vec<Function>,
@@ -206,6 +208,7 @@ impl Spec {
             name: "module",
             bytecode_version: 17 << 16,
             global_bytes: 32,
+            aliases: 0,
             dependencies: Vec::new(),
             imports: Vec::new(),
             functions: functions.into(),
@@ -283,6 +286,8 @@ impl Spec {
                 (1, attribute("name", function.name)),
             ]));
         }
+        let alias = |number| table([(0, text(&format!("alias{number}")))]);
+        exports.extend((0..self.aliases).map(alias));
         let embedded = table([(2, Node::Raw(RODATA[0].len(), RODATA[0].to_vec()))]);
         let external = table([(4, Node::U64(RODATA[1].len() as u64))]);
         table([

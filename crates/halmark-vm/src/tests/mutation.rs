@@ -14,7 +14,7 @@ use super::loading::COLLATZ;
 use super::{FUEL, TestHost};
 use crate::isa::Field;
 use crate::isa::Opcode::{self, *};
-use crate::{Buffer, Instance, List, Module, Ref, Value, ValueType};
+use crate::{Analysis, Buffer, Instance, List, Module, Ref, Value, ValueType};
 
 /// Runs `cases` files, and gives how many of them loaded.
 fn survive(cases: u32, files: impl Strategy<Value = Vec<u8>>) -> u32 {
@@ -43,7 +43,7 @@ fn exercise(module: &Module) {
         return;
     };
     for export in module.exports() {
-        let _ = module.import_calls(export.name());
+        let _ = Analysis::new(module).and_then(|mut it| it.import_calls(export.name()));
         let arguments =
             export
                 .signature()
