@@ -2,11 +2,10 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 
+use crate::packages::{apt, conda_forge, exists, unpack};
 use crate::venv::Venv;
 use crate::{Invocation, cache, or_fail, workspace};
 
@@ -32,7 +31,6 @@ fn tools() -> Result<PathBuf> {
 
 fn install(folder: &Path) -> Result<()> {
     let scratch = tempfile::tempdir_in(workspace::target_dir())?;
-    let exists = |program| Command::new(program).arg("--version").output().is_ok();
     let tools = if exists("micromamba") {
         from_conda_forge(scratch.path())?
     } else if exists("apt-get") {
@@ -43,31 +41,19 @@ fn install(folder: &Path) -> Result<()> {
     Ok(fs::rename(tools, folder)?)
 }
 
-fn slow(program: &str) -> Invocation {
-    Invocation::new(program).timeout(Duration::from_secs(900))
-}
-
 fn from_conda_forge(scratch: &Path) -> Result<PathBuf> {
     let prefix = scratch.join("conda");
-    slow("micromamba")
-        .args(["create", "--yes", "--no-deps", "--override-channels"])
-        .path_arg("--root-prefix=", scratch.join("packages"))
-        .path_arg("--prefix=", &prefix)
-        .args(["--channel=conda-forge", "benchmark=1.9.5"])
+    conda_forge(scratch, &prefix)
+        .args(["--no-deps", "benchmark=1.9.5"])
         .try_success()?;
     Ok(prefix.join("share/googlebenchmark/tools"))
 }
 
-/// Needs no privileges, because apt's state is kept private.
 fn from_debian(scratch: &Path) -> Result<PathBuf> {
-    let [lists, download, root] = ["lists", "download", "root"].map(|it| scratch.join(it));
-    fs::create_dir_all(lists.join("partial"))?;
+    let [download, root] = ["download", "root"].map(|it| scratch.join(it));
     fs::create_dir(&download)?;
     for command in [&["update"][..], &["download", "libbenchmark-tools"]] {
-        slow("apt-get")
-            .path_arg("-oDir::State::Lists=", &lists)
-            .path_arg("-oDir::Cache=", scratch)
-            .arg("-oDebug::NoLocking=true")
+        apt(scratch)?
             .args(command)
             .current_dir(&download)
             .try_success()?;
@@ -75,10 +61,6 @@ fn from_debian(scratch: &Path) -> Result<PathBuf> {
     let package = fs::read_dir(&download)?
         .next()
         .context("apt-get left no package")??;
-    Invocation::new("dpkg")
-        .arg("--extract")
-        .arg(package.path())
-        .arg(&root)
-        .try_success()?;
+    unpack(&package.path(), &root)?;
     Ok(root.join("usr/share/benchmark"))
 }

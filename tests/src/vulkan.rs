@@ -5,12 +5,11 @@ use std::ffi::OsString;
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::sync::OnceLock;
-use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
 
+use crate::packages::{apt, conda_forge, exists, unpack};
 use crate::{Invocation, Tool, cache, workspace};
 
 /// Names and values of environment variables.
@@ -78,7 +77,6 @@ fn install(folder: &Path, manifest: &Path) -> Result<()> {
         fs::remove_dir_all(folder)?;
     }
     fs::create_dir_all(folder)?;
-    let exists = |program| Command::new(program).arg("--version").output().is_ok();
     let driver = if !cfg!(target_os = "linux") {
         bail!("lavapipe is installed only on Linux")
     } else if exists("micromamba") {
@@ -95,21 +93,9 @@ fn install(folder: &Path, manifest: &Path) -> Result<()> {
     Ok(fs::write(manifest, contents.to_string())?)
 }
 
-fn slow(program: &str) -> Invocation {
-    Invocation::new(program).timeout(Duration::from_secs(900))
-}
-
 fn from_conda_forge(folder: &Path) -> Result<PathBuf> {
     let prefix = folder.join("conda");
-    slow("micromamba")
-        .args([
-            "create",
-            "--yes",
-            "--override-channels",
-            "--channel=conda-forge",
-        ])
-        .path_arg("--root-prefix=", folder.join("packages"))
-        .path_arg("--prefix=", &prefix)
+    conda_forge(folder, &prefix)
         .args(["mesa-lavapipe", "libvulkan-loader"])
         .try_success()?;
     // Only the loader goes on the search path, where the prefix's C++ runtime would shadow the
@@ -122,20 +108,10 @@ fn from_conda_forge(folder: &Path) -> Result<PathBuf> {
     Ok(prefix.join("lib/libvulkan_lvp.so"))
 }
 
-/// Unpacks the driver and whatever it needs that the machine lacks, with apt's state kept private.
+/// Unpacks the driver and whatever it needs that the machine lacks.
 fn from_debian(folder: &Path) -> Result<PathBuf> {
-    let (lists, archives) = (folder.join("lists"), folder.join("archives"));
-    fs::create_dir_all(lists.join("partial"))?;
-    fs::create_dir_all(archives.join("partial"))?;
-    let apt = || {
-        slow("apt-get")
-            .path_arg("-oDir::State::Lists=", &lists)
-            .path_arg("-oDir::Cache=", folder)
-            .path_arg("-oDir::Cache::Archives=", &archives)
-            .arg("-oDebug::NoLocking=true")
-    };
-    apt().arg("update").try_success()?;
-    apt()
+    apt(folder)?.arg("update").try_success()?;
+    apt(folder)?
         .args([
             "install",
             "--yes",
@@ -146,14 +122,10 @@ fn from_debian(folder: &Path) -> Result<PathBuf> {
         .args(["mesa-vulkan-drivers", "libvulkan1"])
         .try_success()?;
     let root = folder.join("root");
-    for entry in fs::read_dir(&archives)? {
+    for entry in fs::read_dir(folder.join("archives"))? {
         let path = entry?.path();
         if path.extension().is_some_and(|extension| extension == "deb") {
-            slow("dpkg")
-                .arg("--extract")
-                .arg(path)
-                .arg(&root)
-                .try_success()?;
+            unpack(&path, &root)?;
         }
     }
     let libraries = root.join(format!("usr/lib/{}-linux-gnu", env::consts::ARCH));

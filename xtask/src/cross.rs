@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use halmark_tests::{Invocation, workspace};
+use halmark_tests::{Invocation, packages, workspace};
 
 const TRIPLES: [&str; 3] = [
     "x86_64-pc-windows-msvc",
@@ -51,11 +51,8 @@ fn provide_std(triple: &str) -> Result<Option<PathBuf>> {
     let Err(refusal) = tool("rustup").args(["target", "add", triple]).try_success() else {
         return Ok(None);
     };
-    tool("micromamba")
-        .args(["create", "--yes", "--no-deps", "--override-channels"])
-        .arg("--channel=conda-forge")
-        .path_arg("--root-prefix=", folder.join("packages"))
-        .path_arg("--prefix=", &sysroot)
+    packages::conda_forge(&folder, &sysroot)
+        .arg("--no-deps")
         .arg(format!("rust-std-{triple}={version}"))
         .try_success()
         .with_context(|| {
