@@ -36,7 +36,7 @@ fn script(shell: &str) -> String {
 
 /// What bash offers for the last of `words`, which are split as bash splits them.
 fn offers(script: &str, words: &[&str]) -> Vec<String> {
-    let ask = r#"source script; COMP_WORDS=(halmark "$@"); COMP_CWORD=$#
+    let ask = r#"source ./script; COMP_WORDS=(halmark "$@"); COMP_CWORD=$#
         _halmark halmark "${COMP_WORDS[$#]}" "${COMP_WORDS[$# - 1]}"; echo "${COMPREPLY[@]}""#;
     let folder = folder_with(&[("script", script), ("model.vmfb", "")]);
     let bash = Invocation::new("bash").args(["-c", ask, "bash"]);

@@ -161,7 +161,7 @@ impl Plan<'_> {
         });
         match ended {
             Ok(()) => Ok((outcomes, reported)),
-            Err(error) => both(reported, Err(error)).map(|()| (outcomes, Ok(()))),
+            Err(_) => both(reported, ended).map(|()| (outcomes, Ok(()))),
         }
     }
 

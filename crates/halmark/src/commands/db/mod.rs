@@ -27,7 +27,7 @@ enum Action {
     Update(Box<update::UpdateFlags>),
     /// Fill the in-model times from the kernel_details.csv of a model's run on Ascend
     Import(Box<import::ImportFlags>),
-    /// Measure both times of a module's kernels on one of halmark's devices
+    /// Measure the isolated and in-model times of a module's kernels, on one of halmark's devices
     Record(Box<record::RecordFlags>),
     /// Find an operator's rows by their shapes
     Query(Box<query::QueryFlags>),
