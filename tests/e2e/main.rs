@@ -12,11 +12,15 @@ mod drop_in;
 mod endings;
 mod examples;
 mod execution_models;
+#[cfg(target_os = "linux")]
+mod faults;
 mod formats;
 mod gpu;
 #[cfg(unix)]
 mod guides;
 mod hal_imports;
+#[cfg(unix)]
+mod help;
 mod html;
 mod isolate;
 mod loading;
