@@ -1,14 +1,19 @@
 //! Mistakes in manifests, shaders and settings, and how they are shown.
 
 use super::source::Place;
+use std::collections::{BTreeSet, HashSet};
 use std::fmt::{self, Write};
 use std::path::{Path, PathBuf};
 
 /// How many characters of a long line are shown on each side of a mistake's start.
 const EXCERPT_REACH: usize = 100;
 const MAX_LISTED_NAMES: usize = 24;
+/// Each mistake costs a search for its line and for a likely name, so checking stops here.
+const MAX_PROBLEMS: usize = 100;
+/// Comparing two names takes the product of their lengths.
+const MAX_GUESSED_NAME_BYTES: usize = 200;
 
-/// Every mistake that was found, in the order of files and lines.
+/// The mistakes that were found, up to 100, in the order of files and lines.
 #[derive(Clone, Debug)]
 pub struct Error {
     problems: Vec<Problem>,
@@ -27,6 +32,9 @@ impl fmt::Display for Error {
             return problem.fmt(f);
         }
         write!(f, "found {} mistakes", self.problems.len())?;
+        if self.problems.len() == MAX_PROBLEMS {
+            f.write_str(", and looked no further")?;
+        }
         (self.problems.iter()).try_for_each(|problem| write!(f, "\n\n{problem}"))
     }
 }
@@ -80,6 +88,20 @@ impl Problem {
         self
     }
 
+    /// A parser's complaint. The excerpt would hide an invisible character that caused it.
+    pub(super) fn syntax(place: &Place, message: impl Into<String>) -> Self {
+        let problem = Self::at(place, message);
+        let is_invisible =
+            |c: &char| !c.is_ascii() && c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}');
+        let Some(invisible) = problem.excerpt.chars().find(is_invisible) else {
+            return problem;
+        };
+        let code = u32::from(invisible);
+        problem.with_note(&format!(
+            "the line holds the invisible U+{code:04X}; retype it"
+        ))
+    }
+
     pub(super) fn at(place: &Place, message: impl Into<String>) -> Self {
         let text = place.file.text();
         let (before, after) = text.split_at(text.floor_char_boundary(place.span.start));
@@ -130,15 +152,25 @@ impl fmt::Display for Problem {
 
 /// Collects mistakes, so that work can go on and find the rest.
 #[derive(Debug, Default)]
-pub(super) struct Problems(Vec<Problem>);
+pub(super) struct Problems {
+    distinct: BTreeSet<Problem>,
+    count: usize,
+}
 
 impl Problems {
     pub(super) fn push(&mut self, problem: Problem) {
-        self.0.push(problem);
+        self.count += 1;
+        if !self.is_full() {
+            self.distinct.insert(problem);
+        }
     }
 
     pub(super) fn add(&mut self, place: &Place, message: impl Into<String>) {
-        self.push(Problem::at(place, message));
+        if self.is_full() {
+            self.count += 1;
+        } else {
+            self.push(Problem::at(place, message));
+        }
     }
 
     /// Notes a mistake that leaves the caller with no value.
@@ -148,22 +180,26 @@ impl Problems {
     }
 
     pub(super) fn keep<T>(&mut self, result: Result<T, impl Into<Error>>) -> Option<T> {
-        result
-            .map_err(|error| self.0.extend(error.into().problems))
-            .ok()
+        let note = |error: Error| error.problems.into_iter().for_each(|it| self.push(it));
+        result.map_err(Into::into).map_err(note).ok()
     }
 
+    /// How often a mistake was noted, repeats included.
     pub(super) fn count(&self) -> usize {
-        self.0.len()
+        self.count
     }
 
-    pub(super) fn finish(mut self) -> Result<(), Error> {
-        if self.0.is_empty() {
+    /// Whether looking for more is of no use.
+    pub(super) fn is_full(&self) -> bool {
+        self.distinct.len() == MAX_PROBLEMS
+    }
+
+    pub(super) fn finish(self) -> Result<(), Error> {
+        if self.distinct.is_empty() {
             return Ok(());
         }
-        self.0.sort();
-        self.0.dedup();
-        Err(Error { problems: self.0 })
+        let problems = self.distinct.into_iter().collect();
+        Err(Error { problems })
     }
 }
 
@@ -172,6 +208,7 @@ pub(super) fn closest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) 
     let name = name.to_lowercase();
     let allowed = (name.chars().count() / 3).min(3);
     (known.into_iter())
+        .filter(|known| name.len().max(known.len()) <= MAX_GUESSED_NAME_BYTES)
         .map(|known| (strsim::osa_distance(&name, &known.to_lowercase()), known))
         .filter(|&(distance, _)| distance <= allowed)
         .min()
@@ -184,7 +221,7 @@ pub(super) fn choices<'a>(
     plural: &str,
     known: impl IntoIterator<Item = &'a str>,
 ) -> String {
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = HashSet::new();
     let known: Vec<&str> = (known.into_iter())
         .filter(|name| seen.insert(*name))
         .collect();

@@ -16,6 +16,10 @@ use std::sync::Arc;
 
 /// The executable format of the kernels.
 const WGSL: &str = "wgsl";
+/// Each set of a kernel's values is compiled, and a loop's index can make a new set on every trip.
+const MAX_COMPILED_KERNELS: usize = 10_000;
+/// The values that all steps write out, with those in a loop that has an index once for each trip.
+const MAX_TOTAL_UNIFORM_BYTES: u64 = 256 << 20;
 
 /// What a launch is, apart from its bindings. A part that has a mistake is `None`.
 struct Prepared {
@@ -84,7 +88,15 @@ impl Lowering<'_> {
             .with_entry_point(entry_point.name())
             .with_location(as_written.and_then(EntryPoint::location))
             .with_overrides(overrides);
-        let mut launch = Launch::new(self.builder.kernel(code), workgroups);
+        let id = self.builder.kernel(code);
+        if id.index() >= MAX_COMPILED_KERNELS {
+            let message = format!(
+                "the kernels' overrides and constants are past the limit of {MAX_COMPILED_KERNELS} \
+                 combinations; pass what changes from trip to trip in a uniform"
+            );
+            return self.problems.fail(place, message);
+        }
+        let mut launch = Launch::new(id, workgroups);
         for (argument, binding) in arguments.into_iter().zip(entry_point.bindings()) {
             launch = match argument {
                 Argument::Buffer(buffer, _) if binding.is_uniform() => launch.bind_uniform(buffer),
@@ -245,7 +257,15 @@ impl Lowering<'_> {
             }
             Data::Mistake => None,
             _ if binding.is_uniform() => {
+                if self.uniform_bytes > MAX_TOTAL_UNIFORM_BYTES {
+                    let message = format!(
+                        "the values of all uniforms are past the limit of {} MiB; bind buffers",
+                        MAX_TOTAL_UNIFORM_BYTES >> 20
+                    );
+                    return self.problems.fail(&data.place, message);
+                }
                 let bytes = pack(name, &binding.layout, data, scope, &mut self.problems)?;
+                self.uniform_bytes += binding.layout.size;
                 Some(Argument::Constant(bytes.into()))
             }
             _ => {

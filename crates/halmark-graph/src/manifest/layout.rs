@@ -37,7 +37,9 @@ pub(super) struct Field {
 }
 
 /// The layout of every type that a buffer can hold.
-pub(super) fn layouts(module: &Module) -> HashMap<Handle<Type>, Arc<Layout>> {
+pub(super) type Layouts = HashMap<Handle<Type>, Arc<Layout>>;
+
+pub(super) fn layouts(module: &Module) -> Layouts {
     let mut known = HashMap::new();
     // A type comes after its parts.
     for (handle, ty) in module.types.iter() {
@@ -49,7 +51,7 @@ pub(super) fn layouts(module: &Module) -> HashMap<Handle<Type>, Arc<Layout>> {
 }
 
 impl Layout {
-    fn new(ty: &Type, known: &HashMap<Handle<Type>, Arc<Self>>) -> Option<Self> {
+    fn new(ty: &Type, known: &Layouts) -> Option<Self> {
         Some(match ty.inner {
             TypeInner::Scalar(scalar) => Self::scalar(scalar),
             TypeInner::Atomic(scalar) => Self {

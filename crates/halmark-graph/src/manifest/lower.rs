@@ -104,6 +104,7 @@ pub(super) struct Lowering<'a> {
     /// The steps that were replaced by stand-ins.
     gaps: Vec<&'a Place>,
     steps_lowered: u64,
+    pub(super) uniform_bytes: u64,
     /// The kernel whose restrictions are all that is asked about.
     pub(super) only_restrict: Option<&'a str>,
     pub(super) breach: Option<Problem>,
@@ -125,6 +126,7 @@ impl<'a> Lowering<'a> {
             spare: None,
             gaps: Vec::new(),
             steps_lowered: 0,
+            uniform_bytes: 0,
             only_restrict: None,
             breach: None,
         }
@@ -135,6 +137,9 @@ impl<'a> Lowering<'a> {
         name: &str,
         place: &Place,
     ) -> Option<(BufferId, &'a BufferSpec)> {
+        if self.problems.is_full() {
+            return None;
+        }
         let index = self.point.buffer_index(name, place, &mut self.problems)?;
         Some((self.buffers[index], self.point.buffers[index].as_ref()?))
     }
@@ -179,6 +184,9 @@ impl<'a> Lowering<'a> {
     }
 
     fn step(&mut self, step: &'a model::Step, indices: &Integers, runs: u64) -> Option<Step> {
+        if self.problems.is_full() {
+            return None;
+        }
         Some(match step.action.as_ref()? {
             Action::Launch(launch) => self.launch(launch, &step.place, indices)?.into(),
             Action::Clear(buffer) => Step::clear(self.buffer_id(buffer)?),
@@ -212,6 +220,10 @@ impl<'a> Lowering<'a> {
             None => Loop::repeat(trips.unwrap_or(1), self.steps(&repeat.steps, indices, runs)),
             Some(index) => {
                 self.check_index(index, indices)?;
+                // Each trip is lowered anew, which is too slow a way to find this out.
+                if runs * repeat.steps.len() as u64 > MAX_STEPS {
+                    return self.problems.fail(place, too_long());
+                }
                 let mut indices = [indices, &[(index.value.clone(), None)]].concat();
                 let innermost = indices.len() - 1;
                 let mut bodies = Vec::new();

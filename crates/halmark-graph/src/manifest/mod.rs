@@ -1,7 +1,7 @@
 //! Graphs from TOML manifests and from bare WGSL shaders.
 //!
 //! A [`Manifest`] is read and checked once. With [`Settings`] it gives a [`Graph`], as often as a
-//! sweep or a tuner asks. `docs/manifest.md` describes the format.
+//! sweep or a tuner asks. `docs/manifest.md` describes the format, and `docs/limits.md` its limits.
 //!
 //! ```
 //! use halmark_graph::manifest::{Manifest, Settings, Shader, ShaderOptions};
@@ -26,6 +26,7 @@
 mod bare;
 mod error;
 mod expression;
+mod guard;
 mod launch;
 mod layout;
 mod lower;

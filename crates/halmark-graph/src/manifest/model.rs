@@ -9,6 +9,7 @@ use super::number::Number;
 use super::shader::Shader;
 use super::source::{Located, Name, Place};
 use halmark_tensor::ElementType;
+use std::collections::HashSet;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Model {
@@ -109,11 +110,11 @@ impl Kernel {
                 value: Some(first.place.holding(Given::Number(first.value))),
             });
         }
-        let mut values = Vec::new();
+        let (mut values, mut seen) = (Vec::new(), HashSet::new());
         for Located { value, place } in candidates {
             let mistake = |reason| Problem::at(place, format!("`{}`: {reason}", name.value));
             let value = value.convert(parameter.scalar).map_err(mistake)?;
-            if values.contains(&value) {
+            if !seen.insert(value.to_string()) {
                 return Err(mistake(format!("{value} is a candidate twice")));
             }
             values.push(value);

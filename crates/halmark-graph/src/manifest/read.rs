@@ -143,6 +143,11 @@ struct Shaders<'a> {
 impl Shaders<'_> {
     fn load(&mut self, source: &Name, problems: &mut Problems) -> Option<Shader> {
         let path: PathBuf = self.folder.join(&source.value).components().collect();
+        // Opening a pipe would wait for a writer, whom nobody has started.
+        if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
+            let message = format!("cannot read {}: it is not a regular file", path.display());
+            return problems.fail(&source.place, message);
+        }
         let read = |path: &PathBuf| match SourceFile::read(path) {
             Ok(file) => problems.keep(Shader::parse(&file)),
             Err(message) => problems.fail(&source.place, message),

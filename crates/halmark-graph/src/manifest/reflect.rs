@@ -1,9 +1,9 @@
 //! The entry points of a shader and the bindings that each one uses, from naga.
 
 use super::error::Problem;
-use super::layout::{Layout, layouts};
-use super::scan;
+use super::layout::{Layout, Layouts, layouts};
 use super::source::{Place, SourceFile};
+use super::{guard, scan};
 use crate::Access;
 use halmark_hal::SourceLocation;
 use halmark_tensor::TensorType;
@@ -137,6 +137,10 @@ pub(super) struct Reflection {
 
 impl Reflection {
     pub(super) fn new(file: &Arc<SourceFile>) -> Result<Self, Problem> {
+        guard::on_large_stack(file, || Self::parse(file))
+    }
+
+    fn parse(file: &Arc<SourceFile>) -> Result<Self, Problem> {
         let code = scan::blank_comments(file.text());
         if let Some(span) = scan::directive(&code) {
             let message = format!(
@@ -146,18 +150,23 @@ impl Reflection {
             );
             return Err(Problem::at(&file.place(span), message));
         }
+        guard::check_text(file, &code)?;
         let module = naga::front::wgsl::parse_str(file.text()).map_err(|error| {
             let span = error.labels().next().map(|(span, _)| span);
             let notes = error.notes().map(|note| format!("; {}", note.trim()));
             let message = error.message().to_owned() + &notes.collect::<String>();
-            Problem::at(&place(file, span), message)
+            Problem::syntax(&place(file, span), message)
         })?;
+        let past_limit = |(span, message)| Problem::at(&place(file, Some(span)), message);
+        guard::check_types(&module).map_err(past_limit)?;
         // What a device lacks is for the device to say.
         let info = Validator::new(ValidationFlags::all(), Capabilities::all())
             .validate(&module)
             .map_err(|error| invalid(file, &code, &module, &error))?;
+        let layouts = layouts(&module);
+        guard::check_values(&module, &info, &layouts).map_err(past_limit)?;
         Ok(Self {
-            entry_points: entry_points(file, &code, &module, &info),
+            entry_points: entry_points(file, &code, &module, &info, &layouts),
             file: file.clone(),
             code: file.text().as_bytes().into(),
             module,
@@ -183,9 +192,12 @@ impl Reflection {
             return None;
         }
         let values = overrides().filter_map(|(name, key, _)| Some((key, value(name)?)));
+        let values = values.collect();
         let entry_point = Some((ShaderStage::Compute, entry_point));
-        match process_overrides(&self.module, &self.info, entry_point, &values.collect()) {
-            Err(PipelineConstantError::MissingValue(missing)) => {
+        let process =
+            || Ok(process_overrides(&self.module, &self.info, entry_point, &values).err());
+        match guard::on_large_stack(&self.file, process) {
+            Ok(Some(PipelineConstantError::MissingValue(missing))) => {
                 overrides().find_map(|(name, key, _)| (key == missing).then_some(name))
             }
             _ => None,
@@ -245,8 +257,8 @@ fn entry_points(
     code: &str,
     module: &Module,
     info: &ModuleInfo,
+    layouts: &Layouts,
 ) -> Vec<EntryPoint> {
-    let layouts = layouts(module);
     let declarations = scan::declarations(code);
     let mut found = Vec::new();
     for (index, entry_point) in module.entry_points.iter().enumerate() {

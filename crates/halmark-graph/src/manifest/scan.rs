@@ -27,7 +27,9 @@ pub(super) fn blank_comments(text: &str) -> String {
         }
         let ends_line = matches!(c, '\n'..='\r' | '\u{85}' | '\u{2028}' | '\u{2029}');
         in_line_comment = !ends_line && (in_line_comment || depth == 0 && rest.starts_with("//"));
-        if (in_line_comment || depth > 0) && c != '\n' {
+        // WGSL takes the marks of writing direction for spaces, and Rust does not.
+        let is_mark = matches!(c, '\u{200e}' | '\u{200f}');
+        if (in_line_comment || depth > 0 || is_mark) && c != '\n' {
             code.extend(std::iter::repeat_n(' ', c.len_utf8()));
         } else {
             code.push(c);
@@ -38,7 +40,7 @@ pub(super) fn blank_comments(text: &str) -> String {
 }
 
 /// The words and punctuation marks of text that has no comments.
-fn tokens(code: &str) -> impl Iterator<Item = Range<usize>> {
+pub(super) fn tokens(code: &str) -> impl Iterator<Item = Range<usize>> {
     let in_word = |c: char| c.is_alphanumeric() || c == '_' || !c.is_ascii() && !c.is_whitespace();
     let mut end = 0;
     std::iter::from_fn(move || {

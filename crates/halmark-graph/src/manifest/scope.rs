@@ -121,6 +121,9 @@ impl<'a> Scope<'a> {
         if let Some(known) = self.known.get(name) {
             return *known;
         }
+        if problems.is_full() {
+            return None;
+        }
         if self.chain.iter().any(|link| link == name) {
             return problems.fail(place, format!("`{name}` is defined in terms of itself"));
         }

@@ -5,14 +5,14 @@ use super::model::Given;
 use super::number::{Number, scalar_name};
 use super::reflect::{EntryPoint, Reflection};
 use super::source::{Located, Place, SourceFile};
-use super::{expression::Expression, scan};
+use super::{expression::Expression, guard, scan};
 use naga::{Scalar, ScalarKind, TypeInner};
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 /// How many variants are kept, so that a long search does not fill the memory.
-const MAX_VARIANTS: usize = 256;
+const KEPT_VARIANTS: usize = 256;
 
 /// A module-scope `override`, or a `const` that is a scalar.
 #[derive(Debug)]
@@ -79,7 +79,7 @@ impl Shader {
     pub(super) fn parse(file: &Arc<SourceFile>) -> Result<Self, Problem> {
         let original = Arc::new(Reflection::new(file)?);
         Ok(Self(Arc::new(Parsed {
-            parameters: parameters(&original),
+            parameters: guard::on_large_stack(file, || Ok(parameters(&original)))?,
             original,
             variants: Mutex::default(),
         })))
@@ -166,7 +166,7 @@ impl Shader {
         }
         let variant = Reflection::new(&self.file().with_text(text))
             .map_err(|problem| problem.with_note(&format!("where {key}")))?;
-        if variants.len() >= MAX_VARIANTS {
+        if variants.len() >= KEPT_VARIANTS {
             variants.clear();
         }
         Ok(variants.entry(key).or_insert(Arc::new(variant)).clone())
@@ -181,17 +181,19 @@ fn parameters(reflection: &Reflection) -> Vec<Parameter> {
         .filter_map(|(name, ty)| Some((name.as_deref()?, &module.types[ty].inner)))
         .collect();
     let code = scan::blank_comments(file.text());
+    let mut declarations = scan::declarations(&code);
+    declarations.retain(|declaration| declaration.keyword != "fn");
+    let is_untyped = |it: &&scan::Declaration<'_>| !types.contains_key(&code[it.name.clone()]);
+    let untyped = Vec::from_iter(declarations.iter().filter(is_untyped));
+    let abstract_types = abstract_types(file.text(), &code, &untyped);
     let parameter = |declaration: scan::Declaration<'_>| {
         let name = &code[declaration.name];
         let text = (declaration.initializer.clone()).map_or("", |span| &code[span]);
         let initializer = declaration.initializer.map(|span| file.place(span));
-        let literal = Number::parse(text);
-        let scalar = match (types.get(name), literal) {
-            (Some(TypeInner::Scalar(scalar)), _) => *scalar,
-            (Some(_), _) => return None,
-            (None, Some(Number::Integer(_))) => Scalar::ABSTRACT_INT,
-            (None, Some(Number::Float(_))) => Scalar::ABSTRACT_FLOAT,
-            (None, _) => abstract_type(file.text(), name)?,
+        let scalar = match types.get(name) {
+            Some(TypeInner::Scalar(scalar)) => *scalar,
+            Some(_) => return None,
+            None => *abstract_types.get(name)?,
         };
         let given = |place: &Place| {
             let given = match scalar.kind {
@@ -210,22 +212,57 @@ fn parameters(reflection: &Reflection) -> Vec<Parameter> {
             initializer,
         })
     };
-    (scan::declarations(&code).into_iter())
-        .filter(|declaration| declaration.keyword != "fn")
-        .filter_map(parameter)
-        .collect()
+    declarations.into_iter().filter_map(parameter).collect()
 }
 
-/// naga drops constants of abstract type, so ask it for the type of a variable made from one.
-fn abstract_type(text: &str, name: &str) -> Option<Scalar> {
-    const PROBE: &str = "halmark_type_probe";
-    let probed = format!("{text}\nvar<private> {PROBE} = {name} - {name};");
-    let module = naga::front::wgsl::parse_str(&probed).ok()?;
-    let mut variables = module.global_variables.iter();
-    let (_, probe) = variables.find(|(_, variable)| variable.name.as_deref() == Some(PROBE))?;
-    match module.types[probe.ty].inner {
-        TypeInner::Scalar(Scalar::I32) => Some(Scalar::ABSTRACT_INT),
-        TypeInner::Scalar(Scalar::F32) => Some(Scalar::ABSTRACT_FLOAT),
-        _ => None,
+/// The types of those `declarations` that are abstract scalars, whose constants naga drops.
+fn abstract_types<'a>(
+    text: &str,
+    code: &'a str,
+    declarations: &[&scan::Declaration<'_>],
+) -> HashMap<&'a str, Scalar> {
+    let mut types = HashMap::new();
+    let mut names = Vec::new();
+    for declaration in declarations {
+        let name = &code[declaration.name.clone()];
+        let value = (declaration.initializer.clone()).map_or("", |span| &code[span]);
+        match Number::parse(value) {
+            Some(Number::Integer(_)) => _ = types.insert(name, Scalar::ABSTRACT_INT),
+            Some(Number::Float(_)) => _ = types.insert(name, Scalar::ABSTRACT_FLOAT),
+            _ if value.starts_with("array(") && !value.contains('[') => {}
+            _ => names.push(name),
+        }
     }
+    probe(text, &names, &mut types);
+    types
+}
+
+/// Asks naga for the type of a variable made from each name. One that is no number fails the
+/// whole parse, so the rest are then asked for in halves.
+fn probe<'a>(text: &str, names: &[&'a str], types: &mut HashMap<&'a str, Scalar>) {
+    const PROBE: &str = "halmark_type_probe_";
+    if names.is_empty() {
+        return;
+    }
+    let mut probed = text.to_owned();
+    for (index, name) in names.iter().enumerate() {
+        probed += &format!("\nvar<private> {PROBE}{index} = {name} - {name};");
+    }
+    let Ok(module) = naga::front::wgsl::parse_str(&probed) else {
+        if names.len() > 1 {
+            let (first, second) = names.split_at(names.len() / 2);
+            probe(text, first, types);
+            probe(text, second, types);
+        }
+        return;
+    };
+    types.extend(module.global_variables.iter().filter_map(|(_, variable)| {
+        let index: usize = variable.name.as_ref()?.strip_prefix(PROBE)?.parse().ok()?;
+        let scalar = match module.types[variable.ty].inner {
+            TypeInner::Scalar(Scalar::I32) => Scalar::ABSTRACT_INT,
+            TypeInner::Scalar(Scalar::F32) => Scalar::ABSTRACT_FLOAT,
+            _ => return None,
+        };
+        Some((*names.get(index)?, scalar))
+    }));
 }

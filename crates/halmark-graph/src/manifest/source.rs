@@ -50,7 +50,7 @@ impl SourceFile {
             .ok_or_else(|| cannot("it is not UTF-8 or UTF-16 text; save it as UTF-8".into()))?;
         Ok(Arc::new(Self {
             path: path.into(),
-            text: text.replace("\r\n", "\n"),
+            text: text.replace("\r\n", "\n").replace('\r', "\n"),
             bytes,
             is_argument: false,
         }))
@@ -130,6 +130,13 @@ impl Place {
             _ => self.clone(),
         }
     }
+
+    pub(super) fn holding<T>(&self, value: T) -> Located<T> {
+        Located {
+            value,
+            place: self.clone(),
+        }
+    }
 }
 
 /// A value and where it was written.
@@ -140,12 +147,3 @@ pub(super) struct Located<T> {
 }
 
 pub(super) type Name = Located<String>;
-
-impl Place {
-    pub(super) fn holding<T>(&self, value: T) -> Located<T> {
-        Located {
-            value,
-            place: self.clone(),
-        }
-    }
-}

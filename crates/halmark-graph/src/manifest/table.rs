@@ -2,12 +2,18 @@
 
 use super::error::{Problem, Problems, choices};
 use super::expression::Expression;
+use super::guard;
 use super::model::Given;
 use super::number::Number;
 use super::source::{Located, Name, Place, SourceFile};
 use std::sync::Arc;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
+
+/// This bounds the dims, buffers, kernels and functions, which are looked up by name.
+const MAX_KEYS: usize = 10_000;
+/// toml allows 80 levels of brackets, and as many dotted parts in a key within each.
+const MAX_DEPTH: usize = 80;
 
 pub(super) type Item = Located<Value>;
 
@@ -23,25 +29,40 @@ pub(super) enum Value {
 
 /// The file's top-level table. Past a syntax error, anything else would be a guess.
 pub(super) fn parse(file: &Arc<SourceFile>) -> Result<Item, Problem> {
-    let table = DeTable::parse(file.text()).map_err(|error| {
-        let place = file.place(error.span().unwrap_or(0..0));
-        Problem::at(&place, format!("invalid TOML: {}", error.message()))
-    })?;
-    Ok(file.place(0..0).holding(entries(file, table.get_ref())))
+    guard::on_large_stack(file, || {
+        let table = DeTable::parse(file.text()).map_err(|error| {
+            let place = file.place(error.span().unwrap_or(0..0));
+            Problem::syntax(&place, format!("invalid TOML: {}", error.message()))
+        })?;
+        Ok(file.place(0..0).holding(entries(file, table.get_ref(), 0)?))
+    })
 }
 
-fn entries(file: &Arc<SourceFile>, table: &DeTable<'_>) -> Value {
+fn entries(file: &Arc<SourceFile>, table: &DeTable<'_>, depth: usize) -> Result<Value, Problem> {
     let mut entries = Vec::new();
     for (key, value) in table {
         let name = file.place(key.span()).holding(key.get_ref().to_string());
-        entries.push((name, item(file, value)));
+        entries.push((name, item(file, value, depth + 1)?));
     }
     entries.sort_by_key(|(name, _)| name.place.span.start);
-    Value::Table(entries)
+    if let Some((name, _)) = entries.get(MAX_KEYS) {
+        let message = format!("the table is past the limit of {MAX_KEYS} keys");
+        return Err(Problem::at(&name.place, message));
+    }
+    Ok(Value::Table(entries))
 }
 
-fn item(file: &Arc<SourceFile>, value: &Spanned<DeValue<'_>>) -> Item {
-    file.place(value.span()).holding(match value.get_ref() {
+fn item(
+    file: &Arc<SourceFile>,
+    value: &Spanned<DeValue<'_>>,
+    depth: usize,
+) -> Result<Item, Problem> {
+    let place = file.place(value.span());
+    if depth > MAX_DEPTH {
+        let message = format!("tables and arrays nest past the limit of {MAX_DEPTH} levels");
+        return Err(Problem::at(&place, message));
+    }
+    Ok(place.holding(match value.get_ref() {
         DeValue::String(text) => Value::Text(text.to_string()),
         DeValue::Integer(integer) => match i64::from_str_radix(integer.as_str(), integer.radix()) {
             Ok(integer) => Value::Number(Number::Integer(integer)),
@@ -53,9 +74,12 @@ fn item(file: &Arc<SourceFile>, value: &Spanned<DeValue<'_>>) -> Item {
         },
         DeValue::Boolean(boolean) => Value::Number(Number::Boolean(*boolean)),
         DeValue::Datetime(_) => Value::Other("a date or a time"),
-        DeValue::Array(items) => Value::Array(items.iter().map(|it| item(file, it)).collect()),
-        DeValue::Table(table) => entries(file, table),
-    })
+        DeValue::Array(items) => {
+            let items = items.iter().map(|it| item(file, it, depth + 1));
+            Value::Array(items.collect::<Result<_, _>>()?)
+        }
+        DeValue::Table(table) => entries(file, table, depth)?,
+    }))
 }
 
 impl Item {
@@ -101,6 +125,7 @@ impl Item {
 
     pub(super) fn given(&self, problems: &mut Problems) -> Option<Located<Given>> {
         Some(self.place.holding(match self.value {
+            _ if problems.is_full() => return None,
             Value::Number(number) => Given::Number(number),
             Value::Text(_) => Given::Expression(self.size(problems)?),
             _ => self.expected("a number, a boolean or an expression in quotes", problems)?,
@@ -114,7 +139,10 @@ impl Item {
         mut read: impl FnMut(&Self, &mut Problems) -> Option<T>,
     ) -> Vec<T> {
         match &self.value {
-            Value::Array(items) => items.iter().filter_map(|it| read(it, problems)).collect(),
+            Value::Array(items) => (items.iter())
+                .map_while(|it| (!problems.is_full()).then(|| read(it, problems)))
+                .flatten()
+                .collect(),
             _ => self.expected("an array", problems).unwrap_or_default(),
         }
     }
@@ -133,6 +161,7 @@ impl Item {
     /// A table whose keys are the user's names.
     pub(super) fn entries(&self, problems: &mut Problems) -> Option<&[(Name, Self)]> {
         match &self.value {
+            _ if problems.is_full() => None,
             Value::Table(entries) => Some(entries),
             _ => self.expected("a table", problems),
         }
