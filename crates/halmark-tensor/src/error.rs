@@ -23,7 +23,7 @@ pub enum ErrorKind {
     OutOfRange,
     /// A type, shape or length is not the one that was asked for.
     Mismatch,
-    /// A tensor does not fit in memory.
+    /// A tensor is past the limit on its size, or does not fit in memory.
     LimitExceeded,
     /// A file's contents are damaged.
     Malformed,

@@ -3,6 +3,9 @@
 use crate::error::failure;
 use crate::{ElementType, Error, TensorType};
 
+/// The most that one tensor may take, and all the arrays of one archive.
+pub(crate) const MAX_BYTES: u64 = 64 << 30;
+
 /// A dense, row-major, little-endian tensor in host memory.
 ///
 /// `==` compares type, shape and bytes; [`Tolerance`](crate::Tolerance) compares values.
@@ -46,13 +49,13 @@ impl Tensor {
     /// A tensor whose bytes are all zero.
     ///
     /// # Errors
-    /// If it does not fit in memory.
+    /// If it takes more than 64 GiB, or does not fit in memory.
     pub fn zeros(element_type: ElementType, shape: Vec<usize>) -> Result<Self, Error> {
         let size = Size::of(element_type, &shape)?;
         let mut bytes = Vec::new();
         bytes
             .try_reserve_exact(size.bytes)
-            .map_err(|_| too_large(element_type, &shape))?;
+            .map_err(|_| too_large(element_type, &shape, "which cannot be allocated"))?;
         bytes.resize(size.bytes, 0);
         Self::new(element_type, shape, bytes)
     }
@@ -101,7 +104,7 @@ impl Tensor {
     }
 }
 
-/// How large a tensor is, checked for overflow.
+/// How large a tensor is, checked against the limit.
 pub(crate) struct Size {
     pub(crate) elements: usize,
     pub(crate) bytes: usize,
@@ -119,11 +122,15 @@ impl Size {
                 bytes: element_type.byte_length(elements)?,
             })
         };
-        checked().ok_or_else(|| too_large(element_type, shape))
+        let allowed = checked().filter(|size| size.bytes as u64 <= MAX_BYTES);
+        allowed.ok_or_else(|| {
+            let reason = format!("past the limit of {} GiB", MAX_BYTES >> 30);
+            too_large(element_type, shape, &reason)
+        })
     }
 }
 
-fn too_large(element_type: ElementType, shape: &[usize]) -> Error {
+fn too_large(element_type: ElementType, shape: &[usize], reason: &str) -> Error {
     let bits = (shape.iter()).try_fold(element_type.bit_count() as u128, |bits, size| {
         bits.checked_mul(*size as u128)
     });
@@ -133,7 +140,7 @@ fn too_large(element_type: ElementType, shape: &[usize]) -> Error {
     };
     failure!(
         LimitExceeded,
-        "{} needs {bytes} bytes, which cannot be allocated; use a smaller shape",
+        "{} needs {bytes} bytes, {reason}; use a smaller shape",
         TensorType::with_shape(element_type, shape)
     )
 }

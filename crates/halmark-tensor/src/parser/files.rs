@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, VecDeque};
 use std::fs::File;
-use std::io::{BufRead, BufReader, Cursor, Read};
+use std::io::{BufRead, BufReader, Cursor, Read, Seek};
 use std::path::Path;
 
 use crate::error::{Quoted, failure};
 use crate::numpy::{header, npz, read_up_to};
-use crate::tensor::Size;
+use crate::tensor::{MAX_BYTES, Size};
 use crate::{Error, Tensor, TensorType, read_npz};
 
 #[derive(Default)]
@@ -63,11 +63,22 @@ impl Source {
             .take(header::MAGIC.len() as u64)
             .read_to_end(&mut magic)
             .map_err(unreadable)?;
+        if npz::MAGICS.iter().any(|known| magic.starts_with(known)) {
+            let arrays = if file.rewind().is_ok() {
+                read_npz(BufReader::new(file))?
+            } else {
+                // A pipe cannot seek, so it is read whole.
+                (file.take(MAX_BYTES).read_to_end(&mut magic)).map_err(unreadable)?;
+                read_npz(Cursor::new(magic))?
+            };
+            return select(arrays, member).map(Self::Npz);
+        }
         // A damaged NumPy file must not pass for raw data.
-        if path.ends_with(".npz") || npz::MAGICS.iter().any(|known| magic.starts_with(known)) {
-            // The archive is read whole, as a pipe cannot seek.
-            file.read_to_end(&mut magic).map_err(unreadable)?;
-            return select(read_npz(Cursor::new(magic))?, member).map(Self::Npz);
+        if path.ends_with(".npz") {
+            return Err(failure!(
+                Malformed,
+                "this is not a .npz archive; write it with numpy.savez"
+            ));
         }
         if path.ends_with(".npy") && magic.is_empty() {
             return Err(failure!(

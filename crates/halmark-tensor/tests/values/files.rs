@@ -1,6 +1,6 @@
 //! Raw, `.npy` and `.npz` files.
 
-use std::io::{Cursor, Write};
+use std::io::{Cursor, Read, Write};
 
 use halmark_tensor::{Error, Tensor, ValueHint};
 use zip::CompressionMethod;
@@ -92,7 +92,7 @@ fn bad_npy_files_are_named() {
         (saved("f32")[..20].to_vec(), "header is truncated"),
         (npy(4, "'<f4'", "False", "", &[]), "version 4"),
         (
-            npy(1, "'<f4'", "False", "100000000000,", &[0; 4]),
+            npy(1, "'<f4'", "False", "1000000000,", &[0; 4]),
             "but only 4 are there",
         ),
         (npy(1, "'<f4'", "False", "-1,", &[]), "is damaged"),
@@ -197,4 +197,32 @@ fn a_damaged_archive_never_gives_other_values() {
             }
         }
     }
+}
+
+#[test]
+fn sizes_past_the_limit_are_refused_before_any_data_is_read() {
+    let header = npy(1, "'<f4'", "False", "20000000000,", &[]);
+    let error = Tensor::read_npy(&mut header.chain(std::io::repeat(0))).unwrap_err();
+    assert!(
+        error.to_string().contains("past the limit of 64 GiB"),
+        "{error}"
+    );
+
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for index in 0..17 {
+        let options = zip::write::SimpleFileOptions::default();
+        archive.start_file(format!("{index}.npy"), options).unwrap();
+    }
+    let mut archive = archive.finish().unwrap().into_inner();
+    // Each entry of the directory claims to unpack to nearly 4 GiB.
+    for at in 0..archive.len() {
+        if archive[at..].starts_with(b"PK\x01\x02") {
+            archive[at + 24..at + 28].copy_from_slice(&0xFFFF_FF00_u32.to_le_bytes());
+        }
+    }
+    let error = halmark_tensor::read_npz(Cursor::new(archive)).unwrap_err();
+    assert!(
+        error.to_string().contains("past the limit of 64 GiB"),
+        "{error}"
+    );
 }

@@ -1,12 +1,27 @@
 //! `--flagfile`: flags read from a file, in the forms in which people save them.
 
 use anyhow::{Context, Result, bail};
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
+
+/// Leaves room for tensors that are written out.
+const MAX_BYTES: u64 = 64 << 20;
 
 /// The flags in a file, each as one word.
 pub(super) fn read(path: &Path) -> Result<Vec<String>> {
     let in_file = || format!("--flagfile={}", path.display());
-    let bytes = std::fs::read(path).with_context(in_file)?;
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
+        .with_context(in_file)?;
+    if bytes.len() as u64 > MAX_BYTES {
+        bail!(
+            "{}: it is larger than the limit of {} MiB; keep large inputs in .npy files",
+            in_file(),
+            MAX_BYTES >> 20
+        );
+    }
     let (text, _, damaged) = encoding_rs::UTF_8.decode(&bytes);
     if damaged || text.contains('\0') {
         bail!("{}: this is not text in UTF-8; save it as that", in_file());
@@ -129,6 +144,13 @@ mod tests {
                 "--i=-1 -2"
             ]
         );
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn an_endless_file_ends_at_the_limit() {
+        let error = super::read("/dev/zero".as_ref()).unwrap_err().to_string();
+        assert!(error.contains("/dev/zero: it is larger than the limit of 64 MiB"));
     }
 
     #[test]
