@@ -1,22 +1,19 @@
 //! The search of one kernel: trying candidates, then retiming the finalists.
 
+use crate::Budget;
+use crate::arena::Arena;
 use crate::error::{Error, ErrorKind, Result};
 use crate::finals::{leaders, median};
 use crate::ledger::{Ledger, Outcome};
 use crate::report::{KernelReport, Progress, Rejected, Timed, label};
 use crate::search::Search;
-use crate::space::{Space, Values, apply};
-use crate::trial::{Trial, UNTIMED, WRONG_RESULT};
-use crate::{Budget, Options};
+use crate::space::Values;
+use crate::trial::{UNTIMED, WRONG_RESULT};
 use halmark_graph::GraphProgram;
-use halmark_graph::manifest::{Manifest, Settings};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::ControlFlow;
 use std::time::Instant;
 
-/// A candidate is dropped if this many samples are all [`LOSER_RATIO`] times the best median.
-const FIRST_SAMPLES: usize = 3;
-const LOSER_RATIO: f64 = 1.5;
 /// The most finalists beside the defaults. All are on the device at once.
 const MAX_FINALISTS: usize = 4;
 const INVITED_NEWCOMERS: usize = 2;
@@ -24,55 +21,6 @@ const FINALIST_RATIO: f64 = 1.25;
 const ROUNDS_PER_SAMPLE: usize = 3;
 
 pub(crate) type Observer<'a> = dyn FnMut(&Progress<'_>) -> ControlFlow<()> + 'a;
-
-/// What stays the same while one kernel is searched.
-pub(crate) struct Arena<'a> {
-    pub(crate) manifest: &'a Manifest,
-    /// With the winners of earlier kernels.
-    pub(crate) settings: &'a Settings,
-    /// The program under those settings, whose compiled kernels the candidates share.
-    pub(crate) incumbent: &'a GraphProgram,
-    pub(crate) kernel: &'a str,
-    /// Those that launch the kernel.
-    pub(crate) trials: Vec<&'a Trial>,
-    pub(crate) space: &'a Space,
-    pub(crate) options: &'a Options,
-}
-
-impl Arena<'_> {
-    /// Loads a candidate, and fails unless its outputs are right.
-    fn admit(&self, index: usize) -> Result<GraphProgram> {
-        let settings = apply(self.settings, self.kernel, &self.space.candidates[index]);
-        let graph = self.manifest.instantiate(&settings)?;
-        let mut program = self.incumbent.load_variant(&graph)?;
-        (self.trials.iter()).try_for_each(|trial| trial.verify(&mut program))?;
-        Ok(program)
-    }
-
-    fn sample(
-        &self,
-        program: &mut GraphProgram,
-        warmup_runs: u32,
-        count: usize,
-    ) -> Result<Vec<f64>> {
-        let mut totals = vec![0.0; count];
-        for trial in &self.trials {
-            trial.time(program, self.kernel, warmup_runs, &mut totals)?;
-        }
-        Ok(totals)
-    }
-
-    fn measure(&self, index: usize, best_ns: Option<f64>) -> Result<Vec<f64>> {
-        let mut program = self.admit(index)?;
-        let (warmup_runs, count) = (self.options.warmup_runs, self.options.samples as usize);
-        let mut samples = self.sample(&mut program, warmup_runs, count.min(FIRST_SAMPLES))?;
-        let loses = |best: f64| samples.iter().all(|&time| time > best * LOSER_RATIO);
-        if samples.len() < count && !best_ns.is_some_and(loses) {
-            samples.extend(self.sample(&mut program, warmup_runs, count - samples.len())?);
-        }
-        Ok(samples)
-    }
-}
 
 pub(crate) struct Contest<'a, 'o> {
     arena: &'a Arena<'a>,

@@ -1,22 +1,55 @@
 //! Finds the fastest correct launch of each kernel, and remembers it.
 //!
 //! ```
-//! use halmark_graph::manifest::{Manifest, Settings};
-//! use halmark_hal::Device;
+//! use halmark_graph::manifest::{Manifest, Settings, Shader, ShaderOptions};
 //! use halmark_tune::cache::CacheFile;
 //! use halmark_tune::{Options, label, tune};
 //! use std::ops::ControlFlow;
 //!
-//! fn print_winners(device: &Device) -> Result<(), Box<dyn std::error::Error>> {
-//!     let manifest = Manifest::open("pipeline.toml")?;
-//!     let (settings, options) = (Settings::new(), Options::default());
-//!     let cache = CacheFile::new("tuning.json");
-//!     let go_on = |_: &halmark_tune::Progress<'_>| ControlFlow::Continue(());
-//!     for kernel in tune(device, &manifest, &settings, &cache, &options, go_on)?.kernels {
-//!         println!("{}: {}", kernel.name, label(&kernel.selected.values));
-//!     }
-//!     Ok(())
-//! }
+//! # use halmark_hal::{mock::MockBackend, *};
+//! # use std::sync::Arc;
+//! # /// Takes WGSL, and claims that larger workgroups are faster.
+//! # struct Gpu(MockBackend, DeviceInfo);
+//! # impl Backend for Gpu {
+//! #     fn load_executable(&self, source: &ExecutableSource<'_>) -> Result<Executable> {
+//! #         let size = source.overrides.first().map_or(64.0, |(_, value)| *value);
+//! #         let script = format!("fill 1 {}", 1e6 / size);
+//! #         self.0.load_executable(&ExecutableSource::new("mock", script.as_bytes()))
+//! #     }
+//! #     fn info(&self) -> &DeviceInfo { &self.1 }
+//! #     fn allocate(&self, size: u64) -> Result<Buffer> { self.0.allocate(size) }
+//! #     fn import(&self, bytes: HostBytes) -> Result<Buffer> { self.0.import(bytes) }
+//! #     fn write(&self, it: &Buffer, at: u64, b: &[u8]) -> Result<()> { self.0.write(it, at, b) }
+//! #     fn read(&self, it: &Buffer, at: u64, b: &mut [u8]) -> Result<()> { self.0.read(it, at, b) }
+//! #     fn prepare_commands(&self, it: &[Command]) -> Result<Payload> { self.0.prepare_commands(it) }
+//! #     fn submit(&self, it: Submission<'_>) -> Result<()> { self.0.submit(it) }
+//! #     fn wait_idle(&self) -> Result<()> { self.0.wait_idle() }
+//! #     fn start_timing(&self, it: Arc<dyn TimingSink>) -> Result<TimingMethod> { self.0.start_timing(it) }
+//! #     fn stop_timing(&self) -> Result<()> { self.0.stop_timing() }
+//! # }
+//! # let mut info = MockBackend::default().info().clone();
+//! # info.executable_formats = vec!["wgsl".into()];
+//! # let device = Device::new(Arc::new(Gpu(MockBackend::default(), info)));
+//! # let folder = tempfile::tempdir()?;
+//! let path = folder.path().join("fill.wgsl");
+//! std::fs::write(&path, "
+//!     override WG = 64u;
+//!     @group(0) @binding(0) var<storage, read_write> data: array<u32>;
+//!     @compute @workgroup_size(WG)
+//!     fn fill(@builtin(global_invocation_id) id: vec3u) { data[id.x] = id.x; }
+//! ")?;
+//! let launch = ShaderOptions::new()
+//!     .with_workgroups("1024 / WG")
+//!     .with_tune("WG=32,64,128")
+//!     .with_inputs(["1024xui32".parse()?]);
+//! let manifest = Manifest::from_shader(&Shader::open(&path)?, &launch)?;
+//!
+//! // `device` is any that runs WGSL, such as one from `halmark-wgpu`.
+//! let cache = CacheFile::new(folder.path().join("tuning.json"));
+//! let (settings, options) = (Settings::new(), Options::default());
+//! let report = tune(&device, &manifest, &settings, &cache, &options, |_| ControlFlow::Continue(()))?;
+//! assert_eq!(label(&report.kernels[0].selected.values), "WG=128");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
 //! Kernels are tuned one after another, each inside its graph and with the winners before it.
@@ -29,6 +62,7 @@
 
 #![forbid(unsafe_code)]
 
+mod arena;
 pub mod cache;
 mod contest;
 mod error;

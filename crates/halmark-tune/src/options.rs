@@ -8,7 +8,8 @@ use std::time::Duration;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
-    /// The calls on which candidates are checked and timed. With none, it is every function.
+    /// The calls whose kernels are tuned. With none, it is every function. Any other function
+    /// that launches one of those kernels is checked and timed as well, on random inputs.
     pub cases: Vec<Case>,
     /// How close a candidate's outputs must be to those of the default values.
     pub tolerance: Tolerance,

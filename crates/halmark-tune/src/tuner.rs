@@ -1,14 +1,15 @@
 //! Tuning the kernels of a manifest, one after another.
 
+use crate::arena::Arena;
 use crate::cache::{CacheFile, Key, Labels};
-use crate::contest::{Arena, Contest};
+use crate::contest::Contest;
 use crate::error::{Error, Result};
 use crate::ledger::Ledger;
 use crate::space::{self, Space};
 use crate::trial::Trial;
 use crate::{Budget, Case, Options, Progress, Report};
 use halmark_graph::manifest::{KernelInfo, Manifest, Settings};
-use halmark_graph::{Graph, GraphProgram};
+use halmark_graph::{FunctionSpec, Graph, GraphProgram};
 use halmark_hal::Device;
 use std::ops::ControlFlow;
 
@@ -47,6 +48,14 @@ pub fn tune(
         let space = Space::new(manifest, &defaults, &graph, &kernel)?;
         let key = key(device, manifest, &graph, &kernel, &trials);
         entries.push((kernel.name(), space, key));
+    }
+    let is_searched = |kernel: &str| entries.iter().any(|(name, ..)| *name == kernel);
+    // A record stands for all launches of its kernel, and its winner is used in every function.
+    for function in graph.functions().iter().map(FunctionSpec::name) {
+        let launches_one = graph.work(function)?.iter().any(|it| is_searched(&it.name));
+        if launches_one && cases.iter().all(|case| case.function != function) {
+            trials.push(Trial::new(&incumbent, &Case::new(function), options)?);
+        }
     }
     trials.retain(|trial| entries.iter().any(|(name, ..)| trial.launches(name)));
     for trial in &mut trials {

@@ -6,6 +6,7 @@ use std::io::Read;
 
 const MAGIC: [u8; 4] = *b"HMTC";
 const VERSION: u32 = 1;
+const MAX_PAYLOAD_BYTES: u64 = 1 << 30;
 
 impl Cache {
     /// The records as an artifact. Equal caches give the same bytes.
@@ -38,6 +39,11 @@ impl Cache {
             )));
         }
         let length = u64::from_le_bytes(field(&mut artifact)?);
+        if length > MAX_PAYLOAD_BYTES {
+            let limit = MAX_PAYLOAD_BYTES >> 30;
+            let cause = format!("it claims {length} bytes, past the limit of {limit} GiB");
+            return Err(damaged(&cause));
+        }
         let checksum: [u8; 32] = field(&mut artifact)?;
         let payload = read_up_to(&mut artifact, length)?;
         if (payload.len() as u64) < length {

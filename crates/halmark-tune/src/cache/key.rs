@@ -4,6 +4,7 @@ use halmark_graph::manifest::EntryPoint;
 use halmark_graph::{Action, Argument, Graph, Kernel, Launch};
 use halmark_hal::DeviceInfo;
 use halmark_program::Value;
+use halmark_tensor::Tensor;
 use sha2::{Digest, Sha256};
 use std::collections::{HashMap, HashSet};
 use std::fmt;
@@ -114,9 +115,11 @@ impl Key {
     /// Covers the uniforms of a bare shader, which are among its inputs and not in its graph.
     #[must_use]
     pub fn with_shader_inputs(mut self, entry_point: &EntryPoint, inputs: &[Value]) -> Self {
-        let uniforms: Vec<&[u8]> = (entry_point.bindings().iter().zip(inputs))
-            .filter_map(|(binding, input)| match input {
-                Value::Tensor(tensor) if binding.is_uniform() => Some(tensor.bytes()),
+        let uniforms: Vec<Vec<u8>> = (entry_point.bindings().iter().zip(inputs))
+            .filter(|(binding, _)| binding.is_uniform())
+            .filter_map(|(_, input)| match input {
+                Value::Tensor(tensor) => Some(tensor.bytes().to_vec()),
+                Value::Scalar(scalar) => Some(Tensor::from(*scalar).into_bytes()),
                 _ => None,
             })
             .collect();

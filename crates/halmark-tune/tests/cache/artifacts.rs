@@ -146,3 +146,11 @@ fn a_changed_payload_is_refused_or_is_a_sound_cache() {
     };
     runner().run(&(0..good.len(), b' '..b'~'), check).unwrap();
 }
+
+#[test]
+fn a_length_past_the_limit_is_refused_before_it_is_read() {
+    let header = [&b"HMTC\x01\0\0\0"[..], &(1_u64 << 40).to_le_bytes()].concat();
+    let endless = std::io::Read::chain(&header[..], std::io::repeat(0));
+    let error = Cache::from_artifact(endless).unwrap_err().to_string();
+    assert!(error.contains("limit of 1 GiB"), "{error}");
+}

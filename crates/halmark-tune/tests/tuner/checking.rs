@@ -89,3 +89,19 @@ fn outputs_that_are_all_zero_draw_a_warning() {
     };
     assert_eq!([warnings("zero"), warnings("twice")], [1, 0]);
 }
+
+#[test]
+fn a_winner_is_right_in_every_function_that_will_use_it() {
+    // `main` returns nothing that the kernel wrote, so only `other` shows that the fastest is wrong.
+    let other = format!(
+        "tune = {{ COST = [10, 1000], FLAW = [0, 1] }}\nrestrict = ['(COST == 10) == FLAW']\n\
+         [functions.other]\ninputs = ['x']\noutputs = ['y']\nsteps = [{ONE_STEP}]"
+    );
+    let hidden = "{ kernel = 'a', bind = { src = 'x', dst = 'tmp' } }";
+    let mut project = Project::new(&[("twice", &other)], hidden);
+    project.options.cases = vec![Case::new("main")];
+    let kernel = project.tune();
+    assert_eq!(winner(&kernel), "COST=1000 FLAW=0");
+    assert_eq!(kernel.selected.median_ns, 2000.0);
+    assert!(kernel.rejected[0].reason.contains("of `other`"));
+}
