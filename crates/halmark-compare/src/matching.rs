@@ -1,7 +1,8 @@
 //! Finds the same kernel in two modules. A compiler numbers dispatches in order, so one new
 //! dispatch renames all that follow it.
 
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 
 /// Indices into the two lists of names.
 #[derive(Debug, Default)]
@@ -33,29 +34,35 @@ pub(crate) fn match_names(names: [&[&str]; 2]) -> Matching {
     }
     // Where some came or went, a kernel has most likely moved as far as the one before it.
     let expected = |ordinal| ordinal + shifts.range(..ordinal).next_back().map_or(0, |it| *it.1);
-    for [mut old, mut new] in uneven {
-        while let Some((_, from, to)) = (old.iter().enumerate())
-            .filter_map(|(from, &(ordinal, _))| {
-                let (distance, to) = nearest(&new, expected(ordinal))?;
-                Some((distance, from, to))
-            })
-            .min()
-        {
-            matching.pairs.push([old.remove(from).1, new.remove(to).1]);
+    for [old, new] in uneven {
+        let mut new = BTreeSet::from_iter(new);
+        // The closest pair is made first. A distance only grows, so it is put right when it is due.
+        let mut waiting = BinaryHeap::from_iter(old.into_iter().map(|it| Reverse((0, it))));
+        let mut unmatched = Vec::new();
+        while let Some(Reverse((known, from))) = waiting.pop() {
+            match nearest(&new, expected(from.0)) {
+                None => unmatched.push(from),
+                Some((distance, _)) if distance > known => waiting.push(Reverse((distance, from))),
+                Some((_, to)) => {
+                    new.remove(&to);
+                    matching.pairs.push([from.1, to.1]);
+                }
+            }
         }
-        matching.removed.extend(old.iter().map(|it| it.1));
+        unmatched.sort_unstable();
+        matching.removed.extend(unmatched.iter().map(|it| it.1));
         matching.added.extend(new.iter().map(|it| it.1));
     }
     matching.pairs.sort_unstable();
     matching
 }
 
-/// The distance to the ordinal in `sorted` that is nearest to `ordinal`, and its position.
-fn nearest(sorted: &[(i64, usize)], ordinal: i64) -> Option<(u64, usize)> {
-    let after = sorted.partition_point(|it| it.0 < ordinal);
-    (after.saturating_sub(1)..=after)
-        .filter_map(|position| Some((sorted.get(position)?.0.abs_diff(ordinal), position)))
-        .min()
+/// The member of `kernels` whose ordinal is nearest to `ordinal`, after its distance.
+fn nearest(kernels: &BTreeSet<(i64, usize)>, ordinal: i64) -> Option<(u64, (i64, usize))> {
+    let before = kernels.range(..(ordinal, 0)).next_back();
+    let after = kernels.range((ordinal, 0)..).next();
+    let neighbours = before.into_iter().chain(after);
+    neighbours.map(|&it| (it.0.abs_diff(ordinal), it)).min()
 }
 
 /// The text around the `N` of `dispatch_N`, and `N`, which is -1 if there is none.
@@ -91,5 +98,14 @@ mod tests {
         ]);
         assert_eq!(matching.pairs, [[0, 1], [1, 2]]);
         assert_eq!(matching.added, [0]);
+    }
+
+    #[test]
+    fn one_more_among_many_twins_is_the_last() {
+        let names = Vec::from_iter((0..=30_000).map(|ordinal| format!("dispatch_{ordinal}")));
+        let names = Vec::from_iter(names.iter().map(String::as_str));
+        let matching = match_names([&names[..30_000], &names]);
+        assert!(matching.pairs.iter().all(|[old, new]| old == new));
+        assert_eq!(matching.added, [30_000]);
     }
 }

@@ -6,8 +6,15 @@ use halmark_report::TimeUnit;
 use halmark_stats::{Estimate, Summary};
 use serde_json::Value;
 use std::collections::HashMap;
+use std::io::Read;
+use std::ops::RangeInclusive;
 
 const LEAST_REPETITIONS: usize = 3;
+/// Beyond these, a ratio of two times could overflow.
+const PLAUSIBLE_NS: RangeInclusive<f64> = 1e-30..=1e30;
+const MAX_REPORT_BYTES: u64 = 512 << 20;
+/// The newest `context.halmark.format_version` whose keys are known to mean what is read here.
+const FORMAT_VERSION: u64 = 1;
 
 /// The real times in a Google Benchmark JSON report.
 #[derive(Clone, Debug)]
@@ -30,11 +37,39 @@ fn invalid(message: impl ToString) -> Error {
 }
 
 impl Report {
+    /// As [`Report::parse`], from at most 512 MiB of UTF-8, or of UTF-16 with a byte order mark.
+    pub fn read(reader: impl Read) -> Result<Self> {
+        Self::read_up_to(reader, MAX_REPORT_BYTES)
+    }
+
+    fn read_up_to(reader: impl Read, limit: u64) -> Result<Self> {
+        let mut bytes = Vec::new();
+        (reader.take(limit + 1).read_to_end(&mut bytes)).map_err(invalid)?;
+        if bytes.len() as u64 > limit {
+            return Err(invalid(format!(
+                "the report is larger than the limit of {} MiB; write it with \
+                 --benchmark_report_aggregates_only",
+                limit >> 20
+            )));
+        }
+        match encoding_rs::UTF_8.decode(&bytes) {
+            (text, _, false) => Self::parse(&text),
+            _ => Err(invalid("the report is not text in UTF-8; save it as that")),
+        }
+    }
+
     /// Reads a report that has repetitions, their aggregates, or both.
     pub fn parse(json: &str) -> Result<Self> {
         let advice = "write one with --benchmark_out=FILE --benchmark_out_format=json";
         let document: Value = serde_json::from_str(&without_non_finite(json))
             .map_err(|error| invalid(format!("not a JSON report ({error}); {advice}")))?;
+        let version = &document["context"]["halmark"]["format_version"];
+        if !version.is_null() && version.as_u64().is_none_or(|it| it > FORMAT_VERSION) {
+            return Err(invalid(format!(
+                "the report has format version {version}, and this halmark reads version \
+                 {FORMAT_VERSION}; use a newer halmark"
+            )));
+        }
         let rows = (document["benchmarks"].as_array()).ok_or_else(|| {
             invalid(format!(
                 "not a report, since it lists no `benchmarks`; {advice}"
@@ -100,11 +135,16 @@ impl Series {
             (time.filter(|it| it.is_finite() && *it >= 0.0))
                 .ok_or_else(|| "`real_time` is not a number from zero up".to_owned())
         };
+        let duration = || match time()? {
+            0.0 => Ok(None),
+            time if PLAUSIBLE_NS.contains(&time) => Ok(Some(time)),
+            time => Err(format!("`real_time` is {time:e} ns, which nothing takes")),
+        };
         match row["aggregate_name"].as_str() {
             None if row["skipped"] == true => {}
-            None => self.times.extend(Some(time()?).filter(|&it| it > 0.0)),
+            None => self.times.extend(duration()?),
             Some("mean") => {
-                self.mean = Some(time()?).filter(|&it| it > 0.0);
+                self.mean = duration()?;
                 let count = row["repetitions"].as_u64().or(row["iterations"].as_u64());
                 self.aggregated = count.and_then(|it| it.try_into().ok()).unwrap_or(0);
             }
@@ -275,10 +315,33 @@ mod tests {
             (&failed, &good, "f failed in the baseline: lost"),
             (&good, &other, "no measured benchmark in common"),
             (&good, &repetitions(&[-1.0]), "`real_time`"),
+            (&repetitions(&[1e-320]), &good, "which nothing takes"),
         ] {
             let error = compare(baseline, candidate).unwrap_err().to_string();
             assert!(error.contains(words), "{error}");
         }
+    }
+
+    #[test]
+    fn a_newer_format_is_refused() {
+        let parse = |version: u64| {
+            let context = json!({"halmark": {"format_version": version}});
+            Report::parse(&json!({"context": context, "benchmarks": []}).to_string())
+        };
+        assert!(parse(1).is_ok());
+        let error = parse(2).unwrap_err().to_string();
+        assert!(error.contains("format version 2") && error.ends_with("a newer halmark"));
+    }
+
+    #[test]
+    fn a_report_is_read_as_windows_saves_it_and_up_to_a_limit() {
+        let text = "\u{feff}{\"benchmarks\": [{\"name\": \"f\",\r\n\"real_time\": 2}]}";
+        let utf16 = Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
+        for bytes in [text.as_bytes(), &utf16] {
+            assert_eq!(Report::read(bytes).unwrap().0[0].times, [2.0]);
+        }
+        let error = Report::read_up_to(std::io::repeat(b' '), 1 << 20).unwrap_err();
+        assert!(error.to_string().contains("limit of 1 MiB"), "{error}");
     }
 
     #[test]

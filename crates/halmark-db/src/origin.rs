@@ -2,14 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use crate::escape::one_line;
-use crate::store::{Transaction, View};
+use crate::store::{Transaction, View, read_json};
 use crate::{Error, ErrorKind, Source};
 
 pub(crate) const FILE: &str = "halmark-db.json";
@@ -71,7 +70,7 @@ impl OriginFile {
     /// The folder's, if it has one. A newer format is an error.
     pub(crate) fn read(view: &View) -> Result<Option<Self>, Error> {
         let path = path_in(view);
-        match fs::read(view.source(&path)) {
+        match read_json(view.source(&path)) {
             Ok(bytes) => Ok(Some(Self::parse(&path, &bytes)?)),
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
             Err(error) => Err(Error::io("read", &path, error)),

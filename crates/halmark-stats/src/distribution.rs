@@ -179,6 +179,7 @@ fn middle_of(key: usize) -> f64 {
 mod tests {
     use super::*;
     use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
 
     fn of(values: &[f64]) -> Distribution {
         let mut distribution = Distribution::new();
@@ -226,6 +227,12 @@ mod tests {
     }
 
     proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
         #[test]
         fn quantiles_are_within_one_percent(mut values in values(), fraction in 0.0..=1.0f64) {
             let estimate = of(&values).quantile(fraction).unwrap();

@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 use siphasher::sip::SipHasher13;
 
 use super::{
-    StoreError, entries, failed_to, is_plain_directory, link_on_the_way, step, sync_directory,
+    StoreError, entries, failed_to, is_plain_directory, link_on_the_way, open_regular, read_json,
+    step, sync_directory,
 };
 
 pub(super) const JOURNAL: &str = ".halmark-db.journal";
@@ -26,7 +27,7 @@ pub(crate) struct Fingerprint(String);
 impl Fingerprint {
     /// That of the file at `path`, if there is one.
     pub(crate) fn of(path: &Path) -> Result<Option<Self>, StoreError> {
-        match File::open(path).and_then(hash) {
+        match open_regular(path).and_then(hash) {
             Ok(hash) => Ok(Some(Self(format!("{hash:016x}")))),
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
             Err(error) => Err(failed_to("read", path)(error)),
@@ -88,7 +89,7 @@ impl Journal {
 
     pub(super) fn read(folder: &Path) -> Result<Option<Self>, StoreError> {
         let path = folder.join(JOURNAL);
-        let bytes = match fs::read(&path) {
+        let bytes = match read_json(&path) {
             Ok(bytes) => bytes,
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
             Err(error) => return Err(failed_to("read", &path)(error)),

@@ -14,7 +14,7 @@ mod tests;
 mod transaction;
 
 use std::fs;
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use crate::Error;
@@ -22,6 +22,9 @@ pub(crate) use journal::Fingerprint;
 use journal::Journal;
 use lock::Lock;
 pub(crate) use transaction::Transaction;
+
+/// The most that the journal or the origin file may hold.
+const MAX_JSON_BYTES: u64 = 16 << 20;
 
 /// Why the folder could not be read or changed.
 #[derive(Debug, thiserror::Error)]
@@ -176,6 +179,28 @@ fn entries(directory: &Path) -> io::Result<Vec<PathBuf>> {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(Vec::new()),
         Err(error) => Err(error),
     }
+}
+
+/// Opens a file of the folder. A pipe in its place would block, and a device might never end.
+fn open_regular(path: &Path) -> io::Result<fs::File> {
+    if !fs::metadata(path)?.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    fs::File::open(path)
+}
+
+/// The bytes of the journal or of the origin file.
+pub(crate) fn read_json(path: &Path) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let mut file = open_regular(path)?.take(MAX_JSON_BYTES + 1);
+    if file.read_to_end(&mut bytes)? as u64 > MAX_JSON_BYTES {
+        let message = format!(
+            "it is larger than the limit of {} MiB",
+            MAX_JSON_BYTES >> 20
+        );
+        return Err(io::Error::other(message));
+    }
+    Ok(bytes)
 }
 
 /// Whether `path` is a directory, and not a link to one.

@@ -134,3 +134,26 @@ fn permissions_are_kept_and_a_link_is_not_replaced() {
     assert!(folder.path("Gelu.csv").is_symlink());
     assert_eq!(fs::read_to_string(target).unwrap(), HEADER);
 }
+
+#[test]
+fn the_folders_own_files_must_be_regular_and_small() {
+    for name in ["halmark-db.json", ".halmark-db.journal"] {
+        for (fixture, cause) in [
+            (
+                Fixture::new().with(&format!("{name}/inside"), ""),
+                "not a regular file",
+            ),
+            (
+                Fixture::new().with(name, vec![b' '; 17 << 20]),
+                "limit of 16 MiB",
+            ),
+        ] {
+            let error = fixture.database.operators().unwrap_err();
+            let source = std::error::Error::source(&error).unwrap().to_string();
+            assert!(
+                error.to_string().contains(name) && source.contains(cause),
+                "{error:?}"
+            );
+        }
+    }
+}
