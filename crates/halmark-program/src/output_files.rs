@@ -3,6 +3,7 @@
 use crate::outputs::as_tensor;
 use crate::{Error, ErrorKind, Result, Value};
 use halmark_file::{Draft, real_path};
+use halmark_tensor::Tensor;
 use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
@@ -23,13 +24,17 @@ impl<'a> OutputFiles<'a> {
         append: bool,
     ) -> Result<()> {
         let unsaved = |error| unsaved(index, path, &error);
+        let tensor = as_tensor(output).ok_or_else(|| {
+            let reason = "only tensors, buffers and numbers can be saved; print it with `-`";
+            unsaved(io::Error::other(reason))
+        })?;
         let file = real_path(path).map_err(unsaved)?;
         let mut draft = match self.0.remove(&file) {
             Some((.., earlier)) if append => earlier,
             None if append => Draft::append(path).map_err(unsaved)?,
             _ => Draft::create(path).map_err(unsaved)?,
         };
-        encode(&mut draft, output, path).map_err(unsaved)?;
+        encode(&mut draft, &tensor, path).map_err(unsaved)?;
         // The reader of a pipe may wait for its end before it opens the next one.
         if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
             return draft.commit().map_err(unsaved);
@@ -48,11 +53,8 @@ impl<'a> OutputFiles<'a> {
     }
 }
 
-/// Writes `output` in the form that `path` asks for.
-fn encode(draft: &mut Draft, output: &Value, path: &Path) -> io::Result<()> {
-    let tensor = as_tensor(output).ok_or_else(|| {
-        io::Error::other("only tensors, buffers and numbers can be saved; print it with `-`")
-    })?;
+/// Writes `tensor` in the form that `path` asks for.
+fn encode(draft: &mut Draft, tensor: &Tensor, path: &Path) -> io::Result<()> {
     let mut out = BufWriter::new(draft);
     if (path.extension()).is_some_and(|extension| extension.eq_ignore_ascii_case("npy")) {
         tensor.write_npy(&mut out).map_err(io::Error::other)?;

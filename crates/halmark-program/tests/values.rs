@@ -140,3 +140,15 @@ fn only_outputs_that_differ_are_reported() {
     }
     assert!(expect(&["i32=7"]).is_err());
 }
+
+#[test]
+fn more_files_than_are_held_at_once_are_all_saved_and_added_to() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |index: u8| folder.path().join((index % 125).to_string());
+    let outputs = Vec::from_iter((0..250).map(|index| Value::Buffer(vec![index])));
+    let targets = Vec::from_iter((0..250).map(|index| OutputTarget::Append(path(index))));
+    save_outputs(&mut Vec::new(), &outputs, &targets, 0).unwrap();
+    for index in 0..125 {
+        assert_eq!(fs::read(path(index)).unwrap(), [index, index + 125]);
+    }
+}

@@ -179,3 +179,17 @@ fn each_thread_flushes_denormals_and_has_its_own_local_memory() {
         assert!(!flushes());
     }
 }
+
+#[test]
+#[should_panic(expected = "the device checks binding tables")]
+fn a_constant_is_not_written_even_by_a_call_past_the_device() {
+    let device = local_sync().unwrap();
+    let target = Binding::Slot {
+        slot: 0,
+        offset: 0,
+        length: Some(4),
+    };
+    let commands = record(&device, |it| it.fill(target, &[1]));
+    let table = [Some(device.import(vec![0; 4].into()).unwrap().whole())];
+    let _ = (device.backend()).submit(Submission::new(&commands).bind(&table));
+}
