@@ -17,7 +17,7 @@ use halmark_html::ComparedRow;
 use halmark_runner::{Benchmark, parse_duration};
 use halmark_tune::cache::Lookup;
 use std::collections::BTreeSet;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -163,7 +163,7 @@ fn is_report(path: &Path) -> bool {
 }
 
 fn read(path: &Path) -> Result<Report> {
-    let parse = || anyhow::Ok(Report::parse(&fs::read_to_string(path)?)?);
+    let parse = || anyhow::Ok(Report::read(File::open(path)?)?);
     parse().with_context(|| format!("cannot read {}", path.display()))
 }
 

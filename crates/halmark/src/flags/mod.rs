@@ -39,7 +39,6 @@ use std::ffi::OsString;
     version,
     args_conflicts_with_subcommands = true,
     args_override_self = true,
-    arg_required_else_help = true,
     override_usage = "halmark --module=FILE [OPTIONS]\n       halmark <COMMAND>",
     after_help = about::short(),
     after_long_help = about::long()
@@ -202,7 +201,8 @@ fn with_truth_value(flag: Arg) -> Arg {
 
 /// Mistakes are found in this order: spelling and values, conflicts, then unsupported flags.
 pub(crate) fn parse(arguments: Vec<OsString>) -> anyhow::Result<Cli> {
-    let command = command();
+    // An empty flagfile leaves no word either, but whoever gave one did not ask for help.
+    let command = command().arg_required_else_help(arguments.len() <= 1);
     let line = Normalized::new(&command, arguments)?;
     let matches = command
         .clone()

@@ -13,12 +13,15 @@ use std::path::Path;
 const FLAGFILE: &str = "flagfile";
 /// Stops a file that includes itself.
 const MAX_FLAGFILE_DEPTH: usize = 16;
+/// Stops files that each include the next many times.
+const MAX_FLAGFILES: usize = 1000;
 
 /// A command line in which each of our flags has the form `--under_scored=value`.
 pub(super) struct Normalized<'a> {
     root: &'a Command,
     command: &'a Command,
     has_plain_word: bool,
+    flagfiles: usize,
     pub(super) words: Vec<OsString>,
     pub(super) peer_flags: Vec<PeerFlag>,
     /// The environment variables that stand in for flags.
@@ -32,6 +35,7 @@ impl<'a> Normalized<'a> {
             root,
             command: root,
             has_plain_word: false,
+            flagfiles: 0,
             words: rest.next().into_iter().collect(),
             peer_flags: Vec::new(),
             variables: Vec::new(),
@@ -113,7 +117,15 @@ impl<'a> Normalized<'a> {
     fn add_flagfile(&mut self, path: &Path, depth: usize) -> Result<()> {
         if depth == MAX_FLAGFILE_DEPTH {
             return Err(usage(format!(
-                "--flagfile={} includes itself",
+                "--flagfile={} includes itself, or flagfiles nest past the limit of \
+                 {MAX_FLAGFILE_DEPTH}",
+                path.display()
+            )));
+        }
+        self.flagfiles += 1;
+        if self.flagfiles > MAX_FLAGFILES {
+            return Err(usage(format!(
+                "--flagfile={} is past the limit of {MAX_FLAGFILES} flagfiles",
                 path.display()
             )));
         }
