@@ -16,19 +16,18 @@ pub(crate) fn check() -> Result<()> {
     git.arg(&clone).try_success()?;
     check_licences(&clone)?;
 
-    // These are the commands that users type, so the lock file does not bind `install`.
-    let cargo = |folder: &Path| {
-        let mut cargo = workspace::cargo();
-        let build = workspace::target_dir().join("release-check");
-        cargo.current_dir(folder).env("CARGO_TARGET_DIR", build);
-        cargo
-    };
-    run(cargo(&clone).args(["package", "--workspace"]))?;
-    run(cargo(&clone)
+    // Cargo unpacks a package only once for each target folder and version, and would then verify
+    // the other packages against old sources.
+    let packages = scratch.path().join("packages");
+    run(cargo(&clone, &packages).args(["package", "--workspace"]))?;
+
+    // These are the commands that users type, so the lock file does not bind them.
+    let build = workspace::target_dir().join("release-check");
+    run(cargo(&clone, &build)
         .args(["install", "--path", "crates/halmark", "--root"])
         .arg(&from_path))?;
     let url = format!("file://{}", clone.display());
-    run(cargo(scratch.path())
+    run(cargo(scratch.path(), &build)
         .args(["install", "--git", &url, "halmark", "--root"])
         .arg(&from_git))?;
 
@@ -67,6 +66,14 @@ fn check_installed(root: &Path) -> Result<()> {
     );
     print!("{}", demo.stdout);
     Ok(())
+}
+
+fn cargo(folder: &Path, target_dir: &Path) -> Command {
+    let mut cargo = workspace::cargo();
+    cargo
+        .current_dir(folder)
+        .env("CARGO_TARGET_DIR", target_dir);
+    cargo
 }
 
 fn run(command: &mut Command) -> Result<()> {
