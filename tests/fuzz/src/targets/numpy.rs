@@ -1,0 +1,59 @@
+//! `.npy` arrays and `.npz` archives.
+
+use std::io::{Cursor, Write};
+
+use halmark_tensor::{Tensor, ValueParser, read_npz};
+use zip::CompressionMethod::{Deflated, Stored};
+use zip::write::SimpleFileOptions;
+
+use crate::Target;
+use crate::support::{explained, explained_in, scratch_file};
+
+/// Deflate packs up to a thousand bytes into one.
+pub(super) const TARGET: Target = Target {
+    memory: 32 << 20,
+    ..Target::new(harness, seeds)
+};
+
+fn harness(input: &[u8]) {
+    if let Some(tensor) = explained(Tensor::read_npy(&mut &input[..])) {
+        assert!(tensor.bytes().len() < input.len());
+        let again = Tensor::read_npy(&mut &saved(&tensor)[..]).unwrap();
+        assert_eq!(
+            (again.shape(), again.bytes()),
+            (tensor.shape(), tensor.bytes())
+        );
+    }
+    explained(read_npz(Cursor::new(input)));
+    let path = scratch_file("arrays", input);
+    for form in ["*", "?x3xf16=@"] {
+        let text = format!("{form}{}", path.display());
+        explained_in(&path, ValueParser::default().parse(&[text], &[]));
+    }
+}
+
+fn saved(tensor: &Tensor) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    tensor.write_npy(&mut bytes).unwrap();
+    bytes
+}
+
+fn seeds() -> Vec<Vec<u8>> {
+    let texts = ["2x3xf32=1 2 3 4 5 6", "i1=1", "0x2xbf16", "2xcf64=1+2j"];
+    let arrays = texts.map(|text| saved(&text.parse().unwrap()));
+    let header = "{'descr': '>i2', 'fortran_order': True, 'shape': (2L, 3L), }\n";
+    let length = (header.len() as u32).to_le_bytes();
+    let unusual = [b"\x93NUMPY\x02\0", &length[..], header.as_bytes(), &[7; 12]].concat();
+    let archives = [(Stored, false), (Deflated, true)].map(|(method, is_large)| {
+        let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+        let options = SimpleFileOptions::default().compression_method(method);
+        for (name, array) in ["a.npy", "b.npy"].iter().zip(&arrays) {
+            archive
+                .start_file(name, options.large_file(is_large))
+                .unwrap();
+            archive.write_all(array).unwrap();
+        }
+        archive.finish().unwrap().into_inner()
+    });
+    [&arrays[..], &archives, &[unusual, arrays.concat()]].concat()
+}
