@@ -64,10 +64,22 @@ fn unknown_flags_are_treated_as_on_the_command_line() {
 #[test]
 fn a_flagfile_that_cannot_be_used_is_named() {
     for (contents, word) in [
-        ("--flagfile=flags\n", "flags"),
+        ("--flagfile=flags\n", "flags includes itself"),
         ("--flagfile=absent\n", "absent"),
         ("function=ints\n", "function=ints"),
     ] {
         assert_refused(&run_with(contents, &[]), 2, &[word]);
     }
+}
+
+#[test]
+fn flagfiles_that_multiply_end_at_a_limit() {
+    let folder = folder_with(&[("5", "")]);
+    for level in 0..5 {
+        let contents = format!("--flagfile={}\n", level + 1).repeat(50);
+        std::fs::write(folder.path().join(level.to_string()), contents).unwrap();
+    }
+    let run = |flag| halmark().arg(flag).current_dir(&folder).run();
+    assert_refused(&run("--flagfile=0"), 2, &["limit of 1000 flagfiles"]);
+    assert_refused(&run("--flagfile=5"), 2, &["name a module"]);
 }
