@@ -1,14 +1,19 @@
 //! From the bytes of an embedded ELF executable to kernels.
+//!
+//! Only this file runs native code. `tests/fuzz` compiles the modules below it on their own, so
+//! they use nothing of the crate but `abi`.
 
 #![allow(unsafe_code)]
 
 mod elf;
+mod error;
 mod mapping;
 mod tables;
 
 use crate::abi::{self, Environment, KernelFn};
 use crate::kernel::{Kernel, Kernels, Library};
 use elf::Image;
+use error::unsupported;
 use halmark_hal::{Error, ErrorKind, Executable, ExecutableSource, Result};
 use memmap2::MmapRaw;
 use object::elf::{EM_AARCH64, EM_X86_64, Machine};
@@ -47,7 +52,7 @@ impl<'a> Mapped<'a> {
         if HOST.is_none_or(|(_, machine)| machine != image.machine) {
             return Err(unsupported(format!(
                 "holds code for another processor (ELF machine {}); recompile with \
-             --iree-llvmcpu-target-cpu=host",
+                 --iree-llvmcpu-target-cpu=host",
                 image.machine.0
             )));
         }
@@ -90,7 +95,8 @@ pub(crate) fn load(source: &ExecutableSource<'_>) -> Result<Executable> {
         // SAFETY: As above.
         let entry = unsafe { transmute::<usize, KernelFn>(base + export.address as usize) };
         let mut kernel = Kernel::new(&export.info.name, entry, Arc::clone(&library));
-        kernel.workgroup_size = export.workgroup_size;
+        let size = export.info.workgroup_size.unwrap_or_default();
+        kernel.workgroup_size = size.map(|extent| extent.max(1));
         kernel.local_memory_bytes = export.local_memory_bytes;
         kernels.push(Arc::new(kernel));
         functions.push(export.info);
@@ -122,16 +128,4 @@ fn check_needs(tables: &Tables, source: &ExecutableSource<'_>) -> Result<()> {
         ));
     }
     Ok(())
-}
-
-fn malformed(detail: impl std::fmt::Display) -> Error {
-    Error::new(
-        ErrorKind::InvalidExecutable,
-        format!("the CPU executable is damaged: {detail}; compile the module again"),
-    )
-}
-
-fn unsupported(predicate: impl std::fmt::Display) -> Error {
-    let message = format!("the CPU executable {predicate}");
-    Error::new(ErrorKind::Unsupported, message)
 }

@@ -2,7 +2,7 @@
 
 #![forbid(unsafe_code)]
 
-use super::{malformed, unsupported};
+use super::error::{malformed, unsupported};
 use halmark_hal::Result;
 use object::elf::{self, Dyn64, DynamicTag, FileHeader64, Machine, ProgramHeader64, Rela64, Sym64};
 use object::read::elf::FileHeader;
@@ -13,6 +13,8 @@ use std::ops::Range;
 /// Far above what the compiler emits, so that a damaged header cannot claim the address space.
 const MAX_IMAGE_BYTES: u64 = 1 << 30;
 const MAX_SEGMENTS: usize = 64;
+/// They are searched for each relocation.
+const MAX_DYNAMIC_ENTRIES: usize = 256;
 const MAX_NAME_BYTES: usize = 4096;
 
 pub(super) struct Image<'a> {
@@ -67,6 +69,11 @@ impl<'a> Image<'a> {
         }
         let dynamic = dynamic.ok_or_else(|| malformed("it has no dynamic section"))?;
         image.dynamic = image.table(dynamic.start, dynamic.end - dynamic.start)?;
+        if image.dynamic.len() > MAX_DYNAMIC_ENTRIES {
+            return Err(malformed(format!(
+                "its dynamic section has over {MAX_DYNAMIC_ENTRIES} entries"
+            )));
+        }
         image.read_relocations()?;
         Ok(image)
     }

@@ -1,7 +1,7 @@
 //! Placing an image in memory. No page is ever both writable and executable.
 
 use super::elf::Image;
-use super::unsupported;
+use super::error::unsupported;
 use halmark_hal::{Error, ErrorKind, Result};
 use memmap2::{MmapMut, MmapRaw};
 use std::io;

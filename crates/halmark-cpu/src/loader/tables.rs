@@ -2,9 +2,9 @@
 
 #![forbid(unsafe_code)]
 
+use super::abi;
 use super::elf::Image;
-use super::unsupported;
-use crate::abi;
+use super::error::unsupported;
 use halmark_hal::{Error, FunctionInfo, Result, SourceLocation};
 
 /// Offsets in the structure that the query function returns.
@@ -54,7 +54,6 @@ pub(super) struct Tables {
 pub(super) struct Export {
     pub(super) info: FunctionInfo,
     pub(super) address: u64,
-    pub(super) workgroup_size: [u32; 3],
     pub(super) local_memory_bytes: u32,
 }
 
@@ -92,11 +91,11 @@ fn read_export(image: &Image<'_>, at: u64, index: u64) -> Result<Export> {
         image.word(record + attributes::SIZE_Z)? & 0xffff,
     ];
     let mut info = FunctionInfo::new(name, constant_count.into(), binding_count.into());
+    info.workgroup_size = (size != [0; 3]).then_some(size);
     info.source = read_location(image, at, index);
     Ok(Export {
         info,
         address: image.code(entry(image, at + library::ENTRIES, index)?)?,
-        workgroup_size: size.map(|extent| extent.max(1)),
         local_memory_bytes: (counts & 0xffff) * LOCAL_MEMORY_PAGE_BYTES,
     })
 }

@@ -246,6 +246,17 @@ fn each_fault_is_named() {
     }
 }
 
+#[test]
+fn a_dynamic_section_too_long_to_search_is_refused() {
+    let mut file = build(&processors()[0]);
+    let size = 257 * 16;
+    file.resize(DYNAMIC + size, 0);
+    put_fields(&mut file, SEGMENTS + 32, &[DYNAMIC + size; 2]);
+    put_fields(&mut file, SEGMENTS + 3 * 56 + 32, &[size; 2]);
+    let message = read_without_running(&file).unwrap_err().to_string();
+    assert!(message.contains("over 256 entries"), "{message}");
+}
+
 fn read_without_running(file: &[u8]) -> Result<()> {
     loader::Mapped::new(file)?.check_tables(DATA as u64)
 }

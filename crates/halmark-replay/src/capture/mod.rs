@@ -4,7 +4,6 @@ mod backend;
 mod file;
 mod payload;
 mod recorder;
-mod workgroup_size;
 
 use crate::Result;
 use crate::error::Fault;

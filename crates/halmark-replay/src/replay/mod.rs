@@ -16,7 +16,7 @@ use crate::error::{ErrorKind, Fault};
 use halmark_hal::Device;
 use player::{Player, refusal};
 use records::Record;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -95,6 +95,7 @@ impl Replay {
     fn read(path: &Path) -> Result<Self, Fault> {
         let body = records::read_body(File::open(path)?)?;
         let mut formats: Vec<Vec<String>> = Vec::new();
+        let mut known_formats = HashSet::new();
         let (mut device_indices, mut last_uses) = (HashMap::new(), HashMap::new());
         let (mut largest_buffer, mut has_refused_step) = (0, false);
         for item in steps(&body) {
@@ -108,7 +109,7 @@ impl Replay {
                 Step::Executable(code) => {
                     let index = (device_indices.get(&record.device))
                         .ok_or_else(|| record.blame(objects::missing("device", record.device)))?;
-                    if !formats[*index].iter().any(|known| known == code.format) {
+                    if known_formats.insert((*index, code.format)) {
                         formats[*index].push(code.format.to_owned());
                     }
                 }

@@ -1,18 +1,20 @@
 //! The FlatBuffer in which `iree-compile` wraps SPIR-V.
 
-use super::damaged;
-use crate::kernel::{Access, Parameter};
-use crate::memory::WORD;
 use halmark_flatbuffer::{Table, Vector};
 use halmark_hal::{Error, ErrorKind, Result, SourceLocation};
+use std::fmt::Display;
 
 const MAGIC: &[u8; 4] = b"VKE1";
 /// The magic, a 32-bit version, the 64-bit size of the FlatBuffer, and padding.
 const HEADER_BYTES: usize = 64;
-/// Far above any device's limit. Tables can be shared, so a small file could list millions.
+
+// Far above real use. Kernels can share tables and texts, so the file's size bounds none of these.
+const MAX_KERNELS: usize = 1 << 16;
 const MAX_BINDINGS: usize = 4096;
-/// Likewise, all kernels can share one long path.
-const MAX_PATH_BYTES: usize = 4096;
+/// For the descriptor sets of a kernel, and for its ranges of push constants.
+const MAX_LAYOUT_PARTS: usize = 64;
+/// For a kernel's name, and for the path of its source.
+const MAX_TEXT_BYTES: usize = 4096;
 
 mod field {
     pub(super) const PIPELINES: u16 = 0;
@@ -51,8 +53,14 @@ pub(super) struct Pipeline<'a> {
     pub(super) source: Option<SourceLocation>,
     pub(super) code: &'a [u8],
     pub(super) subgroup_size: Option<u32>,
-    pub(super) parameters: Vec<Parameter>,
+    pub(super) bindings: Vec<Binding>,
     pub(super) constant_count: usize,
+}
+
+pub(super) struct Binding {
+    pub(super) set: u32,
+    pub(super) number: u32,
+    pub(super) is_uniform: bool,
 }
 
 /// An [`Error`] that `?` can make of a FlatBuffer's.
@@ -74,6 +82,7 @@ impl From<Error> for Unreadable {
 pub(super) fn read(data: &[u8]) -> Result<impl Iterator<Item = Result<Pipeline<'_>>>> {
     let root = Table::root(payload(data)?).map_err(damaged)?;
     let pipelines = root.vector(field::PIPELINES).map_err(damaged)?.iter();
+    at_most(pipelines.len(), MAX_KERNELS, "kernels")?;
     Ok(pipelines.map(move |it| read_pipeline(root, it.map_err(damaged)?).map_err(|it| it.0)))
 }
 
@@ -91,6 +100,11 @@ fn payload(data: &[u8]) -> Result<&[u8]> {
 fn read_pipeline<'a>(root: Table<'a>, pipeline: Table<'a>) -> Result<Pipeline<'a>, Unreadable> {
     let entry_point = pipeline.get::<&str>(field::PIPELINE_ENTRY_POINT)?;
     let entry_point = entry_point.ok_or_else(|| damaged("a kernel has no name"))?;
+    at_most(
+        entry_point.len(),
+        MAX_TEXT_BYTES,
+        "bytes in a kernel's name",
+    )?;
     if pipeline.get::<u8>(field::PIPELINE_ABI)?.unwrap_or(0) != 0 {
         let message = format!(
             "{entry_point} takes buffer addresses, which wgpu cannot give; compile without \
@@ -104,7 +118,13 @@ fn read_pipeline<'a>(root: Table<'a>, pipeline: Table<'a>) -> Result<Pipeline<'a
     let layout = member(root, field::PIPELINE_LAYOUTS, layout)?;
 
     let mut constant_bytes = 0;
-    for range in layout.structures(field::LAYOUT_PUSH_RANGES, PUSH_RANGE_BYTES)? {
+    let ranges = layout.structures(field::LAYOUT_PUSH_RANGES, PUSH_RANGE_BYTES)?;
+    at_most(
+        ranges.len(),
+        MAX_LAYOUT_PARTS,
+        "ranges of constants in a kernel",
+    )?;
+    for range in ranges {
         constant_bytes = constant_bytes.max(range.get::<u32>(4)?.saturating_add(range.get(8)?));
     }
     Ok(Pipeline {
@@ -112,7 +132,7 @@ fn read_pipeline<'a>(root: Table<'a>, pipeline: Table<'a>) -> Result<Pipeline<'a
         source: read_location(pipeline),
         code: module.vector::<u32>(field::MODULE_CODE)?.bytes(),
         subgroup_size: Some(number(pipeline, field::PIPELINE_SUBGROUP_SIZE)?).filter(|it| *it > 0),
-        parameters: read_parameters(root, layout.vector(field::LAYOUT_SETS)?)?,
+        bindings: read_bindings(root, layout.vector(field::LAYOUT_SETS)?)?,
         constant_count: constant_bytes.div_ceil(4) as usize,
     })
 }
@@ -123,37 +143,43 @@ fn read_location(pipeline: Table<'_>) -> Option<SourceLocation> {
     let location: Table<'_> = debug_info.get(field::DEBUG_LOCATION).ok()??;
     let file: Option<&str> = location.get(field::LOCATION_FILE).ok()?;
     let line: i32 = location.get(field::LOCATION_LINE).ok()??;
-    let file = file.filter(|file| file.len() <= MAX_PATH_BYTES)?;
+    let file = file.filter(|file| file.len() <= MAX_TEXT_BYTES)?;
     SourceLocation::new(file, line.try_into().ok()?)
 }
 
-fn read_parameters(root: Table<'_>, sets: Vector<'_, u32>) -> Result<Vec<Parameter>, Unreadable> {
-    let mut parameters = Vec::new();
-    for (group, set) in (0..).zip(sets.iter()) {
-        let set = member(root, field::SET_LAYOUTS, set?)?;
-        for binding in set.vector::<Table<'_>>(field::SET_BINDINGS)?.iter() {
+fn read_bindings(root: Table<'_>, sets: Vector<'_, u32>) -> Result<Vec<Binding>, Unreadable> {
+    at_most(sets.len(), MAX_LAYOUT_PARTS, "descriptor sets in a kernel")?;
+    let mut bindings = Vec::new();
+    for (set, layout) in (0..).zip(sets.iter()) {
+        let layout = member(root, field::SET_LAYOUTS, layout?)?;
+        let listed = layout.vector::<Table<'_>>(field::SET_BINDINGS)?;
+        at_most(
+            bindings.len() + listed.len(),
+            MAX_BINDINGS,
+            "bindings in a kernel",
+        )?;
+        for binding in listed.iter() {
             let binding = binding?;
             let kind = number(binding, field::BINDING_TYPE)?;
-            let access = match (kind, number(binding, field::BINDING_COUNT)?) {
-                // Inputs and outputs share buffers, which wgpu allows only if all are writable.
-                (STORAGE_BUFFER, 1) => Access::ReadWrite,
-                (UNIFORM_BUFFER, 1) => Access::Uniform,
-                _ => return Err(damaged("a binding is not a single buffer").into()),
-            };
-            if parameters.len() == MAX_BINDINGS {
-                return Err(damaged(format!("a kernel has over {MAX_BINDINGS} bindings")).into());
+            let count = number(binding, field::BINDING_COUNT)?;
+            if !matches!((kind, count), (STORAGE_BUFFER | UNIFORM_BUFFER, 1)) {
+                return Err(damaged("a binding is not a single buffer").into());
             }
-            parameters.push(Parameter {
-                label: format!("binding {}", parameters.len()),
-                group,
-                binding: number(binding, field::BINDING_NUMBER)?,
-                access,
-                min_size: WORD,
-                may_be_empty: true,
+            bindings.push(Binding {
+                set,
+                number: number(binding, field::BINDING_NUMBER)?,
+                is_uniform: kind == UNIFORM_BUFFER,
             });
         }
     }
-    Ok(parameters)
+    Ok(bindings)
+}
+
+fn at_most(count: usize, limit: usize, what: &str) -> Result<()> {
+    if count > limit {
+        return Err(damaged(format!("it has over {limit} {what}")));
+    }
+    Ok(())
 }
 
 fn number(table: Table<'_>, field: u16) -> Result<u32, Unreadable> {
@@ -163,4 +189,9 @@ fn number(table: Table<'_>, field: u16) -> Result<u32, Unreadable> {
 fn member(root: Table<'_>, list: u16, index: u32) -> Result<Table<'_>, Unreadable> {
     let found = root.vector(list)?.get(index as usize)?;
     Ok(found.ok_or_else(|| damaged("a kernel refers to a shader or layout that is missing"))?)
+}
+
+pub(super) fn damaged(reason: impl Display) -> Error {
+    let message = format!("a Vulkan executable is damaged: {reason}; compile the module again");
+    Error::new(ErrorKind::InvalidExecutable, message)
 }

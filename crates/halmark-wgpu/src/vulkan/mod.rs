@@ -1,14 +1,16 @@
 //! IREE's executables for Vulkan, whose SPIR-V goes to the driver as it is.
+//!
+//! `tests/fuzz` compiles the two parsers on their own, so they use nothing else of the crate.
 
 mod container;
 mod spirv;
 
 use crate::gpu::{Gpu, advise};
-use crate::kernel::{Interface, Kernel, Language};
-use container::Pipeline;
+use crate::kernel::{Access, Interface, Kernel, Language, Parameter};
+use crate::memory::WORD;
+use container::{Binding, Pipeline};
 use halmark_hal::{Error, ErrorKind, ExecutableSource, Result};
 use spirv::Shader;
-use std::fmt::Display;
 use std::sync::Arc;
 use wgpu::Features;
 
@@ -53,7 +55,9 @@ fn compile(gpu: &Gpu, pipeline: Pipeline<'_>, constants: &[u32]) -> Result<Arc<K
         name: name.to_owned(),
         source: pipeline.source,
         language: Language::SpirV,
-        parameters: pipeline.parameters,
+        parameters: (pipeline.bindings.iter().enumerate())
+            .map(|(index, binding)| parameter(index, binding))
+            .collect(),
         constant_count: pipeline.constant_count,
         workgroup_size: shader.workgroup_size,
         workgroup_bytes: shader.workgroup_bytes,
@@ -145,9 +149,20 @@ fn check_capabilities(name: &str, capabilities: &[u32], features: Features) -> R
     Ok(())
 }
 
-fn damaged(reason: impl Display) -> Error {
-    let message = format!("a Vulkan executable is damaged: {reason}; compile the module again");
-    Error::new(ErrorKind::InvalidExecutable, message)
+fn parameter(index: usize, binding: &Binding) -> Parameter {
+    Parameter {
+        label: format!("binding {index}"),
+        group: binding.set,
+        binding: binding.number,
+        // Inputs and outputs share buffers, which wgpu allows only if all are writable.
+        access: if binding.is_uniform {
+            Access::Uniform
+        } else {
+            Access::ReadWrite
+        },
+        min_size: WORD,
+        may_be_empty: true,
+    }
 }
 
 #[cfg(test)]
@@ -184,6 +199,23 @@ mod tests {
         check_capabilities("k", &[0, 1, 11], Features::SHADER_INT64).unwrap();
         assert!(message(check_capabilities("k", &[1, 11], Features::empty())).contains("Int64"));
         assert!(message(check_capabilities("k", &[9999], Features::all())).contains("9999"));
+    }
+
+    #[test]
+    fn a_list_of_kernels_past_the_limit_is_refused_before_any_is_read() {
+        let count: u32 = 65537;
+        let size = 24 + 4 * count;
+        let header = [u32::from_le_bytes(*b"VKE1"), 0, size];
+        let mut data = header.map(u32::to_le_bytes).concat();
+        data.resize(64, 0);
+        // The root's offset, its vtable, the root, and the length of its first field.
+        data.extend(
+            [12, 0x0008_0006, 4, 8, 4, count]
+                .map(u32::to_le_bytes)
+                .concat(),
+        );
+        data.resize(64 + size as usize, 0);
+        assert!(message(container::read(&data).map(drop)).contains("over 65536 kernels"));
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! What a SPIR-V module asks of a device. This does not validate it.
 
-use super::damaged;
+use super::container::damaged;
 use halmark_hal::Result;
 use std::collections::HashMap;
 
