@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use halmark_tests::{Finished, fixture, halmark};
+use halmark_tests::{Finished, compile_text, fixture, halmark};
 
 use crate::support::*;
 
@@ -55,7 +55,8 @@ fn a_cut_or_empty_file_says_so() {
 fn source_text_gets_the_compile_command() {
     run_bytes(b"func.func @main() { return }")
         .code(1)
-        .stderr_has("iree-compile model.mlir");
+        .stderr_has("this is MLIR source")
+        .stderr_has("model.out.vmfb");
 }
 
 #[test]
@@ -71,6 +72,77 @@ fn a_folder_or_missing_file_is_an_error() {
         .run()
         .code(1)
         .stderr_has("gone.vmfb");
+}
+
+#[cfg(unix)]
+#[test]
+fn an_endless_file_or_a_folder_is_refused_by_name() {
+    let module = fixture("no_inputs").compile();
+    for (file, causes) in [
+        (
+            "/dev/zero",
+            [
+                "not an IREE bytecode module",
+                "not an .irpa",
+                "not a .ireereplay",
+            ],
+        ),
+        ("/dev", ["a directory"; 3]),
+    ] {
+        let runs = [
+            halmark().arg("inspect").module(file),
+            benchmark(&module).path_arg("--parameters=", file),
+            halmark().args(["replay", file]),
+        ];
+        for (run, cause) in runs.into_iter().zip(causes) {
+            run.run()
+                .code(1)
+                .stderr_has(&format!("{file}: "))
+                .stderr_has(cause);
+        }
+    }
+}
+
+#[test]
+fn inspect_runs_no_bytecode() {
+    let module = compile_text(
+        r#"util.initializer {
+             %status = util.unfoldable_constant 9 : i32
+             util.status.check_ok %status, "the initializer ran"
+             util.return
+           }
+           util.func public @main() { util.return }"#,
+    );
+    benchmark(&module)
+        .run()
+        .code(1)
+        .stderr_has("the initializer ran");
+    let inspect = halmark().arg("inspect").module(&module);
+    inspect.run().success().stdout_has("main()");
+}
+
+#[test]
+fn inspect_runs_no_native_code() {
+    let mut bytes = fs::read(fixture("no_inputs").compile()).unwrap();
+    let start = bytes.windows(4).position(|it| it == b"\x7fELF").unwrap();
+    let elf = &mut bytes[start..];
+    let field = |at: usize| u64::from_le_bytes(*elf[at..].first_chunk().unwrap()) as usize;
+    // The program header of a loaded segment that may be read and run.
+    let mut headers = (field(32)..).step_by(56);
+    let code = headers
+        .find(|&header| field(header) == 1 | 5 << 32)
+        .unwrap();
+    let (offset, size) = (field(code + 8), field(code + 32));
+    // No processor has this instruction.
+    elf[offset..][..size].fill(0xff);
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("model.vmfb");
+    fs::write(&path, bytes).unwrap();
+
+    let status = benchmark(&path).into_command().output().unwrap().status;
+    assert!(!status.success(), "loading runs the code");
+    let inspect = halmark().arg("inspect").module(&path);
+    inspect.run().success().stdout_has("first_dispatch_0");
 }
 
 #[test]
