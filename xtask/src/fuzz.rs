@@ -73,7 +73,7 @@ fn build() -> Result<PathBuf> {
             .arg("--target-dir")
             .arg(&build),
     )
-    .context("the fuzzer does not build; it needs a C++ compiler")?;
+    .context("cannot build the fuzzer, whose libFuzzer needs a C++ compiler")?;
     Ok(build.join(format!("{host}/release/libfuzzer{EXE_SUFFIX}")))
 }
 
@@ -100,7 +100,13 @@ fn fuzz(fuzzer: &Path, name: &str, seconds: u32) -> Result<Option<PathBuf>> {
     fs::remove_file(&failure).ok();
     // libFuzzer ends without running destructors, so the harnesses' files would stay.
     let scratch = tempfile::tempdir()?;
+    let dictionary = workspace::root().join(format!("tests/fuzz/dictionaries/{name}.dict"));
     let status = Command::new(fuzzer)
+        .args(
+            dictionary
+                .exists()
+                .then(|| format!("-dict={}", dictionary.display())),
+        )
         .arg(corpus(name))
         .arg(format!("-exact_artifact_path={}", failure.display()))
         .arg(format!("-max_total_time={seconds}"))

@@ -2,6 +2,7 @@
 //! `cargo xtask fuzz` runs the same ones under libFuzzer.
 //!
 //! To add one, write a module in `targets/` with a `TARGET`, and list it in `targets.rs`.
+//! libFuzzer takes the words of a text format from `dictionaries/NAME.dict`, if there is one.
 
 mod memory;
 #[cfg(test)]

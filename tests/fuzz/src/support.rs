@@ -52,3 +52,9 @@ pub(crate) fn scratch_file(name: &str, contents: &[u8]) -> PathBuf {
     fs::write(&path, contents).unwrap();
     path
 }
+
+/// A file of `tests/formats`, as a seed.
+pub(crate) fn format_sample(name: &str) -> Vec<u8> {
+    let formats = halmark_tests::workspace::root().join("tests/formats");
+    fs::read(formats.join(name)).unwrap()
+}

@@ -1,6 +1,21 @@
 //! The list of targets. Each is a module with a `TARGET`, and gets a test of its own name.
 
+mod capture;
+mod csv;
+mod database;
 mod dispatch_name;
+mod elf;
+mod expression;
+mod flatbuffer;
+mod manifest;
+mod module;
+mod numpy;
+mod parameters;
+mod report;
+mod shader;
+mod tensor_text;
+mod tuning_cache;
+mod vulkan;
 
 macro_rules! targets {
     ($($name:ident,)*) => {
@@ -15,5 +30,20 @@ macro_rules! targets {
 }
 
 targets! {
+    capture,
+    csv,
+    database,
     dispatch_name,
+    elf,
+    expression,
+    flatbuffer,
+    manifest,
+    module,
+    numpy,
+    parameters,
+    report,
+    shader,
+    tensor_text,
+    tuning_cache,
+    vulkan,
 }
