@@ -177,6 +177,35 @@ fn what_cannot_be_replayed_is_named() {
 }
 
 #[test]
+fn slot_numbers_cannot_claim_more_memory_than_the_file_accounts_for() {
+    let with_command_buffers = |count| {
+        let file = NamedTempFile::new().unwrap();
+        let capture = Capture::create(&file).unwrap();
+        let device = capture.wrap(&[mock()]).remove(0);
+        for _ in 0..count {
+            let far = Binding::Slot {
+                slot: 50_000,
+                offset: 0,
+                length: Some(4),
+            };
+            let mut recorder = CommandRecorder::new();
+            recorder.fill(far.clone(), &[1]).unwrap();
+            recorder.fill(far, &[2]).unwrap();
+            device.create_command_buffer(recorder).unwrap();
+        }
+        capture.finish().unwrap();
+        Replay::open(&file)
+    };
+    with_command_buffers(1).unwrap();
+    let error = with_command_buffers(2).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Malformed);
+    assert!(
+        error.to_string().contains("more binding table slots"),
+        "{error}"
+    );
+}
+
+#[test]
 fn a_damaged_capture_runs_or_is_an_error_that_names_the_file() {
     let original = recorded();
     let config = Config {

@@ -22,6 +22,11 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use step::{Action, Step};
 
+/// A device keeps an entry for each slot up to the highest that a command buffer names. Binding a
+/// slot takes many bytes of a capture, so its command buffers may have one slot for each of its
+/// bytes, and this many more.
+const SPARE_SLOTS: u64 = 1 << 16;
+
 /// A capture that has been read, from halmark or from IREE's tools.
 pub struct Replay {
     path: PathBuf,
@@ -96,6 +101,7 @@ impl Replay {
         let body = records::read_body(File::open(path)?)?;
         let mut formats: Vec<Vec<String>> = Vec::new();
         let mut known_formats = HashSet::new();
+        let (mut slots, mut slots_left) = (HashMap::new(), body.len() as u64 + SPARE_SLOTS);
         let (mut device_indices, mut last_uses) = (HashMap::new(), HashMap::new());
         let (mut largest_buffer, mut has_refused_step) = (0, false);
         for item in steps(&body) {
@@ -119,6 +125,19 @@ impl Replay {
                     ..
                 } => {
                     largest_buffer = size.max(largest_buffer);
+                }
+                Step::Command(work)
+                | Step::Queue {
+                    action: Action::Run(work),
+                    ..
+                } => {
+                    let counted = slots.entry(record.object).or_insert(0);
+                    let added = work.slots().saturating_sub(*counted);
+                    *counted += added;
+                    slots_left = slots_left.checked_sub(added).ok_or_else(|| {
+                        let message = "it names more binding table slots than the file can bind";
+                        record.blame(Fault::malformed(message))
+                    })?;
                 }
                 Step::Refused(_) => has_refused_step = true,
                 _ => {}

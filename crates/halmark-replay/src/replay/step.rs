@@ -140,16 +140,28 @@ impl Step<'_> {
 }
 
 impl Work<'_> {
+    /// How long a binding table it needs.
+    pub(super) fn slots(&self) -> u64 {
+        let slots = self.references().filter(|it| it.buffer == 0);
+        slots.map(|it| u64::from(it.slot) + 1).max().unwrap_or(0)
+    }
+
     fn objects(&self) -> Vec<u64> {
-        match self {
-            Self::Barrier => Vec::new(),
-            Self::Fill { target, .. } | Self::Update { target, .. } => vec![target.buffer],
-            Self::Copy { source, target } => vec![source.buffer, target.buffer],
-            Self::Dispatch(launch) => (launch.bindings.iter().chain(&launch.indirect_counts))
-                .map(|it| it.buffer)
-                .chain([launch.executable])
-                .collect(),
+        let mut objects = Vec::from_iter(self.references().map(|it| it.buffer));
+        if let Self::Dispatch(launch) = self {
+            objects.push(launch.executable);
         }
+        objects
+    }
+
+    fn references(&self) -> impl Iterator<Item = &Reference> {
+        let (several, single): (&[Reference], _) = match self {
+            Self::Barrier => (&[], None),
+            Self::Fill { target, .. } | Self::Update { target, .. } => (&[], Some(target)),
+            Self::Copy { source, target } => (std::slice::from_ref(source), Some(target)),
+            Self::Dispatch(launch) => (&launch.bindings, launch.indirect_counts.as_ref()),
+        };
+        several.iter().chain(single)
     }
 }
 
