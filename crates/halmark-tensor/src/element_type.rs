@@ -197,7 +197,8 @@ impl ElementType {
         }
         let (prefix, width) = name.split_at(name.find(|c: char| c.is_ascii_digit())?);
         let &(_, family) = PREFIXES.iter().find(|(known, _)| *known == prefix)?;
-        let bits = width.parse().ok()?;
+        // `i01` would be a packed bit, and yet print as the boolean `i1`.
+        let bits = width.parse().ok().filter(|_| !width.starts_with('0'))?;
         let exists = match family {
             family::IEEE => matches!(bits, 4 | 6 | 16 | 32 | 64),
             family::BRAIN => bits == 16,

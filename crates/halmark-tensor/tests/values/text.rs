@@ -238,3 +238,8 @@ fn typed_access_checks_type_and_length() {
     assert!(values.to_vec::<f32>().is_err());
     assert!(Tensor::from_slice(vec![3], &[1.0f32]).is_err());
 }
+
+#[test]
+fn a_width_has_no_leading_zero() {
+    assert_refused(read(&["4xi01=1"], &[]), "`i01` is not an element type");
+}
