@@ -280,3 +280,18 @@ fn a_conflicting_flag_leaves_an_existing_capture_alone() {
         .stderr_has("--dispatch_statistics cannot be combined with --device_replay_output");
     assert_eq!(fs::read_to_string(&capture).unwrap(), "earlier");
 }
+
+#[cfg(unix)]
+#[test]
+fn a_piped_capture_past_the_limit_is_refused_by_its_header() {
+    use std::io::Write;
+
+    let (reader, mut writer) = std::io::pipe().unwrap();
+    writer
+        .write_all(b"IRRP\x02\0\0\0\x18\0\0\0\0\0\0\0")
+        .unwrap();
+    writer.write_all(&(1_u64 << 63).to_le_bytes()).unwrap();
+    // The writer stays open, so reading past the header would never end.
+    let list = replay("/dev/stdin".as_ref()).arg("--list").stdin(reader);
+    assert_refused(&list.run(), 1, &["/dev/stdin", "limit of 4 GiB"]);
+}

@@ -6,9 +6,12 @@ use crate::format::{
     FILE_HEADER_BYTES, MAGIC, MAJOR_VERSION, RECORD_HEADER_BYTES, operation, record, without_effect,
 };
 use std::borrow::Cow;
+use std::fs::File;
 use std::io::Read;
 
 const OPTIONAL: u16 = 1;
+/// A pipe need never end, so only its header bounds what is read.
+const MAX_PIPED_GIB: u64 = 4;
 
 pub(super) struct Record<'a> {
     pub(super) number: u64,
@@ -44,9 +47,9 @@ impl Record<'_> {
 }
 
 /// Checks the header, and reads the records that follow it.
-pub(super) fn read_body(mut file: impl Read) -> Result<Vec<u8>, Fault> {
+pub(super) fn read_body(mut file: File) -> Result<Vec<u8>, Fault> {
     let mut header = Vec::new();
-    (file.by_ref().take(FILE_HEADER_BYTES as u64)).read_to_end(&mut header)?;
+    ((&mut file).take(FILE_HEADER_BYTES as u64)).read_to_end(&mut header)?;
     if !header.starts_with(MAGIC) {
         let message = "it is not a .ireereplay file; make one with --device_replay_output";
         return Err(Fault::malformed(message));
@@ -70,6 +73,13 @@ pub(super) fn read_body(mut file: impl Read) -> Result<Vec<u8>, Fault> {
     }
     if flags != 0 || !(FILE_HEADER_BYTES as u64..=length).contains(&header_bytes) {
         return Err(Fault::malformed("its header is damaged"));
+    }
+    if length > MAX_PIPED_GIB << 30 && !file.metadata()?.is_file() {
+        let message = format!(
+            "its header claims {length} bytes, past the limit of {MAX_PIPED_GIB} GiB for a pipe; \
+             save it as a file"
+        );
+        return Err(Fault::new(ErrorKind::Unsupported, message));
     }
     // Grows with the bytes that arrive, whatever the header claims.
     let mut body = Vec::new();
