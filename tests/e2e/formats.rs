@@ -258,3 +258,16 @@ fn keys(value: &Value) -> BTreeSet<String> {
         _ => BTreeSet::new(),
     }
 }
+
+#[test]
+fn a_newer_journal_is_left_for_a_newer_halmark_to_finish() {
+    let folder = copy_of("database-v1-killed");
+    let journal = folder.path().join(".halmark-db.journal");
+    let text = r#"{"format": 2, "files": {"in": "another layout"}}"#;
+    fs::write(&journal, text).unwrap();
+    let run = database("query --op=MatMulV2", &folder).run();
+    assert_refused(&run, 1, &["format 2", "use a newer halmark"]);
+    assert!(!run.stderr.contains("remove"), "{}", run.stderr);
+    assert_eq!(fs::read_to_string(journal).unwrap(), text);
+    assert!(folder.path().join(".halmark-db.1.tmp").exists());
+}

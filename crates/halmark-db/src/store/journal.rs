@@ -94,10 +94,17 @@ impl Journal {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
             Err(error) => return Err(failed_to("read", &path)(error)),
         };
+        // Read alone, since a newer journal's other keys may not parse.
+        let format = serde_json::from_slice::<serde_json::Value>(&bytes)
+            .ok()
+            .and_then(|journal| journal["format"].as_u64());
+        if let Some(format) = format.filter(|&format| format > u64::from(FORMAT)) {
+            return Err(StoreError::NewerJournal { path, format });
+        }
         let reason = match serde_json::from_slice::<Self>(&bytes) {
             Err(error) => format!("its journal is damaged ({error})"),
             Ok(Self { format, .. }) if format != FORMAT => {
-                format!("its journal has format {format}, which needs a newer halmark")
+                format!("its journal is damaged (there is no format {format})")
             }
             Ok(journal) => match journal.files.iter().find(|it| !it.is_confined(folder)) {
                 Some(entry) => format!("{:?} is no file of this database", entry.path),

@@ -64,6 +64,11 @@ pub(crate) enum StoreError {
         path.display()
     )]
     Journal { path: PathBuf, reason: String },
+    #[error(
+        "{} has format {format}; use a newer halmark, which will finish the interrupted update",
+        path.display()
+    )]
+    NewerJournal { path: PathBuf, format: u64 },
 }
 
 impl From<StoreError> for Error {
@@ -81,7 +86,7 @@ impl From<StoreError> for Error {
             StoreError::EditedMeanwhile(_) | StoreError::EditedAfterKill(_) => {
                 Self::new(crate::ErrorKind::Conflict, message)
             }
-            StoreError::Link(_) | StoreError::Journal { .. } => {
+            StoreError::Link(_) | StoreError::Journal { .. } | StoreError::NewerJournal { .. } => {
                 Self::new(crate::ErrorKind::Malformed, message)
             }
         }
