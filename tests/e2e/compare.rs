@@ -48,6 +48,16 @@ fn a_module_with_state_agrees_with_itself_and_has_kernel_rows() {
 }
 
 #[test]
+fn the_inputs_that_both_sides_get_are_named_once() {
+    let module = fixture("counter").compile();
+    let run = compare(&module, &module)
+        .args(["--input=auto", "--budget=100ms", "--threshold=99%"])
+        .run();
+    let notes = run.stderr.matches("--input=auto gave").count();
+    assert_eq!(notes, 1, "{}", run.stderr);
+}
+
+#[test]
 fn a_far_slower_shader_fails_the_gate_and_is_named() {
     let folder = folder_with(&[("a.wgsl", &spin(1)), ("b.wgsl", &spin(30_000))]);
     let run = compare(folder.path().join("a.wgsl"), folder.path().join("b.wgsl"))

@@ -1,7 +1,9 @@
 //! Messages for the person at the terminal. They go to stderr, which leaves stdout to results.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
+use std::sync::{Mutex, PoisonError};
 
 pub(crate) fn error(message: impl Display) {
     say(format_args!("error: {message}"));
@@ -13,6 +15,15 @@ pub(crate) fn warning(message: impl Display) {
 
 pub(crate) fn note(message: impl Display) {
     say(format_args!("note: {message}"));
+}
+
+/// A note that several programs of one run may give rise to, such as both sides of a comparison.
+pub(crate) fn note_once(message: impl Display) {
+    static TOLD: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    let mut told = TOLD.lock().unwrap_or_else(PoisonError::into_inner);
+    if told.insert(message.to_string()) {
+        note(message);
+    }
 }
 
 pub(crate) fn say(message: impl Display) {

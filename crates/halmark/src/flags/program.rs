@@ -87,7 +87,7 @@ impl CallFlags {
     pub(crate) fn inputs(&self, workload: &Workload, function: &Function) -> Result<Vec<Value>> {
         let texts = workload.input_texts(function)?;
         if texts != self.input && !texts.is_empty() {
-            terminal::note(format_args!(
+            terminal::note_once(format_args!(
                 "--input=auto gave {} these inputs: {}",
                 function.name,
                 texts.join(", ")
