@@ -5,17 +5,17 @@
 
 #![allow(dead_code, reason = "the crate uses the rest")]
 
-#[path = "../../../../crates/halmark-cpu/src/abi.rs"]
+#[path = "../linked/cpu/abi.rs"]
 mod abi;
-#[path = "../../../../crates/halmark-cpu/src/loader/elf.rs"]
+#[path = "../linked/cpu/loader/elf.rs"]
 #[expect(clippy::module_inception, reason = "its siblings know it by this name")]
 mod elf;
-#[path = "../../../../crates/halmark-cpu/src/loader/error.rs"]
+#[path = "../linked/cpu/loader/error.rs"]
 mod error;
 #[allow(unsafe_code)]
-#[path = "../../../../crates/halmark-cpu/src/loader/mapping.rs"]
+#[path = "../linked/cpu/loader/mapping.rs"]
 mod mapping;
-#[path = "../../../../crates/halmark-cpu/src/loader/tables.rs"]
+#[path = "../linked/cpu/loader/tables.rs"]
 mod tables;
 
 use std::fs;

@@ -49,7 +49,7 @@ fn read_field<'a>(input: &[u8], table: Table<'a>, field: u16, pending: &mut Vec<
 }
 
 fn seeds() -> Vec<Vec<u8>> {
-    let module = include_bytes!("../../../../crates/halmark-vm/testdata/collatz.vmfb");
+    let module = include_bytes!("../linked/collatz.vmfb");
     let identifier = module.windows(4).position(|it| it == b"IREE").unwrap();
     vec![module[identifier - 4..].to_vec()]
 }

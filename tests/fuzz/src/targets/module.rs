@@ -42,7 +42,7 @@ fn seeds() -> Vec<Vec<u8>> {
         small("no_inputs"),
         small("twins"),
     ];
-    let collatz = include_bytes!("../../../../crates/halmark-vm/testdata/collatz.vmfb");
+    let collatz = include_bytes!("../linked/collatz.vmfb");
     fixtures
         .map(checked)
         .into_iter()

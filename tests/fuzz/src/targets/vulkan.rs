@@ -5,9 +5,9 @@
 
 #![allow(dead_code, reason = "the crate uses the rest")]
 
-#[path = "../../../../crates/halmark-wgpu/src/vulkan/container.rs"]
+#[path = "../linked/vulkan/container.rs"]
 mod container;
-#[path = "../../../../crates/halmark-wgpu/src/vulkan/spirv.rs"]
+#[path = "../linked/vulkan/spirv.rs"]
 mod spirv;
 
 use std::fs;
