@@ -21,10 +21,12 @@
 
 mod distribution;
 mod estimate;
+mod random;
 mod summary;
 
 pub use distribution::Distribution;
 pub use estimate::{Estimate, trimmed_mean};
+pub use random::Random;
 pub use summary::Summary;
 
 /// The result of computing a statistic.
