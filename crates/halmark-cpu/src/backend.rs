@@ -6,8 +6,9 @@ use crate::plan::Plan;
 use crate::queue::Queue;
 use crate::{WorkerPool, host, loader, lock};
 use halmark_hal::{
-    Backend, Buffer, BufferRange, Command, CommandBuffer, DeviceInfo, DeviceKind, Error, ErrorKind,
-    Executable, ExecutableSource, HostBytes, Payload, Result, Submission, TimingMethod, TimingSink,
+    Backend, Buffer, BufferRange, Command, CommandBuffer, Device, DeviceInfo, DeviceKind, Error,
+    ErrorKind, Executable, ExecutableSource, HostBytes, Payload, Result, Submission, TimingMethod,
+    TimingSink,
 };
 use std::env::consts::{ARCH, OS};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
@@ -24,7 +25,7 @@ pub(crate) struct CpuBackend {
 }
 
 impl CpuBackend {
-    pub(crate) fn new(name: &str, pool: Option<&WorkerPool>) -> Result<Self> {
+    pub(crate) fn open(name: &str, pool: Option<&WorkerPool>) -> Result<Device> {
         let (format, _) = loader::HOST.ok_or_else(|| {
             Error::new(
                 ErrorKind::Unsupported,
@@ -37,13 +38,13 @@ impl CpuBackend {
         info.features = host::feature_names();
         info.workers = Some(pool.map_or(1, WorkerPool::workers));
         let pool = pool.filter(|pool| pool.workers() > 1);
-        Ok(Self {
+        Ok(Device::new(Arc::new(Self {
             info,
             queue: pool.cloned().map(Queue::new),
             streams: AtomicUsize::new(1),
             is_timed: AtomicBool::new(false),
             profiler: Mutex::default(),
-        })
+        })))
     }
 
     fn run(&self, commands: &CommandBuffer, table: &[Option<BufferRange>]) -> Result<()> {

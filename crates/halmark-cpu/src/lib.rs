@@ -4,7 +4,8 @@
 //! use halmark_cpu::WorkerPool;
 //! use halmark_hal::{CommandRecorder, Submission};
 //!
-//! let device = halmark_cpu::local_task(&WorkerPool::new(2)?)?;
+//! // SAFETY: No executable is loaded.
+//! let device = unsafe { halmark_cpu::local_task_unchecked(&WorkerPool::new(2)?) }?;
 //! let buffer = device.allocate(1 << 20)?;
 //!
 //! let mut recorder = CommandRecorder::new();
@@ -24,8 +25,8 @@
 //!
 //! # Trust
 //!
-//! An executable is native code. Loading it runs it, and its kernels check no bounds, so load only
-//! what you trust.
+//! An executable is native code. Loading it runs it, and its kernels check no bounds, so opening
+//! a device is `unsafe`. See [`local_sync_unchecked`] for the contract.
 //!
 //! The order of work is trusted too. Reads, writes, fills and copies stay within their buffers, and
 //! any threads may call [`Device::read`] and [`Device::write`] at once. But nothing checks that
@@ -35,7 +36,7 @@
 //! # How work runs
 //!
 //! A submission runs to its end on the thread that submits it, with denormal numbers flushed to
-//! zero. On [`local_task`], the commands between two barriers form a stage, which that thread
+//! zero. On `local-task`, the commands between two barriers form a stage, which that thread
 //! shares with as many workers as the stage's cost repays. Costs are measured on a few of the
 //! runs, ever more rarely. After [`Device::expect_streams`], all but the smallest submissions are
 //! queued instead, so that independent ones overlap.
@@ -66,17 +67,46 @@ pub use pool::WorkerPool;
 
 use backend::CpuBackend;
 use halmark_hal::{Device, Result};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// Opens `local-sync`, which runs everything on the thread that submits it.
-pub fn local_sync() -> Result<Device> {
-    Ok(Device::new(Arc::new(CpuBackend::new("local-sync", None)?)))
+///
+/// # Safety
+///
+/// These duties last as long as any handle to the device or its back end does, and cover its
+/// executables on whichever CPU device they run. A device that loads nothing meets them all.
+///
+/// - Every executable loaded onto the device must be trusted as a linked library is. Loading it
+///   runs its native code.
+/// - Each dispatch must give its kernel the bindings, constants and workgroup counts that it was
+///   compiled for. Kernels check no bounds, and must not write a constant buffer.
+/// - Where a dispatch and any other work use the same bytes and one of them writes, a barrier, a
+///   semaphore or a wait must order the two.
+#[expect(unsafe_code)]
+pub unsafe fn local_sync_unchecked() -> Result<Device> {
+    CpuBackend::open("local-sync", None)
 }
 
 /// Opens `local-task`, which spreads its work over `pool`. Several devices may share a pool.
+///
+/// # Safety
+///
+/// As for [`local_sync_unchecked`].
+#[expect(unsafe_code)]
+pub unsafe fn local_task_unchecked(pool: &WorkerPool) -> Result<Device> {
+    CpuBackend::open("local-task", Some(pool))
+}
+
+/// As [`local_sync_unchecked`], whose duties the caller has here too.
+#[deprecated(note = "unsound, as the device runs native code; use `local_sync_unchecked`")]
+pub fn local_sync() -> Result<Device> {
+    CpuBackend::open("local-sync", None)
+}
+
+/// As [`local_task_unchecked`], whose duties the caller has here too.
+#[deprecated(note = "unsound, as the device runs native code; use `local_task_unchecked`")]
 pub fn local_task(pool: &WorkerPool) -> Result<Device> {
-    let backend = CpuBackend::new("local-task", Some(pool))?;
-    Ok(Device::new(Arc::new(backend)))
+    CpuBackend::open("local-task", Some(pool))
 }
 
 /// No lock in this crate guards an invariant that a panic elsewhere could break.

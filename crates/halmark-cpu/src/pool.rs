@@ -22,7 +22,7 @@ const STACK_BYTES: usize = 8 << 20;
 /// With less work than this for each thread, waking it and moving the data cost more than it saves.
 pub(crate) const MIN_SHARE_NS: u64 = 10_000;
 
-/// A handle to the threads behind [`local_task`](crate::local_task). They use no CPU while idle,
+/// A handle to the threads behind `local-task`. They use no CPU while idle,
 /// and end when the last handle and the last device are dropped.
 #[derive(Clone)]
 pub struct WorkerPool(Arc<Owner>);

@@ -1,6 +1,7 @@
 //! Tests through the device contract, with kernels written in Rust.
 
 #![allow(unsafe_code)]
+#![expect(deprecated, reason = "the safe constructors open the same devices")]
 
 mod commands;
 mod crashes;
