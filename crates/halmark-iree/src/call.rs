@@ -5,6 +5,7 @@ use crate::hal::{Assertion, Fence, Runtime};
 use crate::signature::FENCE_ARGUMENTS;
 use halmark_hal::Timepoint;
 use halmark_program::{Call, Error, ErrorKind, ExecutionModel, Function, Result, Value};
+use halmark_text::inert;
 use halmark_vm::{Instance, Ref, Value as VmValue};
 
 pub(crate) struct BoundCall<'a> {
@@ -32,10 +33,7 @@ impl<'a> BoundCall<'a> {
         for (index, (input, expected)) in inputs.iter().zip(&function.inputs).enumerate() {
             let argument = convert::to_module(input, expected, runtime.first_device());
             arguments.push(argument.map_err(|error| {
-                Error::new(
-                    error.kind(),
-                    format!("input{index}: {error}\n  signature: {function}"),
-                )
+                with_signature(error.kind(), &format!("input{index}: {error}"), function)
             })?);
         }
         Ok(Self {
@@ -69,15 +67,15 @@ impl<'a> BoundCall<'a> {
     fn wrong_model(&self, asked: ExecutionModel) -> Error {
         let Function { name, model, .. } = self.function;
         let message = format!("the execution model of {name} is {model}, not {asked}");
-        Error::new(ErrorKind::Unsupported, message)
+        Error::new(ErrorKind::Unsupported, inert(&message))
     }
 
     #[cold]
     fn explain(&self, error: halmark_vm::Error) -> Error {
         let error = match error.into_host::<Assertion>() {
             Ok(assertion) => {
-                let message = format!("{assertion}\n  signature: {}", self.function);
-                return Error::new(ErrorKind::InvalidInput, message);
+                let cause = assertion.to_string();
+                return with_signature(ErrorKind::InvalidInput, &cause, self.function);
             }
             Err(error) => error,
         };
@@ -90,6 +88,11 @@ impl<'a> BoundCall<'a> {
             Err(error) => Error::new(ErrorKind::Failed, error.to_string()),
         }
     }
+}
+
+fn with_signature(kind: ErrorKind, cause: &str, function: &Function) -> Error {
+    let (cause, signature) = (inert(cause), inert(&function.to_string()));
+    Error::new(kind, format!("{cause}\n  signature: {signature}"))
 }
 
 fn fence(point: Option<&Timepoint>) -> VmValue {

@@ -1,5 +1,7 @@
 //! Why a module could not be opened or loaded.
 
+use halmark_text::{inert, inert_lines};
+
 /// The result of opening or loading a module.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -30,15 +32,21 @@ pub enum ErrorKind {
 }
 
 impl Error {
-    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self {
-            kind,
-            message: message.into(),
-        }
+    /// An error of one line, whatever the names in `message` hold.
+    pub(crate) fn new(kind: ErrorKind, message: impl AsRef<str>) -> Self {
+        let message = inert(message.as_ref());
+        Self { kind, message }
+    }
+
+    /// An error that keeps its line breaks. The names in `message` must be inert already.
+    pub(crate) fn of_lines(kind: ErrorKind, message: String) -> Self {
+        let message = inert_lines(&message, "\n");
+        Self { kind, message }
     }
 
     pub(crate) fn in_file(self, path: &std::path::Path) -> Self {
-        Self::new(self.kind, format!("{}: {}", path.display(), self.message))
+        let path = inert(&path.to_string_lossy());
+        Self::of_lines(self.kind, format!("{path}: {}", self.message))
     }
 
     /// The class of this error.

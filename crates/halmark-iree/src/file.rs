@@ -16,7 +16,10 @@ const HEAD_BYTES: u64 = 4096;
 const MAX_STREAM_BYTES: u64 = 4 << 30;
 
 /// Maps a regular file, and [reads](read) anything else, such as a pipe.
-pub(crate) fn map(path: &Path, is_wanted: fn(&[u8]) -> bool) -> Result<SharedBytes> {
+///
+/// # Safety
+/// The file must not be written or truncated while the bytes live.
+pub(crate) unsafe fn map(path: &Path, is_wanted: fn(&[u8]) -> bool) -> Result<SharedBytes> {
     if path.is_dir() {
         return Err(Error::new(
             ErrorKind::Io,
@@ -28,8 +31,7 @@ pub(crate) fn map(path: &Path, is_wanted: fn(&[u8]) -> bool) -> Result<SharedByt
     if !metadata.is_file() || metadata.len() == 0 {
         return read(file, is_wanted);
     }
-    // SAFETY: Nothing can keep another process from changing a mapped file. `Module::open` and
-    // `Parameters::open` tell their callers that it must stay as it is, as any loader must.
+    // SAFETY: The caller keeps the file as it is.
     Ok(Arc::new(unsafe { Mmap::map(&file) }?))
 }
 

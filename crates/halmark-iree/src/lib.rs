@@ -5,7 +5,7 @@
 //! use halmark_program::{Program, Value};
 //! use halmark_tensor::Scalar;
 //!
-//! let module = Module::open("testdata/collatz.vmfb")?;
+//! let module = Module::read(std::fs::File::open("testdata/collatz.vmfb")?)?;
 //! assert_eq!(module.functions()[0].to_string(), "steps(i64) -> (i32)");
 //!
 //! // This module uses no device. One that does takes them in the order of its ordinals.
@@ -18,6 +18,9 @@
 //! Modules from `iree-compile` 3.12 to 3.14 are supported. A [`Module`] can be opened and
 //! inspected without running any of it. Loading it as an [`IreeProgram`] runs its initializer and
 //! hands its kernels, which may be native code, to the devices: load only modules that you trust.
+//!
+//! [`Module::map`] and [`Parameters::map`] use weights where they lie in their files. They are
+//! `unsafe` because nothing can keep another process from changing a mapped file.
 
 mod call;
 mod convert;

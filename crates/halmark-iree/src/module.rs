@@ -23,12 +23,26 @@ pub struct Module {
 }
 
 impl Module {
-    /// Maps a file, which must not change while this module or a program made from it lives.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+    /// Maps a file, so that its constants are used in place. A pipe is read instead.
+    ///
+    /// # Safety
+    /// No process may write to the file or truncate it while this module, a clone of it, or a
+    /// program or buffer made from it lives. Renaming another file over it is harmless.
+    #[allow(unsafe_code)]
+    pub unsafe fn map(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        file::map(path, may_be_module)
+        // SAFETY: The caller keeps the file as it is.
+        unsafe { file::map(path, may_be_module) }
             .and_then(|bytes| Self::new(bytes, Some(path)))
             .map_err(|error| error.in_file(path))
+    }
+
+    /// [`map`](Self::map) as a safe call. It is unsound: the same duties hold, unmarked.
+    #[deprecated = "unsound if the file changes; use the unsafe `Module::map`, or `Module::read`"]
+    #[allow(unsafe_code)]
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        // SAFETY: Only the docs bind the caller, which is why this function is deprecated.
+        unsafe { Self::map(path) }
     }
 
     /// Reads a module to its end, as from standard input.
@@ -145,7 +159,7 @@ fn explain_refusal(error: &halmark_vm::Error, bytes: &[u8], path: Option<&Path>)
         (halmark_vm::ErrorKind::Version { .. }, _) => {
             Error::new(ErrorKind::Unsupported, error.to_string())
         }
-        (_, Some(advice)) => Error::new(ErrorKind::Malformed, advice),
+        (_, Some(advice)) => Error::of_lines(ErrorKind::Malformed, advice),
         (_, None) => Error::new(ErrorKind::Malformed, error.to_string()),
     }
 }

@@ -62,7 +62,7 @@ fn output_for(input: &Path, extension: &str) -> PathBuf {
 }
 
 fn shell_word(path: &Path) -> String {
-    let text = path.display().to_string();
+    let text = halmark_text::inert(&path.to_string_lossy());
     let prefix = if text.starts_with('-') { "./" } else { "" };
     if text
         .chars()

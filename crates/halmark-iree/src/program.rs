@@ -1,17 +1,15 @@
 //! Modules loaded onto devices.
 
 use crate::call::BoundCall;
-use crate::hal::Runtime;
+use crate::hal::{Runtime, TraceSink};
 use crate::module::other_hal_version;
 use crate::other_format::compile_command;
 use crate::{DeviceTarget, Error, ErrorKind, Module, Parameters, Result, target};
 use halmark_hal::Device;
 use halmark_program::{Call, Function, Program, Value, find_function};
+use halmark_text::inert;
 use halmark_vm::Instance;
 use std::fmt;
-
-/// Receives what a module prints or traces, a message at a time.
-pub(crate) type TraceSink = Box<dyn FnMut(&str)>;
 
 /// How to load an [`IreeProgram`].
 #[derive(Default)]
@@ -144,7 +142,7 @@ fn explain_load_failure(
             let message = format!("{} ({name} differs)", other_hal_version(version));
             Error::new(ErrorKind::Unsupported, message)
         }
-        _ => Error::new(
+        _ => Error::of_lines(
             ErrorKind::Failed,
             format!("cannot load the module: {error}"),
         ),
@@ -184,8 +182,8 @@ fn wrong_device(missing: &DeviceTarget, modules: &[Module], devices: &[Device]) 
     } else {
         "choose another --device, or compile the module for this one".into()
     };
-    let message = format!(
-        "the module's device `{}` was built for {missing}, but {}; {advice}",
+    let cause = format!(
+        "the module's device `{}` was built for {missing}, but {}",
         missing.symbol,
         match given.as_slice() {
             [] => "there is no device".into(),
@@ -193,7 +191,10 @@ fn wrong_device(missing: &DeviceTarget, modules: &[Module], devices: &[Device]) 
             _ => format!("the devices are {}", given.join(" and ")),
         }
     );
-    Error::new(ErrorKind::WrongDevice, message)
+    Error::of_lines(
+        ErrorKind::WrongDevice,
+        format!("{}; {advice}", inert(&cause)),
+    )
 }
 
 #[cfg(test)]
@@ -209,5 +210,17 @@ mod tests {
             assert!(error.contains(&format!("built for {kind}, but")), "{error}");
             assert!(error.contains("--iree-hal-target-device=vulkan"), "{error}");
         }
+    }
+
+    #[test]
+    fn a_name_in_a_module_cannot_forge_a_line() {
+        let failure = "HAL device `a\nb` not found or unavailable: #hal.device.target<\"\u{1b}c\">";
+        let missing = target::parse(failure).unwrap();
+        assert_eq!(missing.to_string(), r"\u{1b}c");
+        let error = wrong_device(&missing, &[], &[]).to_string();
+        assert!(error.contains(r"`a\nb` was built for \u{1b}c"), "{error}");
+        let error = Parameters::default().find("", "\u{202e}\n").unwrap_err();
+        let error = error.in_file("d\ne".as_ref()).to_string();
+        assert!(error.starts_with(r"d\ne: the module needs the parameter `\u{202e}\n`"));
     }
 }

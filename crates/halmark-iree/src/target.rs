@@ -2,6 +2,7 @@
 //!
 //! The only record of that is the message with which its initializer fails when no device fits.
 
+use halmark_text::inert;
 use std::collections::HashSet;
 use std::fmt;
 
@@ -31,16 +32,16 @@ pub struct ExecutableTarget {
 
 impl fmt::Display for ExecutableTarget {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.format)?;
+        f.write_str(&inert(&self.format))?;
         self.processor
             .iter()
-            .try_for_each(|processor| write!(f, " for {processor}"))
+            .try_for_each(|processor| write!(f, " for {}", inert(processor)))
     }
 }
 
 impl fmt::Display for DeviceTarget {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.kinds.join(" or "))?;
+        f.write_str(&inert(&self.kinds.join(" or ")))?;
         let executables: Vec<_> = self.executables.iter().map(ToString::to_string).collect();
         if executables.is_empty() {
             return Ok(());

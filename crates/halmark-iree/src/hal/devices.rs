@@ -115,7 +115,7 @@ pub(super) fn lookup_function(_: &mut Runtime, call: &mut Call<'_>) -> Outcome {
     let name = String::from_utf8_lossy(&name);
     let index = executable
         .find(&name)
-        .ok_or_else(|| format!("there is no kernel `{name}`"))?;
+        .ok_or_else(|| format!("there is no kernel {}", halmark_text::quoted(&name)))?;
     call.push(index as i64);
     Ok(())
 }

@@ -17,14 +17,16 @@ pub(crate) use fences::Fence;
 pub(crate) use views::{Assertion, DENSE_ROW_MAJOR, View};
 
 use crate::Parameters;
-use crate::program::TraceSink;
 use halmark_hal::{BufferRange, Device, HostBytes};
+use halmark_text::inert;
 use halmark_vm::{Call, Host, HostError, HostFunction, Ref, Value};
 use std::rc::Rc;
 
 /// The version of the interface that compilers 3.12 to 3.14 use.
 pub(crate) const VERSION: u32 = 7;
 
+/// Receives what a module prints or traces, a message at a time.
+pub(crate) type TraceSink = Box<dyn FnMut(&str)>;
 type Outcome<T = ()> = Result<T, HostError>;
 type Import = fn(&mut Runtime, &mut Call<'_>) -> Outcome;
 
@@ -169,7 +171,7 @@ impl Host for Runtime {
 
     fn print(&mut self, message: &str, operands: &[Value]) {
         if let Some(sink) = &mut self.trace {
-            sink(&format!("{message} {operands:?}"));
+            sink(&format!("{} {operands:?}", inert(message)));
         }
     }
 

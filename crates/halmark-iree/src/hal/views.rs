@@ -3,6 +3,7 @@
 use super::{BufferObject, Outcome, Runtime, object, open_length, size, text, text_of};
 use halmark_program::{Error, ErrorKind};
 use halmark_tensor::{ElementType, Tensor};
+use halmark_text::inert;
 use halmark_vm::{Call, Ref};
 use std::rc::Rc;
 
@@ -197,7 +198,7 @@ pub(super) fn trace(runtime: &mut Runtime, call: &mut Call<'_>) -> Outcome {
     let Some(sink) = &mut runtime.trace else {
         return Ok(());
     };
-    let mut message = format!("=== {} ===", text(call)?);
+    let mut message = format!("=== {} ===", inert(&text(call)?));
     for _ in 0..call.count() {
         message += &format!("\n{}", call.object::<View>()?.to_tensor()?);
     }

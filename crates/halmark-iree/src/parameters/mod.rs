@@ -48,10 +48,15 @@ type Entries = Vec<(String, Contents)>;
 
 impl Parameters {
     /// Maps files, each given as `[SCOPE=]FILE`, and reads their indexes. A file's format is told
-    /// by its content. The files are never written, and must not change while they are in use.
+    /// by its content. The files are never written.
     ///
     /// The scope ends at the first `=`, unless only the whole text names a file.
-    pub fn open(specs: &[impl AsRef<str>]) -> Result<Self> {
+    ///
+    /// # Safety
+    /// No process may write to the files or truncate them while these parameters, a clone of them,
+    /// or a program or buffer made from them lives. Renaming another file over one is harmless.
+    #[allow(unsafe_code)]
+    pub unsafe fn map(specs: &[impl AsRef<str>]) -> Result<Self> {
         let mut paths = Vec::new();
         let mut scopes = BTreeMap::<String, Scope>::new();
         for (index, spec) in specs.iter().map(AsRef::as_ref).enumerate() {
@@ -60,7 +65,8 @@ impl Parameters {
                 let message = format!("--parameters={spec} names no file; write [SCOPE=]FILE");
                 return Err(Error::new(ErrorKind::Io, message));
             }
-            let entries = file::map(path, |head| reader_of(head).is_some())
+            // SAFETY: The caller keeps the files as they are.
+            let entries = unsafe { file::map(path, |head| reader_of(head).is_some()) }
                 .and_then(|bytes| read_index(&HostBytes::new(bytes)))
                 .map_err(|error| error.in_file(path))?;
             let scope = scopes.entry(scope.into()).or_default();
@@ -72,6 +78,14 @@ impl Parameters {
         }
         let scopes = Arc::new(scopes);
         Ok(Self { paths, scopes })
+    }
+
+    /// [`map`](Self::map) as a safe call. It is unsound: the same duties hold, unmarked.
+    #[deprecated = "unsound if a file changes; use the unsafe `Parameters::map`"]
+    #[allow(unsafe_code)]
+    pub fn open(specs: &[impl AsRef<str>]) -> Result<Self> {
+        // SAFETY: Only the docs bind the caller, which is why this function is deprecated.
+        unsafe { Self::map(specs) }
     }
 
     /// The files, in the order given.
@@ -188,7 +202,7 @@ fn read_index(file: &HostBytes) -> Result<Entries> {
     }
 }
 
-fn malformed(message: impl Into<String>) -> Error {
+fn malformed(message: impl AsRef<str>) -> Error {
     Error::new(ErrorKind::Malformed, message)
 }
 

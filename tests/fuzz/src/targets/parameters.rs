@@ -1,6 +1,7 @@
 //! The indexes of `.irpa`, `.safetensors` and `.gguf` files.
 
 use std::fs;
+use std::path::Path;
 
 use halmark_iree::Parameters;
 use halmark_tests::{Invocation, Tool};
@@ -12,7 +13,13 @@ pub(super) const TARGET: Target = Target::new(harness, seeds);
 
 fn harness(input: &[u8]) {
     let path = scratch_file("parameters", input);
-    explained_in(&path, Parameters::open(&[path.to_str().unwrap()]));
+    explained_in(&path, map(&path));
+}
+
+#[allow(unsafe_code)]
+fn map(path: &Path) -> halmark_iree::Result<Parameters> {
+    // SAFETY: The scratch file is this thread's own, and is replaced but never rewritten.
+    unsafe { Parameters::map(&[path.to_str().unwrap()]) }
 }
 
 fn seeds() -> Vec<Vec<u8>> {
@@ -24,7 +31,7 @@ fn seeds() -> Vec<Vec<u8>> {
     let create = Tool::CreateParameters.invoke().args(splats);
     let seeds = vec![irpa(convert), irpa(create), safetensors(), gguf()];
     for seed in &seeds {
-        Parameters::open(&[scratch_file("parameters", seed).to_str().unwrap()]).unwrap();
+        map(&scratch_file("parameters", seed)).unwrap();
     }
     seeds
 }
