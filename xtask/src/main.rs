@@ -7,6 +7,7 @@
     reason = "this is a command-line tool"
 )]
 
+mod api;
 mod bench;
 mod cross;
 mod demo;
@@ -16,6 +17,7 @@ mod layers;
 mod models;
 mod python;
 mod release;
+mod snapshots;
 mod test;
 mod timings;
 
@@ -28,6 +30,8 @@ Usage: cargo xtask <task>
 Tasks:
   test [-- ARGS]   Install IREE's tools, and a Vulkan driver if there is none, under target/,
                    and run every test; ARGS go to `cargo test`
+  snapshots [check|review|update]
+                   Show how reports differ from their snapshots; then fail, ask or accept
   fixtures         Regenerate the committed modules from their MLIR source
   fuzz [TARGET]... [SECONDS]
                    Run parsers under libFuzzer: by default all, for 60 s each; needs a C++ compiler
@@ -36,6 +40,7 @@ Tasks:
   cross-check [TRIPLE]...
                    Run clippy on the crates for other systems: by default Windows, macOS and Arm Linux
   release-check    Package the last commit, install it from a path and from git, and run the demo
+  freeze-api       At a release, write the caller of every public item into tests/api
   record-timings   Time every candidate of two examples anew, for `bench search`
   bench [FILTER]   Measure the speed goals whose names contain FILTER";
 
@@ -44,12 +49,16 @@ fn main() -> ExitCode {
     let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
     let result = match arguments[..] {
         ["test", "--", ref rest @ ..] | ["test", ref rest @ ..] => test::run(rest),
+        ["snapshots"] | ["snapshots", "check"] => snapshots::run(snapshots::Mode::Check),
+        ["snapshots", "review"] => snapshots::run(snapshots::Mode::Review),
+        ["snapshots", "update"] => snapshots::run(snapshots::Mode::Update),
         ["fixtures"] => demo::regenerate(),
         ["fuzz", ref rest @ ..] => fuzz::run(rest),
         ["models"] => models::run(),
         ["lint-python"] => python::lint(),
         ["cross-check", ref triples @ ..] => cross::check(triples),
         ["release-check"] => release::check(),
+        ["freeze-api"] => api::freeze(),
         ["record-timings"] => timings::record(),
         ["bench"] => bench::run(""),
         ["bench", filter] => bench::run(filter),
