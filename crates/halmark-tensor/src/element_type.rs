@@ -3,8 +3,10 @@
 use std::fmt;
 use std::str::FromStr;
 
+use halmark_text::quoted;
+
 use crate::Error;
-use crate::error::{Quoted, failure};
+use crate::error::failure;
 
 /// The type of a tensor's elements: a family of numbers and a width.
 ///
@@ -225,7 +227,7 @@ impl FromStr for ElementType {
             failure!(
                 Syntax,
                 "{} is not an element type; use one such as f32, f16, bf16, i32, i64, ui8 or i1",
-                Quoted(text)
+                quoted(text)
             )
         })
     }

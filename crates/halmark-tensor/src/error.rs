@@ -64,24 +64,3 @@ macro_rules! failure {
     };
 }
 pub(crate) use failure;
-
-/// A user's text in a message: quoted, cut short, and with control characters escaped.
-pub(crate) struct Quoted<'a>(pub(crate) &'a str);
-
-impl fmt::Display for Quoted<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const MAX_CHARACTERS: usize = 200;
-        f.write_str("`")?;
-        for (index, character) in self.0.chars().enumerate() {
-            if index == MAX_CHARACTERS {
-                f.write_str("...")?;
-                break;
-            } else if character.is_control() {
-                write!(f, "{}", character.escape_default())?;
-            } else {
-                write!(f, "{character}")?;
-            }
-        }
-        f.write_str("`")
-    }
-}

@@ -1,10 +1,10 @@
-//! Seeded random tensors.
-//!
-//! The generator is SplitMix64, kept here because a seed must give the same values in every
-//! release and on every platform.
+//! Seeded random tensors. A seed gives the same values in every release and on every platform.
+
+use halmark_stats::Random;
+use halmark_text::quoted;
 
 use crate::access::part_count;
-use crate::error::{Quoted, failure};
+use crate::error::failure;
 use crate::number::{Codec, Number};
 use crate::text::literal;
 use crate::{ElementType, Error, Tensor};
@@ -12,19 +12,13 @@ use crate::{ElementType, Error, Tensor};
 /// Rounding can push a sample out of its range. This many in a row means the range is empty.
 const MAX_REDRAWS: usize = 1000;
 
-pub(crate) struct Generator(u64);
+pub(crate) struct Generator(Random);
 
 impl Generator {
     /// Each `position` has its own stream, so one input does not depend on another's size.
     pub(crate) fn new(seed: u64, position: usize) -> Self {
-        Self(Self(Self(seed).next() ^ position as u64).next())
-    }
-
-    fn next(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9E37_79B9_7F4A_7C15);
-        let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
-        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
-        mixed ^ (mixed >> 31)
+        let mixed = Random::new(seed).bits() ^ position as u64;
+        Self(Random::new(Random::new(mixed).bits()))
     }
 
     /// Fills a tensor from `range`, the text after `random`: nothing, or `(low, high)`.
@@ -43,7 +37,7 @@ impl Generator {
         let range = Range::parse(codec, range)?;
         let mut tensor = Tensor::zeros(element_type, shape)?;
         for index in 0..tensor.element_count() * part_count(element_type) {
-            let bits = (0..MAX_REDRAWS).find_map(|_| range.draw(codec, self.next()));
+            let bits = (0..MAX_REDRAWS).find_map(|_| range.draw(codec, self.0.bits()));
             let bits = bits.ok_or_else(|| {
                 failure!(
                     OutOfRange,
@@ -75,7 +69,7 @@ impl Range {
                     failure!(
                         Syntax,
                         "{} is not a range; write random(0,100)",
-                        Quoted(text)
+                        quoted(text)
                     )
                 })?,
         };

@@ -3,7 +3,9 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::error::{Quoted, failure};
+use halmark_text::quoted;
+
+use crate::error::failure;
 use crate::{ElementType, Error, Tensor};
 
 /// An element type and dimensions, of which some may be dynamic: `?x128xf32`.
@@ -81,8 +83,8 @@ impl FromStr for TensorType {
                     failure!(
                         Syntax,
                         "{} in {} is not a dimension; write sizes as in 2x3xf32",
-                        Quoted(dim),
-                        Quoted(text)
+                        quoted(dim),
+                        quoted(text)
                     )
                 })?),
             });
@@ -92,7 +94,7 @@ impl FromStr for TensorType {
             return Err(failure!(
                 Syntax,
                 "{} does not end in `x` and an element type; write it as in 2x3xf32",
-                Quoted(text)
+                quoted(text)
             ));
         }
         Ok(Self::new(rest.parse()?, dims))

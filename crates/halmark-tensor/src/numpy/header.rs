@@ -3,7 +3,9 @@
 use std::io::Read;
 
 use super::read_up_to;
-use crate::error::{Quoted, failure};
+use halmark_text::quoted;
+
+use crate::error::failure;
 use crate::{ElementType, Error};
 
 pub(crate) const MAGIC: &[u8] = b"\x93NUMPY";
@@ -80,7 +82,7 @@ impl Header {
             failure!(
                 Malformed,
                 "the .npy header {} is damaged",
-                Quoted(text.trim())
+                quoted(text.trim())
             )
         };
         let mut compact = text.replace('"', "'");
@@ -114,7 +116,7 @@ impl Header {
             failure!(
                 Unsupported,
                 "NumPy type {} has no tensor form; save numbers, as with astype(numpy.float32)",
-                Quoted(descriptor)
+                quoted(descriptor)
             )
         })?;
         Ok(Self {

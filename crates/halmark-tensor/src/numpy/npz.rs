@@ -6,7 +6,9 @@ use zip::ZipArchive;
 use zip::result::ZipError;
 
 use super::read_up_to;
-use crate::error::{Quoted, failure};
+use halmark_text::quoted;
+
+use crate::error::failure;
 use crate::tensor::MAX_BYTES;
 use crate::{Error, Tensor};
 
@@ -44,7 +46,7 @@ pub fn read_npz(reader: impl Read + Seek) -> Result<Vec<(String, Tensor)>, Error
         // The size that was checked must hold. One byte more lets a read reach the entry's end.
         let limit = entry.size() + 1;
         let tensor = read_entry(&mut entry.by_ref().take(limit));
-        let tensor = tensor.map_err(|error| error.within(Quoted(&name)))?;
+        let tensor = tensor.map_err(|error| error.within(quoted(&name)))?;
         arrays.push((name, tensor));
     }
     Ok(arrays)

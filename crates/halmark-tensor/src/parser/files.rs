@@ -5,7 +5,9 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, Cursor, Read, Seek};
 use std::path::Path;
 
-use crate::error::{Quoted, failure};
+use halmark_text::quoted;
+
+use crate::error::failure;
 use crate::numpy::{header, npz, read_up_to};
 use crate::tensor::{MAX_BYTES, Size};
 use crate::{Error, Tensor, TensorType, read_npz};
@@ -56,7 +58,7 @@ impl Source {
             _ => (reference, None),
         };
         let unreadable =
-            |error| Error::from_io(error).within(format!("cannot read {}", Quoted(path)));
+            |error| Error::from_io(error).within(format!("cannot read {}", quoted(path)));
         let mut file = File::open(path).map_err(unreadable)?;
         let mut magic = Vec::new();
         (&mut file)
@@ -143,7 +145,7 @@ impl Source {
             Mismatch,
             "{} is too long: the shape and type take {bytes_read} bytes, but it holds {holds}; \
              correct them, or read the rest into another value with `=+`",
-            Quoted(path)
+            quoted(path)
         ))
     }
 }
@@ -172,7 +174,7 @@ impl RawFile {
 fn select(arrays: Vec<(String, Tensor)>, member: Option<&str>) -> Result<VecDeque<Tensor>, Error> {
     let names: Vec<String> = arrays
         .iter()
-        .map(|(name, _)| Quoted(name).to_string())
+        .map(|(name, _)| quoted(name))
         .collect();
     let selected: VecDeque<Tensor> = (arrays.into_iter())
         .filter(|(name, _)| member.is_none_or(|member| member == name))
@@ -183,7 +185,7 @@ fn select(arrays: Vec<(String, Tensor)>, member: Option<&str>) -> Result<VecDequ
         Some(member) if selected.is_empty() => Err(failure!(
             Mismatch,
             "the archive has no array {}; it has {}",
-            Quoted(member),
+            quoted(member),
             names.join(", ")
         )),
         _ => Ok(selected),

@@ -6,7 +6,9 @@ mod fit;
 use std::str::FromStr;
 
 use self::files::{Files, Source};
-use crate::error::{Quoted, failure};
+use halmark_text::quoted;
+
+use crate::error::failure;
 use crate::random::Generator;
 use crate::text::{elements, literal};
 use crate::{ElementType, Error, ErrorKind, ScalarType, Tensor, TensorType, Value, ValueHint};
@@ -67,7 +69,7 @@ impl ValueParser {
         };
         for text in texts.iter().map(AsRef::as_ref) {
             list.push(unquote(text))
-                .map_err(|error| error.within(Quoted(text)))?;
+                .map_err(|error| error.within(quoted(text)))?;
         }
         list.files.finish()?;
         Ok(list.values)

@@ -1,7 +1,9 @@
 //! The list of values after a tensor's `=`.
 
 use super::literal;
-use crate::error::{Quoted, failure};
+use halmark_text::quoted;
+
+use crate::error::failure;
 use crate::number::{Codec, load};
 use crate::tensor::Size;
 use crate::{ElementType, Error, Tensor, TensorType};
@@ -107,7 +109,7 @@ fn store(
         return Err(failure!(
             Syntax,
             "{} is not a value of {element_type}; write its bytes, as {} hex digits",
-            Quoted(token),
+            quoted(token),
             2 * width.max(1)
         ));
     }

@@ -1,6 +1,8 @@
 //! One number as text. The whole token must be the number.
 
-use crate::error::{Quoted, failure};
+use halmark_text::quoted;
+
+use crate::error::failure;
 use crate::number::{Codec, Number};
 use crate::small_float::power_of_two;
 use crate::{ElementType, Error};
@@ -20,7 +22,7 @@ pub(crate) fn bits(codec: Codec, token: &str) -> Result<u64, Error> {
     };
     codec
         .encode(number)
-        .ok_or_else(|| codec.does_not_fit(Quoted(token)))
+        .ok_or_else(|| codec.does_not_fit(quoted(token)))
 }
 
 /// Reads decimal, `0x` hexadecimal, `true` or `false`. A leading zero does not mean octal.
@@ -43,12 +45,12 @@ pub(crate) fn integer(codec: Codec, token: &str) -> Result<i128, Error> {
         return Err(failure!(
             Syntax,
             "{} is not an integer, as {} needs; write digits, 0x and hex digits, true or false",
-            Quoted(token),
+            quoted(token),
             codec.element_type()
         ));
     }
     let value =
-        i128::from_str_radix(digits, radix).map_err(|_| codec.does_not_fit(Quoted(token)))?;
+        i128::from_str_radix(digits, radix).map_err(|_| codec.does_not_fit(quoted(token)))?;
     Ok(if negative { -value } else { value })
 }
 
@@ -58,11 +60,11 @@ pub(crate) fn float(codec: Codec, token: &str) -> Result<f64, Error> {
         failure!(
             Syntax,
             "{} is not a number; write one as in 1.5, -2e-3, inf or nan",
-            Quoted(token)
+            quoted(token)
         )
     })?;
     if value.is_infinite() && token.contains(|c: char| c.is_ascii_digit()) {
-        return Err(codec.does_not_fit(Quoted(token)));
+        return Err(codec.does_not_fit(quoted(token)));
     }
     Ok(value)
 }

@@ -191,6 +191,12 @@ fn random_values_never_change() {
         values,
         "4xi32=4233 29639 8480 27549; 3xf32=0.26913 0.6532 0.578181"
     );
+    let every_bit = ["2xui64=random(0,18446744073709551616)"; 2];
+    let values = ValueParser::default().with_seed(42).parse(&every_bit, &[]);
+    let Value::Tensor(second) = &values.unwrap()[1] else {
+        panic!("the value is no tensor");
+    };
+    assert_eq!(second.to_vec::<u64>().unwrap(), [10646091845267208524, 1933520298245837079]);
 }
 
 #[test]
