@@ -32,6 +32,7 @@ mod small_float;
 mod tensor;
 mod tensor_type;
 mod text;
+mod usage;
 mod value;
 
 pub use access::Element;
@@ -43,4 +44,5 @@ pub use parser::ValueParser;
 pub use scalar::{Scalar, ScalarType};
 pub use tensor::Tensor;
 pub use tensor_type::TensorType;
+pub use usage::Access;
 pub use value::{Value, ValueHint};

@@ -172,10 +172,7 @@ impl RawFile {
 
 /// All of an archive's arrays, or the one called `member`.
 fn select(arrays: Vec<(String, Tensor)>, member: Option<&str>) -> Result<VecDeque<Tensor>, Error> {
-    let names: Vec<String> = arrays
-        .iter()
-        .map(|(name, _)| quoted(name))
-        .collect();
+    let names: Vec<String> = arrays.iter().map(|(name, _)| quoted(name)).collect();
     let selected: VecDeque<Tensor> = (arrays.into_iter())
         .filter(|(name, _)| member.is_none_or(|member| member == name))
         .map(|(_, tensor)| tensor)

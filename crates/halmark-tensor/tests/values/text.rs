@@ -196,7 +196,10 @@ fn random_values_never_change() {
     let Value::Tensor(second) = &values.unwrap()[1] else {
         panic!("the value is no tensor");
     };
-    assert_eq!(second.to_vec::<u64>().unwrap(), [10646091845267208524, 1933520298245837079]);
+    assert_eq!(
+        second.to_vec::<u64>().unwrap(),
+        [10646091845267208524, 1933520298245837079]
+    );
 }
 
 #[test]

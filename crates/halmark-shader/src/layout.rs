@@ -1,0 +1,193 @@
+//! How a WGSL type lies in memory, and which buffers fit it.
+
+use crate::number::Scalar;
+use halmark_tensor::TensorType;
+use naga::{ArraySize, Handle, Module, Type, TypeInner};
+use std::collections::HashMap;
+use std::sync::Arc;
+
+/// How a type that a buffer can hold lies in memory.
+#[derive(Debug)]
+pub struct Layout {
+    /// The type as WGSL writes it.
+    pub name: String,
+    /// The size in bytes, counting one element of a runtime-sized array.
+    pub size: u64,
+    /// What it is made of.
+    pub shape: Shape,
+    /// The type of every scalar within, if they agree.
+    scalar: Option<Scalar>,
+}
+
+/// The parts of a [`Layout`].
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Shape {
+    /// A scalar or an atomic.
+    Scalar(Scalar),
+    /// A vector, a matrix's columns or an array.
+    Sequence {
+        /// Each element.
+        element: Arc<Layout>,
+        /// How many there are, unless it is a runtime-sized array.
+        count: Option<u32>,
+        /// The bytes from one element to the next.
+        stride: u32,
+    },
+    /// A struct.
+    Struct(Vec<Field>),
+}
+
+/// A member of a struct.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Field {
+    /// The name.
+    pub name: String,
+    /// The bytes before it in the struct.
+    pub offset: u32,
+    /// Its type.
+    pub layout: Arc<Layout>,
+}
+
+/// The layout of every type that a buffer can hold.
+pub(crate) type Layouts = HashMap<Handle<Type>, Arc<Layout>>;
+
+pub(crate) fn layouts(module: &Module) -> Layouts {
+    let mut known = HashMap::new();
+    // A type comes after its parts.
+    for (handle, ty) in module.types.iter() {
+        if let Some(layout) = Layout::new(ty, &known) {
+            known.insert(handle, Arc::new(layout));
+        }
+    }
+    known
+}
+
+impl Layout {
+    fn new(ty: &Type, known: &Layouts) -> Option<Self> {
+        Some(match ty.inner {
+            TypeInner::Scalar(scalar) => Self::scalar(scalar),
+            TypeInner::Atomic(scalar) => Self {
+                name: format!("atomic<{}>", Scalar(scalar)),
+                ..Self::scalar(scalar)
+            },
+            TypeInner::Vector { size, scalar } => Self::vector(size as u32, scalar),
+            TypeInner::Matrix {
+                columns,
+                rows,
+                scalar,
+            } => {
+                let (columns, rows) = (columns as u32, rows as u32);
+                let name = format!("mat{columns}x{rows}<{}>", Scalar(scalar));
+                let stride = rows.next_power_of_two() * u32::from(scalar.width);
+                let column = Arc::new(Self::vector(rows, scalar));
+                Self::sequence(name, column, Some(columns), stride)
+            }
+            TypeInner::Array { base, size, stride } => {
+                let element = known.get(&base)?.clone();
+                let (name, count) = match size {
+                    ArraySize::Constant(count) => (
+                        format!("array<{}, {count}>", element.name),
+                        Some(count.get()),
+                    ),
+                    ArraySize::Dynamic => (format!("array<{}>", element.name), None),
+                    ArraySize::Pending(_) => return None,
+                };
+                Self::sequence(name, element, count, stride)
+            }
+            TypeInner::Struct { ref members, span } => {
+                let field = |member: &naga::StructMember| {
+                    Some(Field {
+                        name: member.name.clone()?,
+                        offset: member.offset,
+                        layout: known.get(&member.ty)?.clone(),
+                    })
+                };
+                let fields = members.iter().map(field).collect::<Option<Vec<_>>>()?;
+                let scalar = fields.first()?.layout.scalar;
+                Self {
+                    name: ty.name.clone()?,
+                    size: span.into(),
+                    scalar: scalar.filter(|_| fields.iter().all(|f| f.layout.scalar == scalar)),
+                    shape: Shape::Struct(fields),
+                }
+            }
+            _ => return None,
+        })
+    }
+
+    fn scalar(scalar: naga::Scalar) -> Self {
+        Self {
+            name: Scalar(scalar).to_string(),
+            size: scalar.width.into(),
+            shape: Shape::Scalar(Scalar(scalar)),
+            scalar: Some(Scalar(scalar)),
+        }
+    }
+
+    fn vector(count: u32, scalar: naga::Scalar) -> Self {
+        let name = format!("vec{count}<{}>", Scalar(scalar));
+        let element = Arc::new(Self::scalar(scalar));
+        Self::sequence(name, element, Some(count), scalar.width.into())
+    }
+
+    fn sequence(name: String, element: Arc<Self>, count: Option<u32>, stride: u32) -> Self {
+        Self {
+            name,
+            size: u64::from(count.unwrap_or(1)) * u64::from(stride),
+            scalar: element.scalar,
+            shape: Shape::Sequence {
+                element,
+                count,
+                stride,
+            },
+        }
+    }
+
+    /// The offset and stride of the runtime-sized array that ends the type.
+    fn tail(&self) -> Option<(u64, u64)> {
+        match &self.shape {
+            Shape::Sequence {
+                count: None,
+                stride,
+                ..
+            } => Some((0, (*stride).into())),
+            Shape::Struct(fields) => {
+                let last = fields.last()?;
+                let (_, stride) = last.layout.tail()?;
+                Some((last.offset.into(), stride))
+            }
+            _ => None,
+        }
+    }
+
+    /// Says what the type needs, if a buffer of `length` bytes does not fit it.
+    pub fn check_fit(&self, length: u64) -> Result<(), String> {
+        let name = &self.name;
+        match self.tail() {
+            _ if length < self.size => Err(format!("{name} needs at least {}", self.size)),
+            Some((0, stride)) if !length.is_multiple_of(stride) => {
+                Err(format!("{name} needs a multiple of {stride}"))
+            }
+            // The struct's own size may end in padding.
+            Some((offset, stride))
+                if length != self.size && !(length - offset).is_multiple_of(stride) =>
+            {
+                Err(format!("{name} needs {offset} plus a multiple of {stride}"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The flat tensor type that fills it, padding included.
+    pub(crate) fn tensor_type(&self) -> Option<TensorType> {
+        let scalar = self.scalar?;
+        let dims = match self.shape {
+            Shape::Scalar(_) => Vec::new(),
+            _ if self.tail().is_some() => vec![None],
+            _ => vec![usize::try_from(self.size / u64::from(scalar.0.width)).ok()],
+        };
+        Some(TensorType::new(scalar.to_string().parse().ok()?, dims))
+    }
+}
