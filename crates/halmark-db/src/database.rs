@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::columns::{IN_MODEL_MEAN, ISOLATED};
-use crate::origin::OriginFile;
+use crate::origin_file::OriginFile;
 use crate::store::View;
 use crate::update::{self, signature};
 use crate::{

@@ -44,11 +44,12 @@ impl Error {
         self.kind
     }
 
+    /// An error of one line, whatever the names in `message` hold.
     #[cold]
-    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+    pub(crate) fn new(kind: ErrorKind, message: impl AsRef<str>) -> Self {
         Self {
             kind,
-            message: message.into().into(),
+            message: halmark_text::inert(message.as_ref()).into(),
             source: None,
         }
     }
@@ -86,22 +87,4 @@ impl Error {
     pub(crate) fn with_kind(self, kind: ErrorKind) -> Self {
         Self { kind, ..self }
     }
-}
-
-/// A file's text as a message shows it: short, on one line and in backquotes.
-pub(crate) fn excerpt(text: &str) -> String {
-    const MAX_CHARACTERS: usize = 80;
-    let mut shown = String::from("`");
-    for (index, character) in text.chars().enumerate() {
-        if index == MAX_CHARACTERS {
-            shown.push('…');
-            break;
-        }
-        if character.is_control() {
-            shown.extend(character.escape_default());
-        } else {
-            shown.push(character);
-        }
-    }
-    shown + "`"
 }

@@ -1,24 +1,12 @@
-//! Keeps text from a profile as text in a terminal, a Markdown page and a spreadsheet.
+//! Keeps text from a profile as text in a Markdown page and a spreadsheet.
 
 use std::borrow::Cow;
 
-/// What a spreadsheet takes for the start of a formula.
-const FORMULA_STARTS: [char; 6] = ['=', '+', '-', '@', '\t', '\r'];
-
-/// `text` on one line, with nothing that a terminal would obey.
-pub(crate) fn one_line(text: &str) -> String {
-    let visible = |character: char| match character {
-        '\t' | '\n' | '\r' | '\u{2028}' | '\u{2029}' => ' ',
-        '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => char::REPLACEMENT_CHARACTER,
-        _ if character.is_control() => char::REPLACEMENT_CHARACTER,
-        _ => character,
-    };
-    text.chars().map(visible).collect()
-}
+use halmark_text::{could_be_formula, inert_lines};
 
 /// `text` for a table cell or list item. Shapes and operator names come through unchanged.
 pub(crate) fn markdown(text: &str) -> String {
-    let text = one_line(text);
+    let text = inert_lines(text, " ");
     let mut escaped = String::with_capacity(text.len());
     let mut previous = ' ';
     for character in text.chars() {
@@ -49,10 +37,6 @@ pub(crate) fn unguard_formula(cell: &str) -> &str {
     guarded.filter(|it| could_be_formula(it)).unwrap_or(cell)
 }
 
-fn could_be_formula(cell: &str) -> bool {
-    cell.trim_start_matches(' ').starts_with(FORMULA_STARTS)
-}
-
 /// Such as `-1,4;4`, a shape with a dynamic size.
 fn is_list_of_integers(cell: &str) -> bool {
     cell.split([',', ';']).all(|size| {
@@ -72,7 +56,7 @@ mod tests {
             (r#""4,8;8" -> "4,8""#, r#""4,8;8" -> "4,8""#),
             ("split_qkv_kernel", "split_qkv_kernel"),
             ("a|b\\|c", r"a\|b\\\|c"),
-            ("one\r\ntwo\u{1b}[2J", "one  two\u{fffd}[2J"),
+            ("one\r\ntwo\u{1b}[2J", r"one two\\u{1b}[2J"),
             ("<img src=x>&lt;", "&lt;img src=x>&amp;lt;"),
             ("![a](b) `c` *d* _e_", r"![a]\(b) \`c\` \*d\* \_e_"),
         ] {

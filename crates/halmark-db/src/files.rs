@@ -5,11 +5,17 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use crate::error::excerpt;
-use crate::operator::{REPLAYABLE_OPERATORS, operator_name};
+use halmark_text::quoted;
+
+use crate::operator::{REPLAYABLE_OPERATORS, operator_name, operator_of};
 use crate::store::{View, is_plain_directory};
 use crate::table::{Content, Table};
-use crate::{Error, ErrorKind, Measurement, Result, origin, report};
+use crate::{Error, ErrorKind, Measurement, Result};
+
+/// The file that says which device the times belong to.
+pub(crate) const ORIGIN_FILE: &str = "halmark-db.json";
+/// The folder of the updates' reports.
+pub(crate) const REPORTS: &str = "reports";
 
 /// A CSV file that is named like an operator. It may still prove to be no operator's table.
 #[derive(Clone, Debug)]
@@ -90,8 +96,8 @@ impl View {
             let is_exact = known.contains(&**text);
             let name = if is_exact { text } else { operator_name(text) };
             if !known.contains(name) && self.operator_files(&[name])?.is_empty() {
-                let known = crate::escape::one_line(&Vec::from_iter(known).join(", "));
-                let message = format!("unknown operator {}; choose from {known}", excerpt(text));
+                let known = Vec::from_iter(known).join(", ");
+                let message = format!("unknown operator {}; choose from {known}", quoted(text));
                 return Err(Error::new(ErrorKind::UnknownOperator, message));
             }
             operators.insert(name);
@@ -125,29 +131,20 @@ impl View {
     }
 }
 
-/// Hidden files, spreadsheets' lock files and profiles belong to no operator.
-pub(crate) fn operator_of(path: &Path) -> Option<&str> {
-    let stem = path.file_stem()?.to_str()?;
-    let others = [".", "~$", "op_summary", "kernel_details"];
-    let is_other = others.iter().any(|prefix| stem.starts_with(prefix));
-    (path.extension()?.eq_ignore_ascii_case("csv") && !is_other).then_some(stem)
-}
-
 /// Whether a file that is no table is surely not an operator's either, nor a pointer to one.
 fn is_unrelated(path: &Path) -> bool {
     let mut head = Vec::new();
     let read = File::open(path).and_then(|file| file.take(1 << 20).read_to_end(&mut head));
-    // Letters alone read the same in UTF-8, UTF-16 and GBK.
-    head.retain(u8::is_ascii_alphabetic);
-    let letters = String::from_utf8_lossy(&head).to_ascii_lowercase();
+    let mut letters = halmark_text::decode_lossy(&head).to_ascii_lowercase();
+    letters.retain(|character| character.is_ascii_alphabetic());
     read.is_ok() && !letters.contains("inputshapes") && !letters.starts_with("versionhttps")
 }
 
 fn may_hold_operator_files(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     is_plain_directory(path)
-        && name != report::DIRECTORY
+        && name != REPORTS
         && !name.starts_with('.')
         && !name.starts_with("msprof_run_")
-        && !path.join(origin::FILE).exists()
+        && !path.join(ORIGIN_FILE).exists()
 }

@@ -37,6 +37,7 @@ mod measurement;
 mod operator;
 mod options;
 mod origin;
+mod origin_file;
 mod profile;
 mod query;
 mod report;

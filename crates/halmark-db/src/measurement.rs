@@ -42,6 +42,18 @@ impl Operands {
         }
     }
 
+    /// The key cells of a row with no EP size and no kernel.
+    pub(crate) fn key_cells(&self) -> KeyCells<'_> {
+        KeyCells {
+            input_shapes: &self.input_shapes,
+            input_types: &self.input_types,
+            input_formats: &self.input_formats,
+            output_shapes: &self.output_shapes,
+            output_types: &self.output_types,
+            ..KeyCells::default()
+        }
+    }
+
     /// The cells of the first eight columns.
     pub(crate) fn cells(&self) -> [&str; 8] {
         [
@@ -164,7 +176,7 @@ impl Measurement {
         KeyCells {
             ep_size: &self.ep_size,
             kernel_id: self.kernel.as_ref().map_or("", |kernel| &kernel.id),
-            ..KeyCells::of(&self.operands)
+            ..self.operands.key_cells()
         }
     }
 

@@ -1,5 +1,7 @@
 //! Operators' names.
 
+use std::path::Path;
+
 /// The operators that msmodeling has a replay script for, in code-point order.
 pub const REPLAYABLE_OPERATORS: &[&str] = &[
     "Add",
@@ -55,6 +57,14 @@ pub fn operator_name(text: &str) -> &str {
     stems.find_map(|it| text.strip_suffix(it)).unwrap_or(text)
 }
 
+/// Hidden files, spreadsheets' lock files and profiles belong to no operator.
+pub(crate) fn operator_of(path: &Path) -> Option<&str> {
+    let stem = path.file_stem()?.to_str()?;
+    let others = [".", "~$", "op_summary", "kernel_details"];
+    let is_other = others.iter().any(|prefix| stem.starts_with(prefix));
+    (path.extension()?.eq_ignore_ascii_case("csv") && !is_other).then_some(stem)
+}
+
 /// Whether `<name>.csv` is a plain, visible file in the folder on every system.
 pub(crate) fn is_file_name(name: &str) -> bool {
     let is_forbidden = |it: char| it.is_control() || r#"/\:*?"<>|"#.contains(it);
@@ -63,7 +73,7 @@ pub(crate) fn is_file_name(name: &str) -> bool {
         && !name.starts_with('-')
         && !name.contains(is_forbidden)
         && !is_windows_device(name)
-        && crate::files::operator_of(format!("{name}.csv").as_ref()) == Some(name)
+        && operator_of(format!("{name}.csv").as_ref()) == Some(name)
 }
 
 fn is_windows_device(name: &str) -> bool {

@@ -8,6 +8,11 @@ pub fn decode(bytes: &[u8]) -> Option<Cow<'_, str>> {
     (!is_damaged && !text.contains('\0')).then_some(text)
 }
 
+/// As [`decode`], for text that is only searched: whatever is damaged becomes U+FFFD.
+pub fn decode_lossy(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -25,5 +30,6 @@ mod tests {
         for bytes in [&b"a\xe9"[..], b"a\0b\0", b"\xff\xfea"] {
             assert_eq!(decode(bytes), None);
         }
+        assert_eq!(decode_lossy(b"\xff\xfea\0b"), "a\u{fffd}");
     }
 }

@@ -14,9 +14,11 @@
 mod decode;
 mod escape;
 mod figure;
+mod stream;
 mod table;
 
-pub use decode::decode;
+pub use decode::{decode, decode_lossy};
 pub use escape::{could_be_formula, inert, inert_json, inert_lines, quoted};
 pub use figure::{duration, duration_unit, hex, rate, three_digits};
+pub use stream::TextStream;
 pub use table::{markdown_table, table};

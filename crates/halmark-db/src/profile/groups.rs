@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use halmark_text::quoted;
+
 use super::rows::{Batch, Sample};
 use super::{Context, ProfileOptions};
 use crate::columns::COUNTERS;
-use crate::error::excerpt;
 use crate::signature::{self, EXPERT_PARALLEL, Signature};
 use crate::{InModelTime, Measurement, Operands};
 
@@ -101,9 +102,9 @@ impl Groups {
         let mixed = self.mixed.iter().map(|(operator, [first, other])| {
             format!(
                 "{} rows with different operands share a signature, and so one time: {} and {}",
-                excerpt(operator),
-                excerpt(first),
-                excerpt(other)
+                quoted(operator),
+                quoted(first),
+                quoted(other)
             )
         });
         mixed.collect()

@@ -93,7 +93,7 @@ impl Profile {
         };
         let files = files::find(paths, context)?;
         let mut groups = Groups::new(context, options);
-        // Parsing keeps a core busy while grouping waits on memory, so they run side by side.
+        // Grouping waits on memory, so it runs beside the reading of numbers.
         let omissions = thread::scope(|scope| {
             let (sender, batches) = mpsc::sync_channel(BATCHES_IN_FLIGHT);
             let groups = &mut groups;

@@ -5,7 +5,8 @@ mod pattern;
 #[cfg(test)]
 mod tests;
 
-use crate::error::excerpt;
+use halmark_text::quoted;
+
 use crate::sheet::{self, Opened};
 use crate::signature::MATMULS;
 use crate::{Database, Error, ErrorKind, Result, operator_name};
@@ -148,10 +149,10 @@ impl Database {
                     strsim::osa_distance(&wanted, &name),
                 )
             });
-            let nearest = Vec::from_iter(names.into_iter().take(NEAREST).map(excerpt));
+            let nearest = Vec::from_iter(names.into_iter().take(NEAREST).map(quoted));
             format!("the nearest names are {}", nearest.join(", "))
         };
-        let (folder, operator) = (self.path().display(), excerpt(operator));
+        let (folder, operator) = (self.path().display(), quoted(operator));
         let message = format!("{folder} has no table for the operator {operator}; {advice}");
         Error::new(ErrorKind::UnknownOperator, message)
     }

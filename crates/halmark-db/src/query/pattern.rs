@@ -1,7 +1,8 @@
 //! Whether a row answers a query, and otherwise how far it is from doing so.
 
+use halmark_text::quoted;
+
 use super::{Entry, Query};
-use crate::error::excerpt;
 use crate::signature::{self, EXPERT_PARALLEL, INDEX, KeyCells, MATMULS, Signature};
 use crate::{Error, ErrorKind, Result};
 
@@ -59,7 +60,7 @@ impl<'a> Pattern<'a> {
 
     /// Nothing, if the row matches.
     pub(super) fn distance(&self, entry: &Entry) -> Option<Distance> {
-        let cells = KeyCells::of(&entry.operands);
+        let cells = entry.operands.key_cells();
         let row = Signature::new(self.operator, cells);
         let mut distance = Distance {
             other_parts: self.other_parts_that_differ(entry, &row),
@@ -88,7 +89,7 @@ impl<'a> Pattern<'a> {
             _ => own.to_owned(),
         };
         // The row's own shapes decide which operands' types and formats count.
-        let cells = KeyCells::of(&entry.operands);
+        let cells = entry.operands.key_cells();
         let asked = KeyCells {
             input_types: &list(&query.input_types, cells.input_types),
             input_formats: &list(&query.input_formats, cells.input_formats),
@@ -141,7 +142,7 @@ fn parse(text: &str) -> Result<Box<str>> {
     let message = format!(
         "{} is not a list of shapes; write whole sizes, with `;` between operands, as in \
          `64,16;32,16` or `64x16;32x16`",
-        excerpt(text)
+        quoted(text)
     );
     Err(Error::new(ErrorKind::InvalidInput, message))
 }

@@ -152,24 +152,10 @@ fn left_out(operators: &[LeftOut]) -> String {
 }
 
 fn table<const N: usize>(header: [&str; N], rows: impl Iterator<Item = [String; N]>) -> String {
-    let rows = Vec::from_iter(rows.map(|row| row.map(|cell| escaped(&cell))));
-    if rows.is_empty() {
-        return "_None_\n".to_owned();
+    let mut table = vec![header.map(str::to_owned)];
+    table.extend(rows.map(|row| row.map(|cell| escaped(&cell))));
+    match table.len() {
+        1 => "_None_\n".to_owned(),
+        _ => halmark_text::markdown_table(&table, &[]),
     }
-    let header = header.map(str::to_owned);
-    let widths: [usize; N] = std::array::from_fn(|column| {
-        let cells = rows.iter().chain([&header]).map(|row| &row[column]);
-        cells.map(|cell| cell.chars().count()).max().unwrap_or(0)
-    });
-    let rule = widths.map(|width| "-".repeat(width));
-    let mut text = String::new();
-    for row in [&header, &rule].into_iter().chain(&rows) {
-        for (cell, width) in row.iter().zip(widths) {
-            // A format's own padding panics beyond 65,535 characters.
-            let padding = " ".repeat(width - cell.chars().count());
-            text += &format!("| {cell}{padding} ");
-        }
-        text += "|\n";
-    }
-    text
 }

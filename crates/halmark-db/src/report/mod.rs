@@ -5,13 +5,13 @@ mod markdown;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use crate::escape::{guard_formula, one_line};
-use crate::files::OperatorFile;
+use halmark_text::inert;
+
+use crate::escape::guard_formula;
+use crate::files::{OperatorFile, REPORTS};
 use crate::store::Transaction;
 use crate::table::{csv_writer, number};
 use crate::{Result, RunStatus, UpdateOptions};
-
-pub(crate) const DIRECTORY: &str = "reports";
 
 /// The ratios of isolated to in-model time between which a row is no hotspot.
 const USUAL_RATIOS: std::ops::RangeInclusive<f64> = 0.8..=1.2;
@@ -192,7 +192,7 @@ impl Findings {
         let hotspots = self.hotspots();
         let mut report = self.report(&hotspots);
         let stamp = chrono::Local::now().format("%Y%m%d_%H%M%S").to_string();
-        let [page, list] = free_paths(&folder.join(DIRECTORY), &stamp);
+        let [page, list] = free_paths(&folder.join(REPORTS), &stamp);
         let notes = markdown::notes(&report.warnings);
         let list_name = list.file_name().unwrap_or_default().display();
         let text = format!(
@@ -217,7 +217,7 @@ impl Findings {
             hotspots: hotspots.len(),
         };
         Report {
-            warnings: self.warnings.iter().map(|it| one_line(it)).collect(),
+            warnings: self.warnings.iter().map(|it| inert(it)).collect(),
             markdown: markdown::page(self, totals, hotspots),
             saved: Vec::new(),
             totals,
@@ -270,16 +270,17 @@ fn write_hotspots(file: &mut dyn Write, hotspots: &[Hotspot]) -> io::Result<()> 
         "MB/Profile",
         "Shape",
     ])?;
+    let shown = |text: &str| guard_formula(&inert(text)).into_owned();
     for Hotspot { file, gap, label } in hotspots {
         let [isolated, in_model, difference] = gap.cells();
         writer.write_record([
-            &*guard_formula(&file.operator),
-            &guard_formula(&file.name),
+            &shown(&file.operator),
+            &shown(&file.name),
             &isolated,
             &in_model,
             &difference,
             &format!("{:.6}", gap.ratio()),
-            &guard_formula(label),
+            &shown(label),
         ])?;
     }
     writer.flush()

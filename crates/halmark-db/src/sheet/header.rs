@@ -2,9 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::record::{Record, is_blank, lines};
+use halmark_text::quoted;
+
+use super::record::{Block, RecordReader, is_blank};
 use crate::columns::{self, INPUT_SHAPES};
-use crate::error::excerpt;
 
 const DELIMITERS: [u8; 4] = *b",;\t|";
 const MAX_TITLES: usize = 100;
@@ -26,7 +27,7 @@ impl Header {
     pub(super) fn find(head: &str) -> Option<Self> {
         let mut best: Option<Self> = None;
         let mut titles = Vec::new();
-        let mut record = Record::default();
+        let mut readers = DELIMITERS.map(|delimiter| RecordReader::new(delimiter, 0));
         let mut next_offset = 0;
         for (line, text) in (1..).zip(lines(head)) {
             let offset = next_offset;
@@ -34,12 +35,12 @@ impl Header {
             if holds_no_text(text) || is_delimiter_hint(text) {
                 continue;
             }
-            for delimiter in DELIMITERS {
-                let rest = &head[offset..];
-                if record.split(rest, delimiter, true).is_err() {
+            for (delimiter, reader) in DELIMITERS.into_iter().zip(&mut readers) {
+                let mut block = Block::default();
+                if reader.read(&mut &head[offset..], true, &mut block) != Ok(true) {
                     continue;
                 }
-                let cells = Vec::from_iter(record.cells(rest).map(str::to_owned));
+                let cells = Vec::from_iter(block.record(0).cells().map(str::to_owned));
                 let header = Self {
                     known_cells: cells.iter().filter_map(|cell| columns::known(cell)).count(),
                     cells,
@@ -97,7 +98,7 @@ pub(super) fn check(names: &[String]) -> Result<(), String> {
     let mut seen = HashSet::new();
     for name in names.iter().filter(|name| !is_blank(name)) {
         if !seen.insert(name.trim()) {
-            let name = excerpt(name);
+            let name = quoted(name);
             return Err(format!(
                 "two columns are named {name}; remove or rename one"
             ));
@@ -107,12 +108,26 @@ pub(super) fn check(names: &[String]) -> Result<(), String> {
         {
             return Err(format!(
                 "the column {} is not in microseconds; convert its values and name it `{}`",
-                excerpt(name),
+                quoted(name),
                 known.name
             ));
         }
     }
     Ok(())
+}
+
+/// The lines of `text`, each with its end.
+fn lines(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let length = match text.find(['\r', '\n']) {
+            Some(end) if text[end..].starts_with("\r\n") => end + 2,
+            Some(end) => end + 1,
+            None => text.len(),
+        };
+        let line;
+        (line, text) = text.split_at(length);
+        (length > 0).then_some(line)
+    })
 }
 
 fn holds_no_text(line: &str) -> bool {

@@ -1,7 +1,7 @@
 //! The one reader of CSV, for profiles and operator files alike, as people save them.
 //!
-//! It streams, and holds at most one record of 4 MiB and 16,384 columns. What could be read in two
-//! ways is an error.
+//! It streams, and a record may have 4 MiB and 16,384 columns. What could be read in two ways is
+//! an error.
 
 mod header;
 mod number;
@@ -9,20 +9,21 @@ mod record;
 mod stream;
 #[cfg(test)]
 mod tests;
-mod text;
 
 use std::borrow::Cow;
 use std::cell::Cell;
 use std::fs::File;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::Receiver;
 
-use crate::error::excerpt;
+use halmark_text::quoted;
+
 use crate::{Error, Result, columns, signature};
 use header::Header;
 use number::Style;
-use record::is_blank;
-use stream::Records;
+use record::{Record, RecordReader, is_blank, is_invisible};
+use stream::{Portion, Text};
 
 /// What a file turns out to be.
 pub(crate) enum Opened {
@@ -49,37 +50,39 @@ pub(crate) fn open(path: &Path) -> Result<Opened> {
 }
 
 /// Reads as far as the header. `path` is for messages.
-pub(crate) fn read(source: impl Read + 'static, path: &Path) -> Result<Opened> {
-    let records = Records::new(Box::new(source), path)?;
-    let head = &records.buffer;
+pub(crate) fn read(source: impl Read + Send + 'static, path: &Path) -> Result<Opened> {
+    let mut text = Text::new(source, path)?;
+    let head = &text.buffer;
     if head.trim_start().starts_with("version https://git-lfs") {
         let message = "this is a Git LFS pointer, not the table itself; run `git lfs pull`";
         return Err(Error::in_file(path, message));
     }
-    match Header::find(head) {
+    let columns = match Header::find(head) {
         Some(header) if header.has_shapes() => {
-            Sheet::new(records, header).map(|sheet| Opened::Table(Box::new(sheet)))
+            return Ok(Opened::Table(Box::new(Sheet::new(text, header, path)?)));
         }
-        _ if header::is_hidden_in(head) => Err(Error::in_file(
-            path,
-            "the header cannot be split into columns; put it first, with commas, semicolons or \
-             tabs between its names, and close its quotes",
-        )),
-        // The header may lie beyond the fault.
-        _ if records.source.fault.is_some() => Err(records.text_fault()),
-        Some(header) => Ok(Opened::NoShapes {
-            columns: header::names(header.cells.iter().map(String::as_str)),
-        }),
-        None if records.source.has_ended() && is_blank(head) => Ok(Opened::Empty),
-        None => Ok(Opened::NoShapes {
-            columns: Vec::new(),
-        }),
-    }
+        _ if header::is_hidden_in(head) => {
+            let message = "the header cannot be split into columns; put it first, with commas, \
+                           semicolons or tabs between its names, and close its quotes";
+            return Err(Error::in_file(path, message));
+        }
+        Some(header) => header::names(header.cells.iter().map(String::as_str)),
+        None if text.is_all && is_blank(head) => return Ok(Opened::Empty),
+        None => Vec::new(),
+    };
+    // The header may lie beyond a fault.
+    text.check(1)?;
+    Ok(Opened::NoShapes { columns })
 }
 
 /// A table with an `Input Shapes` column.
 pub(crate) struct Sheet {
-    records: Records,
+    path: PathBuf,
+    portions: Receiver<Portion>,
+    portion: Portion,
+    /// The index of the next record in `portion`.
+    next: usize,
+    delimiter: u8,
     names: Vec<String>,
     holds_numbers: Vec<bool>,
     shapes_column: usize,
@@ -88,21 +91,36 @@ pub(crate) struct Sheet {
 }
 
 impl Sheet {
-    fn new(mut records: Records, header: Header) -> Result<Self> {
-        records.delimiter = header.delimiter;
-        records.start = header.offset;
-        records.line = header.line;
-        records.advance()?;
-        let names = header::names(records.record.cells(records.text()));
-        header::check(&names).map_err(|message| records.error(message))?;
+    fn new(mut text: Text, header: Header, path: &Path) -> Result<Self> {
+        text.buffer.drain(..header.offset);
+        let portions = text.split(RecordReader::new(header.delimiter, header.line))?;
+        let mut portion = Portion::receive(&portions);
+        if portion.block.len() == 0 {
+            portion.take_has_more()?;
+        }
+        let names = header::names(portion.block.record(0).cells());
+        header::check(&names).map_err(|message| Error::at_line(path, header.line, message))?;
         let is_numeric = |name: &String| columns::known(name).is_some_and(|it| it.holds_numbers);
         let holds_numbers = Vec::from_iter(names.iter().map(is_numeric));
         let shapes_column = names.iter().position(|name| name == columns::INPUT_SHAPES);
+        let mut style = Style::default();
+        for index in 1..portion.block.len() {
+            let cells = portion.block.record(index).cells().zip(&holds_numbers);
+            (cells.filter(|(_, is_number)| **is_number)).for_each(|it| style.learn_from(it.0));
+        }
+        // Semicolons are the sign of a place that writes decimal commas.
+        if header.delimiter != b';' {
+            style.presume_point();
+        }
         Ok(Self {
-            style: Cell::new(records.style_ahead(&holds_numbers)),
+            path: path.to_owned(),
+            portions,
+            portion,
+            next: 1,
+            delimiter: header.delimiter,
+            style: Cell::new(style),
             shapes_column: shapes_column.unwrap_or_default(),
             titles: header.titles,
-            records,
             names,
             holds_numbers,
         })
@@ -125,82 +143,98 @@ impl Sheet {
     /// What the rows read so far have shown.
     pub(crate) fn dialect(&self) -> Dialect {
         Dialect {
-            delimiter: self.records.delimiter,
+            delimiter: self.delimiter,
             decimal_comma: self.style.get().has_decimal_commas(),
-            encoding: self.records.source.encoding(),
+            encoding: self.portion.encoding,
         }
     }
 
     /// The next row that is neither blank nor the header again.
     pub(crate) fn next_row(&mut self) -> Result<Option<Row<'_>>> {
-        while self.records.advance()? {
-            let (record, text) = (&self.records.record, self.records.text());
-            if record.cells(text).all(is_blank) || self.is_at_header()? {
+        loop {
+            if self.next == self.portion.block.len() {
+                if !self.portion.take_has_more()? {
+                    return Ok(None);
+                }
+                (self.portion, self.next) = (Portion::receive(&self.portions), 0);
                 continue;
             }
-            let mut beyond = (self.names.len()..record.width()).map(|at| record.cell(text, at));
-            if let Some(cell) = beyond.find(|cell| !is_blank(cell)) {
-                return Err(self.records.error(format!(
-                    "the cell {} lies beyond the header's {} columns; name its column, or put \
-                     quotes around the cell that holds a {}",
-                    excerpt(cell),
-                    self.names.len(),
-                    excerpt(&char::from(self.records.delimiter).to_string())
-                )));
+            let record = self.portion.block.record(self.next);
+            self.next += 1;
+            if record.cells().all(is_blank) || self.is_header(record)? {
+                continue;
             }
-            let text = self.records.text();
-            return Ok(Some(Row { sheet: self, text }));
+            let mut beyond = (self.names.len()..record.width()).map(|at| record.cell(at));
+            if let Some(cell) = beyond.find(|cell| !is_blank(cell)) {
+                return Err(self.error(
+                    record,
+                    format!(
+                        "the cell {} lies beyond the header's {} columns; name its column, or put \
+                     quotes around the cell that holds a {}",
+                        quoted(cell),
+                        self.names.len(),
+                        quoted(&char::from(self.delimiter).to_string())
+                    ),
+                ));
+            }
+            break;
         }
-        Ok(None)
+        let record = self.portion.block.record(self.next - 1);
+        Ok(Some(Row {
+            sheet: self,
+            record,
+        }))
     }
 
-    /// Whether the record repeats the header, as in files that were joined.
-    fn is_at_header(&self) -> Result<bool> {
-        let (record, text) = (&self.records.record, self.records.text());
+    fn error(&self, record: Record<'_>, message: impl std::fmt::Display) -> Error {
+        Error::at_line(&self.path, record.line, message)
+    }
+
+    /// Whether `record` repeats the header, as in files that were joined.
+    fn is_header(&self, record: Record<'_>) -> Result<bool> {
         // This spares nearly every row the comparison of names.
-        let shapes = record.cell(text, self.shapes_column);
+        let shapes = record.cell(self.shapes_column);
         let is_data = shapes.bytes().any(|byte| byte == b',' || byte == b';')
             || signature::is_placeholder(shapes)
             || signature::unquote(shapes).parse::<u64>().is_ok();
-        if is_data || !record.cells(text).any(header::names_shapes) {
+        if is_data || !record.cells().any(header::names_shapes) {
             return Ok(false);
         }
-        let bare = |name: &String| name.trim_start_matches('\u{feff}').trim().to_lowercase();
-        let names = header::names(record.cells(text));
+        let bare = |name: &String| name.trim_matches(is_invisible).to_lowercase();
+        let names = header::names(record.cells());
         if names.iter().map(bare).eq(self.names.iter().map(bare)) {
             return Ok(true);
         }
         let message = "a second header has other columns; keep each table in a file of its own";
-        Err(self.records.error(message))
+        Err(self.error(record, message))
     }
 }
 
 pub(crate) struct Row<'a> {
     sheet: &'a Sheet,
-    text: &'a str,
+    record: Record<'a>,
 }
 
 impl<'a> Row<'a> {
     /// The line that it starts on, from 1.
     pub(crate) fn line(&self) -> u64 {
-        self.sheet.records.line
+        self.record.line
     }
 
     /// Whether it ends before the header does.
     pub(crate) fn is_short(&self) -> bool {
-        self.sheet.records.record.width() < self.sheet.names.len()
+        self.record.width() < self.sheet.names.len()
     }
 
     /// Whether the file ends in the middle of it.
     pub(crate) fn is_cut_off(&self) -> bool {
-        let text = &self.text[..self.sheet.records.record.length];
-        self.is_short() && !text.ends_with(['\r', '\n'])
+        self.is_short() && !self.record.has_line_end
     }
 
     /// A cell as it is written, which is empty past the end of a short row.
     #[inline]
     pub(crate) fn cell(&self, column: usize) -> &'a str {
-        self.sheet.records.record.cell(self.text, column)
+        self.record.cell(column)
     }
 
     /// A cell as it is written, except that a time or counter gets a decimal point and loses its
@@ -218,12 +252,12 @@ impl<'a> Row<'a> {
         self.sheet.style.set(style);
         plain.map_err(|message| {
             let message = format!("in `{}`, {message}", self.sheet.names[column]);
-            self.sheet.records.error(message)
+            self.sheet.error(self.record, message)
         })
     }
 
     /// A time or counter, if the cell holds a finite one.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn number(&self, column: usize) -> Result<Option<f64>> {
         match self.sheet.style.get().read_simple(self.cell(column)) {
             Some(number) => Ok(Some(number)),

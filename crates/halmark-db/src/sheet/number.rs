@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::error::excerpt;
+use halmark_text::quoted;
 
 /// What a file has shown of how it writes numbers.
 #[derive(Clone, Copy, Debug, Default)]
@@ -67,7 +67,9 @@ impl Style {
     }
 
     /// The value of a short run of digits with at most the file's decimal mark, as most cells are.
-    #[inline]
+    ///
+    /// A profile is mostly such cells, and `str::parse` would take about twice as long over them.
+    #[inline(always)]
     pub(super) fn read_simple(self, cell: &str) -> Option<f64> {
         // Up to 15 digits and their power of ten are exact, so the one division rounds correctly.
         const POWERS: [f64; 15] = [
@@ -98,7 +100,7 @@ impl Style {
         }
         let number = without_spacing(cell);
         let Some(marks) = marks(&number) else {
-            let cell = excerpt(cell);
+            let cell = quoted(cell);
             return Err(format!(
                 "{cell} is not a number; write it without a unit, or leave the cell empty"
             ));
@@ -118,7 +120,7 @@ impl Style {
             return Err(format!(
                 "{} leaves it unclear whether this file's decimal mark is a point or a comma; \
                  save the file with commas between cells, decimal points and no thousands marks",
-                excerpt(cell)
+                quoted(cell)
             ));
         };
         let plain = number.replace(other(decimal), "").replace(decimal, ".");

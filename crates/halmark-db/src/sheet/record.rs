@@ -1,11 +1,12 @@
-//! Splits text into cells.
+//! Records and their cells, with the checks that the CSV reader leaves out.
 //!
-//! The `csv` crate would take an unclosed quote for a long cell, with no bound on its length, and
-//! counts lines by LF alone. Each of these turns a damaged file into wrong rows or a wrong message.
+//! The reader takes an unclosed quote for a long cell, and counts lines by LF alone. Either would
+//! turn a damaged file into wrong rows or a wrong message.
 
 use std::ops::Range;
 
-pub(super) const MAX_RECORD_BYTES: usize = 4 << 20;
+use csv_core::ReadFieldResult;
+
 /// As many as a spreadsheet can have.
 pub(super) const MAX_COLUMNS: usize = 16_384;
 
@@ -15,160 +16,183 @@ pub(super) enum Fault {
     TooManyColumns,
 }
 
-/// Where a record's cells are in the text that it was split from.
+/// Records that share one buffer for their cells.
 #[derive(Default)]
-pub(super) struct Record {
-    cells: Vec<Cell>,
-    /// The cells that had doubled quotes.
-    unescaped: String,
-    /// The bytes that it takes, with its line end.
-    pub(super) length: usize,
-    /// The line ends inside it and after it.
-    pub(super) line_ends: u64,
+pub(super) struct Block {
+    text: String,
+    /// For each record, where its first cell starts in `text` and where each cell ends.
+    bounds: Vec<usize>,
+    /// Each record's part of `bounds`, its line, and whether a line end follows it.
+    places: Vec<(Range<usize>, u64, bool)>,
 }
 
-enum Cell {
-    InText(Range<usize>),
-    Unescaped(Range<usize>),
+impl Block {
+    pub(super) fn len(&self) -> usize {
+        self.places.len()
+    }
+
+    pub(super) fn record(&self, index: usize) -> Record<'_> {
+        let (bounds, line, has_line_end) = self.places[index].clone();
+        Record {
+            text: &self.text,
+            bounds: &self.bounds[bounds],
+            line,
+            has_line_end,
+        }
+    }
 }
 
-impl Record {
-    pub(super) fn width(&self) -> usize {
-        self.cells.len()
+#[derive(Clone, Copy)]
+pub(super) struct Record<'a> {
+    text: &'a str,
+    bounds: &'a [usize],
+    /// The line that it starts on, from 1.
+    pub(super) line: u64,
+    pub(super) has_line_end: bool,
+}
+
+impl<'a> Record<'a> {
+    pub(super) fn width(self) -> usize {
+        self.bounds.len() - 1
     }
 
     /// A cell, which is empty past the record's end.
     #[inline]
-    pub(super) fn cell<'a>(&'a self, text: &'a str, index: usize) -> &'a str {
-        match self.cells.get(index) {
-            Some(Cell::InText(range)) => &text[range.clone()],
-            Some(Cell::Unescaped(range)) => &self.unescaped[range.clone()],
-            None => "",
+    pub(super) fn cell(self, index: usize) -> &'a str {
+        let end = self.bounds.get(index + 1);
+        end.map_or("", |&end| &self.text[self.bounds[index]..end])
+    }
+
+    pub(super) fn cells(self) -> impl Iterator<Item = &'a str> {
+        (0..self.width()).map(move |index| self.cell(index))
+    }
+}
+
+pub(super) struct RecordReader {
+    reader: csv_core::Reader,
+    delimiter: u8,
+    cells: Vec<u8>,
+    ends: Vec<usize>,
+    /// The line on which the text that is read next starts.
+    pub(super) line: u64,
+}
+
+impl RecordReader {
+    pub(super) fn new(delimiter: u8, line: u64) -> Self {
+        Self {
+            reader: csv_core::ReaderBuilder::new().delimiter(delimiter).build(),
+            delimiter,
+            cells: Vec::new(),
+            ends: vec![0; MAX_COLUMNS],
+            line,
         }
     }
 
-    pub(super) fn cells<'a>(&'a self, text: &'a str) -> impl Iterator<Item = &'a str> {
-        (0..self.width()).map(move |index| self.cell(text, index))
-    }
+    /// Moves the first record of `text` into `block`, unless there is none or only more text can
+    /// tell its end. After a fault, `line` is the record's.
+    pub(super) fn read(
+        &mut self,
+        text: &mut &str,
+        is_all: bool,
+        block: &mut Block,
+    ) -> Result<bool, Fault> {
+        // A last CR stays, since its LF may be yet to come.
+        let mut rest = text.trim_start_matches(['\r', '\n']);
+        if rest.is_empty() && text.ends_with('\r') {
+            rest = "\r";
+        }
+        self.line += line_ends(&text.as_bytes()[..text.len() - rest.len()]);
+        *text = rest;
+        if matches!(rest, "" | "\r") {
+            return Ok(false);
+        }
+        self.cells.resize(self.cells.len().max(rest.len() + 1), 0);
 
-    /// Splits the record that `text` starts with. Returns false if only more text can tell its end.
-    pub(super) fn split(&mut self, text: &str, delimiter: u8, is_all: bool) -> Result<bool, Fault> {
-        self.cells.clear();
-        self.unescaped.clear();
-        self.line_ends = 0;
-        let bytes = text.as_bytes();
-        let ends_cell = |byte: u8| byte == delimiter || byte == b'\n' || byte == b'\r';
-        let after_spaces = |at: usize| at + bytes[at..].iter().take_while(|&&b| b == b' ').count();
-        let mut at = 0;
-        loop {
-            if self.cells.len() == MAX_COLUMNS {
+        let (bytes, first) = (rest.as_bytes(), block.bounds.len());
+        let (mut at, mut filled, mut inner_lines) = (0, 0, 0);
+        block.bounds.push(block.text.len());
+        let has_line_end = loop {
+            let (read, length) = self.read_unquoted(&bytes[at..], filled, block);
+            (at, filled) = (at + read, filled + length);
+            if block.bounds.len() - first > MAX_COLUMNS {
                 return Err(Fault::TooManyColumns);
             }
-            let opening = after_spaces(at);
-            if bytes.get(opening) == Some(&b'"') {
-                let Some(length) = self.push_quoted(text, opening + 1) else {
-                    return if is_all {
-                        Err(Fault::UnclosedQuote)
-                    } else {
-                        Ok(false)
-                    };
-                };
-                at = after_spaces(opening + length + 2);
-                if bytes.get(at).is_some_and(|&byte| !ends_cell(byte)) {
-                    return Err(Fault::UnclosedQuote);
-                }
-            } else {
-                let start = at;
-                at = end_of_cell(bytes, at, delimiter);
-                self.cells.push(Cell::InText(start..at));
+            let padding = bytes[at..].iter().take_while(|&&byte| byte == b' ').count();
+            let is_quoted = bytes.get(at + padding) == Some(&b'"');
+            if is_quoted {
+                at += padding;
             }
-            let line_end = match bytes[at..] {
-                [byte, ..] if byte == delimiter => {
-                    at += 1;
-                    continue;
-                }
-                [] | [b'\r'] if !is_all => return Ok(false),
-                [] => 0,
-                [b'\r', b'\n', ..] => 2,
-                _ => 1,
-            };
-            self.length = at + line_end;
-            self.line_ends += u64::from(line_end > 0);
-            return Ok(true);
-        }
-    }
-
-    /// Adds the cell that runs from `start` to a closing quote, and returns its length in `text`.
-    fn push_quoted(&mut self, text: &str, start: usize) -> Option<usize> {
-        let bytes = text.as_bytes();
-        let unescaped_start = self.unescaped.len();
-        let (mut piece, mut at) = (start, start);
-        loop {
-            match *bytes.get(at)? {
-                b'"' if bytes.get(at + 1) == Some(&b'"') => {
-                    self.unescaped.push_str(&text[piece..=at]);
-                    at += 1;
-                    piece = at + 1;
-                }
-                b'"' => break,
-                b'\n' if bytes[at - 1] == b'\r' => {}
-                b'\n' | b'\r' => self.line_ends += 1,
-                _ => {}
+            let cell = &mut self.cells[filled..];
+            let (result, read, mut length) = self.reader.read_field(&bytes[at..], cell);
+            let is_ended = read > 0 && matches!(result, ReadFieldResult::Field { .. });
+            if !is_ended && !is_all {
+                return Ok(false);
             }
-            at += 1;
-        }
-        self.cells.push(if piece == start {
-            Cell::InText(start..at)
-        } else {
-            self.unescaped.push_str(&text[piece..at]);
-            Cell::Unescaped(unescaped_start..self.unescaped.len())
-        });
-        Some(at - start)
+            let end = at + read - usize::from(is_ended);
+            if is_quoted {
+                length = quoted_length(&rest[at..end], &cell[..length])?;
+                inner_lines += line_ends(&bytes[at..end]);
+            }
+            filled += length;
+            block.bounds.push(block.text.len() + filled);
+            if result != (ReadFieldResult::Field { record_end: false }) {
+                *text = &rest[end..];
+                break is_ended;
+            }
+            at += read;
+        };
+        block.text += str::from_utf8(&self.cells[..filled]).expect("only ASCII is left out");
+        (block.places).push((first..block.bounds.len(), self.line, has_line_end));
+        self.line += inner_lines;
+        Ok(true)
+    }
+
+    /// Reads the cells before the next one that has a quote or ends the record. They need no
+    /// check, and one call for all is twice as fast. Returns the bytes read and written.
+    fn read_unquoted(&mut self, bytes: &[u8], filled: usize, block: &mut Block) -> (usize, usize) {
+        // Behind a blank line, the reader does not look for a byte order mark.
+        self.reader.reset();
+        self.reader.read_field(b"\n", &mut [0]);
+        let stop = memchr::memchr3(b'"', b'\r', b'\n', bytes).unwrap_or(bytes.len());
+        let Some(last) = bytes[..stop].iter().rposition(|&it| it == self.delimiter) else {
+            return (0, 0);
+        };
+        let (cells, start) = (&mut self.cells[filled..], block.text.len() + filled);
+        let (_, read, written, count) =
+            self.reader
+                .read_record(&bytes[..=last], cells, &mut self.ends);
+        block
+            .bounds
+            .extend(self.ends[..count].iter().map(|end| start + end));
+        (read, written)
     }
 }
 
-/// Where the next delimiter or line end is, or else the end of `bytes`.
-///
-/// Most cells are a few bytes of unforeseeable length, so eight are tested without a branch.
-#[inline]
-fn end_of_cell(bytes: &[u8], mut at: usize, delimiter: u8) -> usize {
-    const EACH_BYTE: u64 = u64::MAX / 0xff;
-    let ends = [delimiter, b'\n', b'\r'];
-    while let Some(word) = bytes[at..].first_chunk() {
-        let word = u64::from_le_bytes(*word);
-        // Subtracting 1 newly sets the top bit of the first byte that is 0, and of none before it.
-        let find = |end: u8| {
-            let differences = word ^ (EACH_BYTE * u64::from(end));
-            differences.wrapping_sub(EACH_BYTE) & !differences & (EACH_BYTE << 7)
-        };
-        let found = find(ends[0]) | find(ends[1]) | find(ends[2]);
-        if found != 0 {
-            return at + found.trailing_zeros() as usize / 8;
-        }
-        at += 8;
+/// The length of `cell` without the spaces after its closing quote, if `written` has such a quote.
+fn quoted_length(written: &str, cell: &[u8]) -> Result<usize, Fault> {
+    // A closed cell has lost its two outer quotes, and one of each doubled quote.
+    let quotes = cell.iter().filter(|&&byte| byte == b'"').count();
+    let closed = written.trim_end_matches(' ');
+    match closed.ends_with('"') && written.len() == cell.len() + quotes + 2 {
+        true => Ok(closed.len() - quotes - 2),
+        false => Err(Fault::UnclosedQuote),
     }
-    at + bytes[at..]
-        .iter()
-        .take_while(|it| !ends.contains(it))
-        .count()
 }
 
-/// The lines of `text`, each with its end.
-pub(super) fn lines(mut text: &str) -> impl Iterator<Item = &str> {
-    std::iter::from_fn(move || {
-        let length = match text.find(['\r', '\n']) {
-            Some(end) if text[end..].starts_with("\r\n") => end + 2,
-            Some(end) => end + 1,
-            None => text.len(),
-        };
-        let line;
-        (line, text) = text.split_at(length);
-        (length > 0).then_some(line)
-    })
+/// How many lines end in `bytes`, with LF, CRLF or CR.
+pub(super) fn line_ends(bytes: &[u8]) -> u64 {
+    let ends_line = |at: &usize| match bytes[*at] {
+        b'\r' => bytes.get(at + 1) != Some(&b'\n'),
+        byte => byte == b'\n',
+    };
+    (0..bytes.len()).filter(ends_line).count() as u64
 }
 
-/// Whether a cell holds nothing to see. Ctrl-Z ends the files of some older programs.
 pub(super) fn is_blank(cell: &str) -> bool {
-    cell.chars()
-        .all(|c| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\u{1a}'))
+    cell.chars().all(is_invisible)
+}
+
+/// Files that were joined have byte order marks inside, and some older ones end in Ctrl-Z.
+pub(super) fn is_invisible(character: char) -> bool {
+    character.is_whitespace() || matches!(character, '\u{feff}' | '\u{200b}' | '\u{1a}')
 }

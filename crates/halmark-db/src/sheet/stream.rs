@@ -1,130 +1,177 @@
-//! A file's records, one at a time, and the lines that they start on.
+//! A file's records, a block at a time.
 
-use std::fmt::Display;
-use std::io::Read;
+use std::io::{self, Cursor, Read};
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Receiver};
+use std::thread;
 
-use super::number::Style;
-use super::record::{Fault, MAX_COLUMNS, MAX_RECORD_BYTES, Record, lines};
-use super::text::Text;
+use halmark_text::TextStream;
+
+use super::record::{Block, Fault, MAX_COLUMNS, RecordReader, line_ends};
 use crate::{Error, ErrorKind, Result};
 
-pub(super) struct Records {
+/// How much is read at a time. The first chunk shows the file's dialect.
+pub(super) const CHUNK_BYTES: usize = 256 << 10;
+const MAX_RECORD_BYTES: usize = 4 << 20;
+const BLOCKS_IN_FLIGHT: usize = 8;
+
+/// The first bytes of files that get the name of a CSV file by mistake.
+const OTHER_FORMATS: [(&[u8], &str); 7] = [
+    (
+        b"PK\x03\x04",
+        "this is an xlsx workbook or a zip archive, not CSV; save it as CSV or unpack it",
+    ),
+    (
+        b"\xd0\xcf\x11\xe0",
+        "this is an xls workbook, not CSV; save it as CSV",
+    ),
+    (b"\x1f\x8b", "this is a gzip archive, not CSV; unpack it"),
+    (b"\xfd7zXZ", "this is an xz archive, not CSV; unpack it"),
+    (
+        b"\x28\xb5\x2f\xfd",
+        "this is a zstd archive, not CSV; unpack it",
+    ),
+    (
+        b"SQLite format 3",
+        "this is an SQLite database, not CSV; export it as CSV",
+    ),
+    (
+        b"\xff\xfe\0\0",
+        "this is UTF-32 text; save it as CSV in UTF-8",
+    ),
+];
+
+/// A file, and the part of its text that is decoded but not split yet.
+pub(super) struct Text {
     path: PathBuf,
-    pub(super) source: Text,
-    pub(super) delimiter: u8,
-    /// Decoded text. It starts as the head of the file.
+    source: TextStream<Box<dyn Read + Send>>,
     pub(super) buffer: String,
-    /// The current record, where it starts in `buffer`, and on which line of the file.
-    pub(super) record: Record,
-    pub(super) start: usize,
-    pub(super) line: u64,
+    /// Whether the file ends with `buffer`.
+    pub(super) is_all: bool,
+    /// Why no text follows `buffer`.
+    fault: Option<io::Error>,
 }
 
-impl Records {
-    pub(super) fn new(source: Box<dyn Read>, path: &Path) -> Result<Self> {
-        let source = Text::new(source).map_err(|error| Error::io("read", path, error))?;
-        if let Some(message) = source.other_format() {
+/// Some records, and what follows them.
+pub(super) struct Portion {
+    pub(super) block: Block,
+    pub(super) encoding: &'static str,
+    has_more: Result<bool>,
+}
+
+impl Portion {
+    pub(super) fn receive(portions: &Receiver<Self>) -> Self {
+        portions.recv().expect("the thread sends up to the last")
+    }
+
+    /// Whether another portion follows, or else the fault that does. Only the first call tells.
+    pub(super) fn take_has_more(&mut self) -> Result<bool> {
+        std::mem::replace(&mut self.has_more, Ok(false))
+    }
+}
+
+impl Text {
+    /// Decodes the head of the file.
+    pub(super) fn new(mut source: impl Read + Send + 'static, path: &Path) -> Result<Self> {
+        let mut magic = Vec::new();
+        let read = source.by_ref().take(16).read_to_end(&mut magic);
+        read.map_err(|error| Error::io("read", path, error))?;
+        if let Some((_, message)) = OTHER_FORMATS.iter().find(|it| magic.starts_with(it.0)) {
             return Err(Error::in_file(path, message));
         }
-        let mut records = Self {
+        let mut text = Self {
             path: path.to_owned(),
-            source,
-            delimiter: b',',
+            source: TextStream::new(Box::new(Cursor::new(magic).chain(source)), CHUNK_BYTES),
             buffer: String::new(),
-            record: Record::default(),
-            start: 0,
-            line: 1,
+            is_all: false,
+            fault: None,
         };
-        records.refill()?;
-        Ok(records)
+        text.refill();
+        Ok(text)
     }
 
-    /// The text that starts with the current record.
-    pub(super) fn text(&self) -> &str {
-        &self.buffer[self.start..]
-    }
-
-    /// Moves to the next record, if there is one.
-    pub(super) fn advance(&mut self) -> Result<bool> {
-        self.start += std::mem::take(&mut self.record.length);
-        self.line += std::mem::take(&mut self.record.line_ends);
-        loop {
-            let (text, is_all) = (&self.buffer[self.start..], self.source.has_ended());
-            if is_all && text.is_empty() {
-                return Ok(false);
+    /// Fails if decoding has stopped. `buffer` starts on `line`.
+    pub(super) fn check(&mut self, line: u64) -> Result<()> {
+        match self.fault.take() {
+            None => Ok(()),
+            Some(fault) if fault.kind() == io::ErrorKind::InvalidData => {
+                let line = line + line_ends(self.buffer.as_bytes());
+                Err(Error::at_line(&self.path, line, fault))
             }
-            match self.record.split(text, self.delimiter, is_all) {
-                Ok(true) => return Ok(true),
-                Ok(false) if text.len() <= MAX_RECORD_BYTES => self.refill()?,
-                Ok(false) => {
-                    let limit = MAX_RECORD_BYTES >> 20;
-                    return Err(self.over_limit(format!(
-                        "the row is longer than the limit of {limit} MiB; look for a quote that \
-                         is not closed"
-                    )));
+            Some(fault) => Err(Error::io("read", &self.path, fault)),
+        }
+    }
+
+    /// Splits the text on a thread of its own, since that takes as long as using the rows does.
+    pub(super) fn split(mut self, mut reader: RecordReader) -> Result<Receiver<Portion>> {
+        let (sender, portions) = mpsc::sync_channel(BLOCKS_IN_FLIGHT);
+        let path = self.path.clone();
+        let split_all = move || {
+            loop {
+                let mut block = Block::default();
+                let has_more = self.fill(&mut block, &mut reader);
+                let is_last = !matches!(has_more, Ok(true));
+                let portion = Portion {
+                    block,
+                    encoding: self.source.encoding(),
+                    has_more,
+                };
+                if sender.send(portion).is_err() || is_last {
+                    break;
+                }
+            }
+        };
+        let started = thread::Builder::new().spawn(split_all);
+        started.map_err(|error| Error::io("start a thread to read", &path, error))?;
+        Ok(portions)
+    }
+
+    /// Adds the whole records of the next chunk that has any, and returns whether more may follow.
+    fn fill(&mut self, block: &mut Block, reader: &mut RecordReader) -> Result<bool> {
+        while block.len() == 0 {
+            let mut rest = &*self.buffer;
+            let outcome = loop {
+                match reader.read(&mut rest, self.is_all, block) {
+                    Ok(true) => {}
+                    outcome => break outcome,
+                }
+            };
+            let error =
+                |kind, it: &str| Error::at_line(&self.path, reader.line, it).with_kind(kind);
+            match outcome {
+                Err(Fault::UnclosedQuote) => {
+                    let message = "a quote is not closed at the end of its cell; close it and double any \
+                         quote inside, or, if the file was cut off here, copy it again";
+                    return Err(error(ErrorKind::Malformed, message));
                 }
                 Err(Fault::TooManyColumns) => {
-                    return Err(self.over_limit(format!(
+                    let message = format!(
                         "the row has more than the limit of {MAX_COLUMNS} cells; check the \
                          file's line ends"
-                    )));
+                    );
+                    return Err(error(ErrorKind::LimitExceeded, &message));
                 }
-                Err(Fault::UnclosedQuote) => {
-                    return Err(self.error(
-                        "a quote is not closed at the end of its cell; close it and double any \
-                         quote inside, or, if the file was cut off here, copy it again",
-                    ));
+                Ok(_) if self.is_all => return Ok(false),
+                Ok(_) if rest.len() > MAX_RECORD_BYTES => {
+                    let message = format!(
+                        "the row is longer than the limit of {} MiB; look for a quote that is \
+                         not closed",
+                        MAX_RECORD_BYTES >> 20
+                    );
+                    return Err(error(ErrorKind::LimitExceeded, &message));
                 }
+                Ok(_) => drop(self.buffer.drain(..self.buffer.len() - rest.len())),
             }
+            self.check(reader.line)?;
+            self.refill();
         }
+        Ok(true)
     }
 
-    /// How the rows that are already decoded write the numbers in the marked columns.
-    pub(super) fn style_ahead(&self, holds_numbers: &[bool]) -> Style {
-        let mut style = Style::default();
-        let mut record = Record::default();
-        let mut text = &self.text()[self.record.length..];
-        let is_all = self.source.has_ended();
-        while !text.is_empty() && record.split(text, self.delimiter, is_all) == Ok(true) {
-            for (cell, &is_number) in record.cells(text).zip(holds_numbers) {
-                if is_number {
-                    style.learn_from(cell);
-                }
-            }
-            text = &text[record.length..];
+    fn refill(&mut self) {
+        match self.source.append_to(&mut self.buffer) {
+            Ok(is_last) => self.is_all = is_last,
+            Err(fault) => self.fault = Some(fault),
         }
-        // Semicolons are the sign of a place that writes decimal commas.
-        if self.delimiter != b';' {
-            style.presume_point();
-        }
-        style
-    }
-
-    /// An error on the current record's line.
-    pub(super) fn error(&self, message: impl Display) -> Error {
-        Error::at_line(&self.path, self.line, message)
-    }
-
-    /// An error on the line where decoding stopped.
-    pub(super) fn text_fault(&self) -> Error {
-        let whole_lines = lines(self.text()).filter(|line| line.ends_with(['\r', '\n']));
-        let line = self.line + whole_lines.count() as u64;
-        let message = self.source.fault.as_deref().unwrap_or_default();
-        Error::at_line(&self.path, line, message)
-    }
-
-    fn over_limit(&self, message: String) -> Error {
-        self.error(message).with_kind(ErrorKind::LimitExceeded)
-    }
-
-    fn refill(&mut self) -> Result<()> {
-        if self.source.fault.is_some() {
-            return Err(self.text_fault());
-        }
-        self.buffer.drain(..self.start);
-        self.start = 0;
-        let appended = self.source.append_to(&mut self.buffer);
-        appended.map_err(|error| Error::io("read", &self.path, error))
     }
 }

@@ -10,7 +10,7 @@ const CLEAN: &str =
     "Note,Input Shapes,Duration(us)\n矩阵乘法,\"\"\"4,8;8\"\"\",1234.5\nb,16,2.125\n";
 
 /// The header, and then each row.
-fn table(source: impl Read + 'static) -> Result<Vec<Vec<String>>> {
+fn table(source: impl Read + Send + 'static) -> Result<Vec<Vec<String>>> {
     let Opened::Table(mut sheet) = read(source, Path::new("t.csv"))? else {
         return Ok(Vec::new());
     };
@@ -69,8 +69,6 @@ fn every_way_to_save_a_table_reads_alike() {
             .into(),
     ];
     let encoded = [
-        utf16(CLEAN, u16::to_le_bytes),
-        utf16(CLEAN, u16::to_be_bytes),
         utf16(&marked, u16::to_le_bytes),
         utf16(&marked, u16::to_be_bytes),
         encoding_rs::GBK.encode(CLEAN).0.into_owned(),
@@ -81,6 +79,31 @@ fn every_way_to_save_a_table_reads_alike() {
     }
     let western = saved(*b"Note,Input Shapes,Duration(\xb5s)\ncaf\xe9s,4,1\n").unwrap();
     assert_eq!(western, [expected[0], ["cafés", "4", "1"]]);
+}
+
+#[test]
+fn utf16_without_a_mark_is_refused_with_the_fix() {
+    for order in [u16::to_le_bytes, u16::to_be_bytes] {
+        let message = saved(utf16(CLEAN, order)).unwrap_err().to_string();
+        assert!(
+            message.contains("UTF-16 without a byte order mark"),
+            "{message}"
+        );
+        assert!(message.contains("save the file in UTF-8"), "{message}");
+    }
+}
+
+#[test]
+fn a_chunk_may_end_anywhere_in_a_row() {
+    let head = "Input Shapes,Note\r\n1,";
+    let tail = "\r\n\r\n2, \"a\"\"\r\nb\" \r3,\r\n";
+    for cut in 0..=tail.len() {
+        let filler = "x".repeat(stream::CHUNK_BYTES - head.len() - cut);
+        let text = format!("{head}{filler}{tail}");
+        assert_eq!(saved(&*text).unwrap()[2..], [["2", "a\"\r\nb"], ["3", ""]]);
+        let message = saved(text + "4,\"").unwrap_err().to_string();
+        assert!(message.contains("line 7: a quote"), "{message}");
+    }
 }
 
 #[test]
@@ -144,14 +167,14 @@ fn doubtful_numbers_are_refused() {
 
 #[test]
 fn what_comes_after_the_first_chunk_is_checked_too() {
-    let rows = "4,0.5\r\n".repeat(text::CHUNK_BYTES / 3);
+    let rows = "4,0.5\r\n".repeat(stream::CHUNK_BYTES / 3);
     let head = format!("Input Shapes,Duration(us),Note\r\n{rows}");
     let late_chinese = format!("{head}4,1,加法\r\n");
     let table = saved(encoding_rs::GBK.encode(&late_chinese).0).unwrap();
     assert_eq!(table.last().unwrap()[2], "加法");
 
     let message = saved(format!("{head}4,\"0,5\"")).unwrap_err().to_string();
-    let line = text::CHUNK_BYTES / 3 + 2;
+    let line = stream::CHUNK_BYTES / 3 + 2;
     assert!(message.contains(&format!("line {line}: in")), "{message}");
 }
 

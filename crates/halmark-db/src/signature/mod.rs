@@ -3,8 +3,6 @@
 #[cfg(test)]
 mod tests;
 
-use crate::Operands;
-
 /// The operators whose files take each other's times, in order of preference.
 pub(crate) const MATMULS: [&str; 3] = ["MatMulV2", "MatMulV3", "MatMulCommon"];
 /// The one operator whose signature includes `EP Size`.
@@ -23,20 +21,6 @@ pub(crate) struct KeyCells<'a> {
     pub(crate) output_types: &'a str,
     pub(crate) ep_size: &'a str,
     pub(crate) kernel_id: &'a str,
-}
-
-impl<'a> KeyCells<'a> {
-    /// The cells of a row with no EP size and no kernel.
-    pub(crate) fn of(operands: &'a Operands) -> Self {
-        Self {
-            input_shapes: &operands.input_shapes,
-            input_types: &operands.input_types,
-            input_formats: &operands.input_formats,
-            output_shapes: &operands.output_shapes,
-            output_types: &operands.output_types,
-            ..Self::default()
-        }
-    }
 }
 
 /// What rows of one workload share. Each list has `;` between its operands.

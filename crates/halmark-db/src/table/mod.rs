@@ -7,13 +7,13 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use csv::StringRecord;
+use halmark_text::quoted;
 
 use crate::Result;
 use crate::columns::{
     EP_SIZE, IN_MODEL_MEAN, INPUT_FORMATS, INPUT_SHAPES, INPUT_TYPES, ISOLATED, KERNEL_ID,
     KERNEL_NAME, LEGACY_REMOVED, OUTPUT_SHAPES, OUTPUT_TYPES,
 };
-use crate::error::excerpt;
 use crate::escape::unguard_formula;
 use crate::sheet::{self, Opened, Sheet};
 use crate::signature::{self, KeyCells, Signature};
@@ -291,7 +291,7 @@ fn conversions(sheet: &Sheet) -> Vec<String> {
             differences.join(", ")
         ));
     }
-    let dropped = |title: &String| format!("drops the title row {}", excerpt(title));
+    let dropped = |title: &String| format!("drops the title row {}", quoted(title));
     notes.extend(sheet.titles().iter().map(dropped));
     notes
 }

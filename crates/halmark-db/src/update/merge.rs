@@ -3,9 +3,10 @@
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use halmark_text::quoted;
+
 use super::rows::{Layout, Times, add_columns, key_cells, signature};
 use crate::columns::{COUNTERS, EP_SIZE};
-use crate::error::excerpt;
 use crate::files::OperatorFile;
 use crate::report::{FileSummary, Findings, Gap};
 use crate::signature::{EXPERT_PARALLEL, Signature};
@@ -102,7 +103,7 @@ impl Merge<'_> {
                 let cell = |row, slot| table.cell(row, Some(slot)).trim();
                 let columns = parameters.iter();
                 let columns = columns.filter(|(_, slot)| cell(row, *slot) != cell(first, *slot));
-                differing.extend(columns.map(|(name, _)| excerpt(name)));
+                differing.extend(columns.map(|(name, _)| quoted(name)));
             }
         }
         let mut duplicates = Vec::from_iter(

@@ -4,17 +4,20 @@ mod merge;
 mod rows;
 
 use std::collections::{BTreeMap, HashSet};
+use std::sync::mpsc;
+use std::thread;
 
-use crate::error::excerpt;
+use halmark_text::quoted;
+
 use crate::files::OperatorFile;
 use crate::operator::is_file_name;
-use crate::origin::OriginFile;
+use crate::origin_file::OriginFile;
 use crate::report::{Findings, LeftOut};
 use crate::signature::{MATMULS, Signature};
 use crate::store::{Fingerprint, Transaction, View};
 use crate::table::number::counted;
 use crate::table::{Content, Table};
-use crate::{Measurement, Report, Result, Source, UpdateMode, UpdateOptions};
+use crate::{Error, Measurement, Report, Result, Source, UpdateMode, UpdateOptions};
 use merge::{Incoming, merge};
 use rows::Times;
 pub(crate) use rows::signature;
@@ -44,7 +47,19 @@ pub(crate) fn run(
         findings: Findings::new(options),
     };
     update.sort_by_operator(measurements);
-    let examined = update.merge_into_files()?;
+    let files = view.operator_files(&update.selection)?;
+    let examined = thread::scope(|scope| {
+        // The next file is read while one is merged and written.
+        let (sender, loaded) = mpsc::sync_channel(0);
+        let load_all = move || {
+            files
+                .into_iter()
+                .all(|it| sender.send(load(view, it)).is_ok())
+        };
+        let started = thread::Builder::new().spawn_scoped(scope, load_all);
+        started.map_err(|error| Error::io("start a thread to read", view.folder(), error))?;
+        update.merge_into_files(loaded)
+    })?;
     update.warn_of_unmatched_matmuls();
     update.create_files(&examined)?;
 
@@ -57,6 +72,15 @@ pub(crate) fn run(
     let report = update.findings.save(view.folder(), &mut transaction)?;
     transaction.commit()?;
     Ok(report)
+}
+
+/// A file, its fingerprint from before it was read, and what it holds.
+type Loaded = (OperatorFile, Option<Fingerprint>, Content);
+
+fn load(view: &View, file: OperatorFile) -> Result<Loaded> {
+    let before = Fingerprint::of(view.source(&file.path))?;
+    let content = file.content(view)?;
+    Ok((file, before, content))
 }
 
 struct Update<'a> {
@@ -92,11 +116,14 @@ impl<'a> Update<'a> {
     }
 
     /// Returns the operators whose files were examined.
-    fn merge_into_files(&mut self) -> Result<HashSet<String>> {
+    fn merge_into_files(
+        &mut self,
+        files: mpsc::Receiver<Result<Loaded>>,
+    ) -> Result<HashSet<String>> {
         let mut examined = HashSet::new();
-        for file in self.view.operator_files(&self.selection)? {
-            let before = Fingerprint::of(self.view.source(&file.path))?;
-            let (mut table, is_new) = match file.content(self.view)? {
+        for loaded in files {
+            let (file, before, content) = loaded?;
+            let (mut table, is_new) = match content {
                 Content::Table(table) => (table, false),
                 Content::Empty if !self.own(&file.operator).is_empty() => (Table::new(), true),
                 Content::Empty | Content::Foreign => continue,
@@ -139,7 +166,7 @@ impl<'a> Update<'a> {
             let is_alias = self.has_aliases(operator) && !self.matmul_files.is_empty();
             let reason = match obstacle {
                 Some(obstacle) => {
-                    let warning = format!("left out {}: {obstacle}", excerpt(operator));
+                    let warning = format!("left out {}: {obstacle}", quoted(operator));
                     self.findings.warnings.push(warning);
                     obstacle
                 }

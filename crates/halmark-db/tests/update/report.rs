@@ -115,7 +115,7 @@ fn text_from_a_profile_stays_text() {
     assert_contains(report.markdown(), "| =a\\|b &lt;i> -> N/A |\n");
     let list = fs::read_to_string(&report.saved()[1]).unwrap();
     assert_contains(&list, "\n'+Op,'+Op.csv,");
-    assert_contains(&list, ",\"'=a|b\n<i> -> N/A\"");
+    assert_contains(&list, r",'=a|b\n<i> -> N/A");
 }
 
 #[test]
