@@ -79,13 +79,14 @@ pub(crate) fn check_variables<'a>(operators: impl Iterator<Item = &'a String>) -
     let vendor = "<site-packages>/vllm_ascend/_cann_ops_custom/vendors/vllm-ascend";
     let message = format!(
         "replaying {} needs vllm-ascend's custom operators; set {}, or choose other operators \
-         with --op:\n  \
-         export ASCEND_CUSTOM_OPP_PATH={vendor}:${{ASCEND_CUSTOM_OPP_PATH}}\n  \
-         export LD_LIBRARY_PATH={vendor}/op_api/lib/:${{LD_LIBRARY_PATH}}",
+         with --op:",
         custom.join(", "),
         blank.join(" and "),
     );
-    Err(Error::new(ErrorKind::Environment, message))
+    let export = |name, path| format!("export {name}={vendor}{path}:${{{name}}}");
+    Err(Error::new(ErrorKind::Environment, message)
+        .with_line(export(needed[0], ""))
+        .with_line(export(needed[1], "/op_api/lib/")))
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! Why a folder could not be named, or a replay gave no profile.
 
+use halmark_text::inert;
 use std::io;
 use std::path::Path;
 
@@ -38,9 +39,16 @@ impl Error {
         self.kind
     }
 
-    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        let message = message.into();
+    /// An error of one line, whatever the names in `message` hold.
+    pub(crate) fn new(kind: ErrorKind, message: impl AsRef<str>) -> Self {
+        let message = inert(message.as_ref());
         Self { kind, message }
+    }
+
+    /// Adds an indented line.
+    pub(crate) fn with_line(mut self, line: String) -> Self {
+        self.message += &format!("\n  {}", inert(&line));
+        self
     }
 
     pub(crate) fn io(verb: &str, path: &Path, cause: io::Error) -> Self {

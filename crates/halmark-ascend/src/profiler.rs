@@ -164,16 +164,12 @@ impl Profiler<'_> {
     }
 
     fn failure(&self, problem: &str, harvest: &Harvest, command: &str) -> Error {
-        let mut message = String::from(problem);
-        for Failure {
-            operator, reason, ..
-        } in harvest.status.iter().flat_map(|status| &status.failed)
-        {
-            message += &format!("\n  failed: {operator}: {reason}");
-        }
-        message += &format!("\n  profiling data kept at {}", self.root.display());
-        message += &format!("\n  command: {command}");
-        Error::new(ErrorKind::Profiler, message)
+        let failed = harvest.status.iter().flat_map(|status| &status.failed);
+        failed
+            .map(|it| format!("failed: {}: {}", it.operator, it.reason))
+            .fold(Error::new(ErrorKind::Profiler, problem), Error::with_line)
+            .with_line(format!("profiling data kept at {}", self.root.display()))
+            .with_line(format!("command: {command}"))
     }
 }
 

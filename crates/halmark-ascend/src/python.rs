@@ -40,7 +40,7 @@ impl Python {
     /// The answers to those of `probe.py`'s questions that have one.
     pub(crate) fn probe(&self, questions: &[&str], stop: &AtomicBool) -> HashMap<String, String> {
         let output = self.run_probe(questions, stop).unwrap_or_default();
-        String::from_utf8_lossy(&output)
+        halmark_text::decode_lossy(&output)
             .lines()
             .filter_map(|line| line.strip_prefix("halmark:")?.split_once('='))
             .map(|(question, answer)| (question.into(), answer.trim().into()))

@@ -157,7 +157,7 @@ fn cann_version_under(root: &Path) -> Option<String> {
         .flat_map(|it| [it.clone(), it.join(&platform)]);
     folders
         .flat_map(|it| ["version.info", "ascend_toolkit_install.info"].map(|name| it.join(name)))
-        .find_map(|file| version_in(&fs::read_to_string(file).ok()?))
+        .find_map(|file| version_in(&halmark_text::decode(&fs::read(file).ok()?)?))
 }
 
 fn version_in(info: &str) -> Option<String> {

@@ -88,12 +88,12 @@ impl StatusFile {
     }
 
     fn read(&self) -> Option<RunStatus> {
-        parse(&fs::read_to_string(&self.path).ok()?)
+        parse(&halmark_text::decode(&fs::read(&self.path).ok()?)?)
     }
 }
 
 fn parse(text: &str) -> Option<RunStatus> {
-    let value: Value = serde_json::from_str(text.trim_start_matches('\u{feff}')).ok()?;
+    let value: Value = serde_json::from_str(text).ok()?;
     let object = value.as_object()?;
     let list = |key: &str| match object.get(key) {
         None => Some(&[][..]),

@@ -55,8 +55,9 @@ impl WorkingCopy {
 
 /// The database reads more forms of a table than the replayer does.
 fn is_plain_csv(bytes: &[u8]) -> bool {
-    let text = str::from_utf8(bytes).unwrap_or_default();
-    let header = text.trim_start_matches('\u{feff}').lines().next();
+    // Decoding alone would also take UTF-16.
+    let text = halmark_text::decode(bytes).filter(|_| str::from_utf8(bytes).is_ok());
+    let header = text.as_deref().and_then(|text| text.lines().next());
     let mut names = header.unwrap_or_default().split(',');
     names.any(|name| name.trim_matches('"') == "Input Shapes")
 }

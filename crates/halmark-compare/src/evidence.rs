@@ -160,12 +160,12 @@ fn is_settled(comparison: &Comparison) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::paired::Random;
+    use halmark_stats::Random;
 
     /// Four equal kernels on a machine with slow episodes, spikes, and luck in each load.
     fn simulate(seed: u64, growth: f64, threshold: f64) -> Comparison {
-        let mut random = Random(seed);
-        let mut uniform = move || (random.next() >> 11) as f64 / (1_u64 << 53) as f64;
+        let mut random = Random::new(seed);
+        let mut uniform = move || (random.bits() >> 11) as f64 / (1_u64 << 53) as f64;
         let mut evidence = Evidence::new(["f".into(), "f".into()], threshold);
         let mut slowdown = 1.0;
         for _ in 0..45 {

@@ -5,6 +5,7 @@ use crate::sampler::{Sampler, failure};
 use crate::{Comparison, Error, ErrorKind, Options, Outputs, Result, Verdict, outputs};
 use halmark_program::Program;
 use halmark_runner::Benchmark;
+use halmark_stats::Random;
 use std::fmt::{self, Display};
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
@@ -65,7 +66,7 @@ pub fn compare_programs(
         options,
         cancel,
         started: Instant::now(),
-        random: Random(options.seed),
+        random: Random::new(options.seed),
         iterations: options.batch_size.into(),
         outputs: None,
         notes: Vec::new(),
@@ -119,11 +120,11 @@ impl Run<'_> {
         loaders: &mut [Loader<'_>; 2],
     ) -> Result<Round> {
         let started = Instant::now();
-        let mut programs = both(self.random.side(), |side| {
+        let mut programs = both(self.random.below(2), |side| {
             loaders[side]().map_err(|error| failure(ROLES[side], error))
         })?;
         let mut unbound = programs.each_mut().map(Some);
-        let mut samplers = both(self.random.side(), |side| {
+        let mut samplers = both(self.random.below(2), |side| {
             let program = unbound[side].take().expect("each side is bound once");
             Sampler::bind(
                 ROLES[side],
@@ -150,7 +151,7 @@ impl Run<'_> {
     fn warm_up(&mut self, samplers: &mut [Sampler<'_>; 2]) -> Result<()> {
         loop {
             let started = Instant::now();
-            both(self.random.side(), |side| {
+            both(self.random.below(2), |side| {
                 samplers[side].time(self.iterations)
             })?;
             if started.elapsed() >= 2 * LEAST_SAMPLE || self.iterations >= MAX_ITERATIONS {
@@ -165,13 +166,13 @@ impl Run<'_> {
         let mut round = Round::default();
         loop {
             // Each side goes first once, which cancels what the order does to caches.
-            let first = self.random.side();
+            let first = self.random.below(2);
             for first in [first, 1 - first] {
                 round
                     .timed
                     .push(both(first, |side| samplers[side].time(iterations))?);
             }
-            round.profiled.push(both(self.random.side(), |side| {
+            round.profiled.push(both(self.random.below(2), |side| {
                 samplers[side].profile(iterations)
             })?);
             if started.elapsed() >= length || self.is_out_of_time() {
@@ -188,18 +189,16 @@ fn both<T>(first: usize, mut act: impl FnMut(usize) -> Result<T>) -> Result<[T; 
     Ok(results)
 }
 
-/// The SplitMix64 generator.
-pub(crate) struct Random(pub(crate) u64);
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-impl Random {
-    pub(crate) fn next(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        mixed ^ (mixed >> 31)
-    }
-
-    fn side(&mut self) -> usize {
-        (self.next() >> 63) as usize
+    #[test]
+    fn a_seed_keeps_its_order_of_sides() {
+        let mut random = Random::new(7);
+        assert_eq!(
+            [0; 16].map(|_| random.below(2)),
+            [0, 0, 1, 1, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1]
+        );
     }
 }

@@ -1,6 +1,7 @@
 //! A comparison as text for a terminal, a pull request or a script.
 
 use crate::{Comparison, Outputs, Row, Unmatched, Verdict};
+use halmark_text::{duration, inert, inert_json, markdown_table, table};
 use serde_json::{Value, json};
 
 /// An interval whose ends are further apart than this factor comes from too few rounds to show.
@@ -14,6 +15,7 @@ const HEADER: [&str; 6] = [
     "Interval",
     "Verdict",
 ];
+const NUMERIC_COLUMNS: [usize; 4] = [1, 2, 3, 4];
 /// The most kernels that the summary names. JSON has all of them.
 const MAX_CAUSES: usize = 5;
 
@@ -28,28 +30,16 @@ impl Comparison {
 
     /// A table and the summary, for a terminal.
     pub fn to_console(&self) -> String {
-        let mut table = vec![HEADER.map(String::from)];
-        table.extend(self.cells(inert));
-        let width = |column: usize| table.iter().map(|row| row[column].chars().count()).max();
-        let [a, b, c, d, e] = std::array::from_fn(|column| width(column).unwrap_or(0));
-        let line = |[name, old, new, ratio, interval, verdict]: &[String; 6]| {
-            format!("{name:a$}  {old:>b$}  {new:>c$}  {ratio:>d$}  {interval:>e$}  {verdict}\n")
-        };
-        let summary = self.sentences(inert).join("\n");
-        format!("{}\n{summary}\n", String::from_iter(table.iter().map(line)))
+        let table = table(&self.cells(str::to_owned), &NUMERIC_COLUMNS);
+        format!("{table}\n{}\n", self.sentences(inert).join("\n"))
     }
 
     /// The summary and a table, in GitHub's Markdown.
     pub fn to_markdown(&self) -> String {
-        let line = |cells: &[String; 6]| format!("| {} |\n", cells.join(" | "));
         // A table takes `\|` for a bar even in code, and a paragraph does not.
         let rows = self.cells(|name| code(name).replace('|', "\\|"));
-        format!(
-            "{}\n\n{}|:--|--:|--:|--:|--:|:--|\n{}",
-            self.sentences(code).join("\n\n"),
-            line(&HEADER.map(String::from)),
-            String::from_iter(rows.iter().map(line))
-        )
+        let table = markdown_table(&rows, &NUMERIC_COLUMNS);
+        format!("{}\n\n{table}", self.sentences(code).join("\n\n"))
     }
 
     /// A JSON document. A row without an interval gets the widest one, so that both ends are
@@ -89,13 +79,10 @@ impl Comparison {
             "rounds": self.rounds,
             "summary": self.summary(),
         });
-        let escape = |it: char| match it != '\n' && is_active(it) {
-            true => format!("\\u{:04x}", u32::from(it)),
-            false => it.into(),
-        };
-        format!("{document:#}\n").chars().map(escape).collect()
+        inert_json(&format!("{document:#}\n"))
     }
 
+    /// The table, with its header.
     fn cells(&self, quote: Quote) -> Vec<[String; 6]> {
         let none = || "-".to_owned();
         let matched = self.rows.iter().map(|row| {
@@ -105,8 +92,8 @@ impl Comparison {
                 .map(|[low, high]| format!("{} to {}", ratio(low), ratio(high)));
             [
                 quote(&row.name),
-                time(row.baseline_ns),
-                time(row.candidate_ns()),
+                duration(row.baseline_ns),
+                duration(row.candidate_ns()),
                 ratio(row.ratio),
                 interval.unwrap_or_else(none),
                 row.verdict.as_str().into(),
@@ -116,7 +103,7 @@ impl Comparison {
             [
                 quote(&it.name),
                 none(),
-                time(it.time_ns),
+                duration(it.time_ns),
                 none(),
                 none(),
                 "new".into(),
@@ -125,14 +112,15 @@ impl Comparison {
         let removed = (self.removed.iter()).map(|it| {
             [
                 quote(&it.name),
-                time(it.time_ns),
+                duration(it.time_ns),
                 none(),
                 none(),
                 none(),
                 "removed".into(),
             ]
         });
-        matched.chain(added).chain(removed).collect()
+        let header = [HEADER.map(String::from)].into_iter();
+        header.chain(matched).chain(added).chain(removed).collect()
     }
 
     fn sentences(&self, quote: Quote) -> Vec<String> {
@@ -154,7 +142,7 @@ impl Comparison {
             let mut named =
                 Vec::from_iter(causes.iter().take(MAX_CAUSES).map(|&(name, change)| {
                     let sign = if change < 0.0 { '-' } else { '+' };
-                    format!("{} ({sign}{})", quote(name), time(change.abs()))
+                    format!("{} ({sign}{})", quote(name), duration(change.abs()))
                 }));
             if causes.len() > MAX_CAUSES {
                 named.push(format!("and {} more", causes.len() - MAX_CAUSES));
@@ -189,31 +177,6 @@ fn ratio(value: f64) -> String {
     }
 }
 
-fn time(nanoseconds: f64) -> String {
-    let (scale, unit) = [(1e9, "s"), (1e6, "ms"), (1e3, "us")]
-        .into_iter()
-        .find(|&(scale, _)| nanoseconds >= scale)
-        .unwrap_or((1.0, "ns"));
-    format!("{:.2} {unit}", nanoseconds / scale)
-}
-
-/// Whether a terminal would act on `character`, or reorder the text around it.
-fn is_active(character: char) -> bool {
-    character.is_control()
-        || matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
-
-fn inert(text: &str) -> String {
-    let show = |it: char| {
-        if is_active(it) {
-            it.escape_default().to_string()
-        } else {
-            it.into()
-        }
-    };
-    text.chars().map(show).collect()
-}
-
 /// A code span, in which Markdown makes no link, mention or markup.
 fn code(text: &str) -> String {
     let text = inert(text);
@@ -235,7 +198,8 @@ mod tests {
         comparison
             .rows
             .push(Row::new([name; 2], false, 1500.0, 2.0));
-        let row = r"| `` a\|`<b>\n\u{202e} `` | 1.50 us | 3.00 us | 2.000 | - | unclear |";
+        let row =
+            r"| `` a\|`<b>\n\u{202e} `` |  1.50 us |   3.00 us | 2.000 |        - | unclear |";
         assert_eq!(comparison.to_markdown().lines().last(), Some(row));
         assert!(comparison.to_console().contains(r"a|`<b>\n\u{202e}  "));
         let json = comparison.to_json();

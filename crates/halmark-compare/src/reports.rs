@@ -4,6 +4,7 @@ use crate::matching::match_names;
 use crate::{Comparison, Error, ErrorKind, Options, RISK, Result, Row, Unmatched, Verdict};
 use halmark_report::TimeUnit;
 use halmark_stats::{Estimate, Summary};
+use halmark_text::inert;
 use serde_json::Value;
 use std::collections::HashMap;
 use std::io::Read;
@@ -32,8 +33,9 @@ struct Series {
     failure: Option<String>,
 }
 
+/// An error of one line, whatever the report's names hold.
 fn invalid(message: impl ToString) -> Error {
-    Error::new(ErrorKind::Report, message)
+    Error::new(ErrorKind::Report, inert(&message.to_string()))
 }
 
 impl Report {
@@ -52,10 +54,10 @@ impl Report {
                 limit >> 20
             )));
         }
-        match encoding_rs::UTF_8.decode(&bytes) {
-            (text, _, false) => Self::parse(&text),
-            _ => Err(invalid("the report is not text in UTF-8; save it as that")),
-        }
+        let text = halmark_text::decode(&bytes);
+        Self::parse(
+            &text.ok_or_else(|| invalid("the report is not text in UTF-8; save it as that"))?,
+        )
     }
 
     /// Reads a report that has repetitions, their aggregates, or both.
@@ -211,13 +213,15 @@ pub fn compare_reports(
                 [] => "none".into(),
                 _ => Vec::from_iter(side.iter().map(|it| &*it.0.name)).join(", "),
             };
-            let failures = String::from_iter(comparison.notes.iter().map(|it| format!("\n{it}")));
-            return Err(invalid(format!(
+            let mut error = invalid(format!(
                 "the reports have no measured benchmark in common: the baseline has {}, and the \
-                 candidate has {}{failures}",
+                 candidate has {}",
                 names(&sides[0]),
                 names(&sides[1])
-            )));
+            ));
+            let failures = comparison.notes.iter().map(|it| format!("\n{}", inert(it)));
+            error.message.extend(failures);
+            return Err(error);
         }
     }
     if comparison.end_to_end().any(|row| row.interval.is_none()) {
@@ -348,5 +352,15 @@ mod tests {
     fn bare_nan_is_read() {
         let text = "{\"benchmarks\": [{\"name\": \"f\",\n\"rate\": NaN,\n\"real_time\": 2}]}";
         assert_eq!(Report::parse(text).unwrap().0[0].times, [2.0]);
+    }
+
+    #[test]
+    fn a_name_cannot_forge_a_line_of_an_error() {
+        let baseline = r#"{"benchmarks": [{"name": "a\nb", "error_occurred": true}]}"#;
+        let candidate = r#"{"benchmarks": [{"name": "\u001b\n", "real_time": 1}]}"#;
+        let [baseline, candidate] = [baseline, candidate].map(|it| Report::parse(it).unwrap());
+        let error = compare_reports(&baseline, &candidate, &Options::default()).unwrap_err();
+        let end = "has \\u{1b}\\n\na\\nb failed in the baseline: no reason given";
+        assert!(error.to_string().ends_with(end), "{error}");
     }
 }

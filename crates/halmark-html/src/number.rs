@@ -1,28 +1,23 @@
 //! Figures as text. One that is not finite is a dash.
 
+use halmark_text::{duration, duration_unit, three_digits};
+
 pub(crate) const UNKNOWN: &str = "–";
 
 pub(crate) fn time(nanoseconds: f64) -> String {
-    let (scale, unit) = time_unit(nanoseconds);
-    with_unit(nanoseconds / scale, unit)
+    finite(nanoseconds, |it| duration(it).replace('u', "µ"))
 }
 
 /// The nanoseconds in the unit that suits a time, and its name.
 pub(crate) fn time_unit(nanoseconds: f64) -> (f64, &'static str) {
-    match nanoseconds.abs() {
-        ..999.5 => (1.0, "ns"),
-        ..999.5e3 => (1e3, "µs"),
-        ..999.5e6 => (1e6, "ms"),
-        _ => (1e9, "s"),
+    match duration_unit(nanoseconds) {
+        (scale, "us") => (scale, "µs"),
+        other => other,
     }
 }
 
 pub(crate) fn rate(per_second: f64, unit: &str) -> String {
-    let prefixes = [(1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")];
-    let (scale, prefix) = (prefixes.into_iter())
-        .find(|(scale, _)| per_second >= 0.9995 * scale)
-        .unwrap_or((1.0, ""));
-    with_unit(per_second / scale, &format!("{prefix}{unit}/s"))
+    finite(per_second, |it| halmark_text::rate(it, unit))
 }
 
 pub(crate) fn percent(fraction: f64) -> String {
@@ -62,21 +57,6 @@ fn finite(value: f64, show: impl FnOnce(f64) -> String) -> String {
     match value.is_finite() {
         true => show(value),
         false => UNKNOWN.to_owned(),
-    }
-}
-
-fn with_unit(value: f64, unit: &str) -> String {
-    finite(value, |it| format!("{} {unit}", three_digits(it)))
-}
-
-fn three_digits(value: f64) -> String {
-    match value.abs() {
-        0.0 => "0".to_owned(),
-        ..0.01 | 1e6.. => format!("{value:.2e}"),
-        ..0.9995 => format!("{value:.3}"),
-        ..9.995 => format!("{value:.2}"),
-        ..99.95 => format!("{value:.1}"),
-        _ => format!("{value:.0}"),
     }
 }
 

@@ -32,6 +32,7 @@ impl Error {
     }
 
     pub(crate) fn unsuitable(message: impl ToString) -> Self {
+        let message = halmark_text::inert(&message.to_string());
         Self::new(ErrorKind::Unsuitable, message)
     }
 

@@ -35,8 +35,6 @@ impl Identity {
 
     /// The first letter keeps a spreadsheet from reading the id as a number.
     pub(crate) fn kernel_id(self) -> String {
-        let digest = self.0.finalize();
-        let digits = digest.iter().take(8).map(|byte| format!("{byte:02x}"));
-        format!("k{}", String::from_iter(digits))
+        format!("k{}", halmark_text::hex(&self.0.finalize()[..8]))
     }
 }

@@ -113,7 +113,8 @@ impl<'a> Recorder<'a> {
         self.isolate(program, benchmark, launches)
     }
 
-    /// The rows so far, with the times that were measured. One that the database has whole has none.
+    /// The rows so far, with the times that were measured. A row has no time if the database
+    /// already holds both, so that it was not measured.
     pub fn measurements(&self) -> Vec<Measurement> {
         self.rows.measurements()
     }

@@ -2,6 +2,7 @@
 
 use crate::{Error, ErrorKind, Options, Result, iree_rows};
 use halmark_db::{Database, InModelTime, Measurement, operator_name};
+use halmark_text::inert;
 use std::collections::{BTreeSet, HashMap};
 
 /// A row is known by its place, which never changes.
@@ -103,7 +104,8 @@ impl Rows {
         let mut warnings = Vec::new();
         let mut add = |text: &str, items: Vec<String>| {
             if !items.is_empty() {
-                warnings.push(format!("{text}:\n  {}", items.join("\n  ")));
+                let items = Vec::from_iter(items.iter().map(|item| inert(item)));
+                warnings.push(format!("{}:\n  {}", inert(text), items.join("\n  ")));
             }
         };
         let flag = |name: &String| format!("--loop_ranges='{name}={}'", iree_rows::ranges_in(name));

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
+use halmark_text::{inert, inert_lines};
+
 use crate::number::{console_time, percentage, with_si_prefix};
-use crate::text::{inert, inert_lines};
 use crate::{Counter, Row, TimeUnit, readable_unit};
 
 const MIN_COLUMN_WIDTH: usize = 10;

@@ -6,8 +6,9 @@
 use std::collections::BTreeSet;
 use std::io::{self, Write};
 
+use halmark_text::{could_be_formula, inert, inert_lines};
+
 use crate::number::general;
-use crate::text::{inert, inert_lines};
 use crate::{Counter, Row};
 
 const FIXED_COLUMNS: &str = "name,iterations,real_time,cpu_time,time_unit,bytes_per_second,\
@@ -86,11 +87,6 @@ fn number(value: f64) -> String {
 }
 
 fn quoted(text: &str) -> String {
-    // A spreadsheet evaluates such a cell as a formula, quoted or not.
-    let guard = if text.trim_start().starts_with(['=', '+', '-', '@']) {
-        "'"
-    } else {
-        ""
-    };
+    let guard = if could_be_formula(text) { "'" } else { "" };
     format!("\"{guard}{}\"", text.replace('"', "\"\""))
 }

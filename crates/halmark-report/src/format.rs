@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::str::FromStr;
 
+use crate::preamble::write_csv_context;
 use crate::{Console, ConsoleOptions, Context, Error, Row, write_context, write_csv, write_json};
 
 /// A report format, as `--benchmark_format` and `--benchmark_out_format` name it.
@@ -52,7 +53,7 @@ pub fn write_report(
             Console::new(console.clone()).write_rows(out, rows)
         }
         Format::Csv => {
-            write_context(out, context)?;
+            write_csv_context(out, context)?;
             write_csv(out, rows)
         }
         Format::Json => write_json(out, context, rows),

@@ -40,7 +40,6 @@ mod number;
 mod preamble;
 mod row;
 mod select;
-mod text;
 mod unit;
 
 pub use console::{Console, ConsoleOptions, name_width};

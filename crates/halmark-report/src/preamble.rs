@@ -2,8 +2,9 @@
 
 use std::io::{self, Write};
 
+use halmark_text::{could_be_formula, inert};
+
 use crate::number::general;
-use crate::text::inert;
 use crate::{Context, Device, DeviceKind};
 
 /// Writes the lines that precede a console or CSV report, and flushes `out`.
@@ -15,6 +16,26 @@ use crate::{Context, Device, DeviceKind};
 ///
 /// Those of `out`.
 pub fn write_context(out: &mut dyn Write, context: &Context) -> io::Result<()> {
+    write_lines(out, context, str::to_owned)
+}
+
+/// As [`write_context`], for a file that a spreadsheet will split into cells.
+pub(crate) fn write_csv_context(out: &mut dyn Write, context: &Context) -> io::Result<()> {
+    // An opening quote is no guard, since the spreadsheet takes it off.
+    let guarded = |cell: &str| match could_be_formula(cell.trim_start_matches([' ', '"'])) {
+        true => format!("'{cell}"),
+        false => cell.to_owned(),
+    };
+    write_lines(out, context, |line| {
+        line.split_inclusive([',', ';']).map(guarded).collect()
+    })
+}
+
+fn write_lines(
+    out: &mut dyn Write,
+    context: &Context,
+    guard: impl Fn(&str) -> String,
+) -> io::Result<()> {
     let mut lines = host_lines(context);
     lines.extend(context.subject.devices.iter().map(device_line));
     lines.extend(
@@ -25,7 +46,7 @@ pub fn write_context(out: &mut dyn Write, context: &Context) -> io::Result<()> {
     );
     lines.extend(warnings(context).map(|warning| format!("***WARNING*** {warning}")));
     for line in lines {
-        writeln!(out, "{}", inert(&line))?;
+        writeln!(out, "{}", guard(&inert(&line)))?;
     }
     out.flush()
 }

@@ -239,6 +239,21 @@ fn csv_reads_back_and_holds_no_formula() {
 }
 
 #[test]
+fn the_context_of_a_csv_file_holds_no_formula() {
+    let mut context = Context::default();
+    context.add_pair("@key", "-1,=2;\"+3\n@4").unwrap();
+    for (format, line) in [
+        (Format::Csv, r#"'@key: -1,'=2;'"+3\n@4"#),
+        (Format::Console, r#"@key: -1,=2;"+3\n@4"#),
+    ] {
+        let mut file = Vec::new();
+        write_report(&mut file, format, &ConsoleOptions::default(), &context, &[]).unwrap();
+        let text = String::from_utf8(file).unwrap();
+        assert!(text.lines().any(|it| it == line), "{text}");
+    }
+}
+
+#[test]
 fn numbers_that_are_not_finite_are_null_or_empty() {
     let mut context = Context::default();
     context.load_avg = vec![f64::NAN];
