@@ -47,7 +47,8 @@ fn seeds() -> Vec<Vec<u8>> {
         |name| fs::read(workspace::root().join("docs/examples/ascend").join(name)).unwrap();
     let spreadsheet = "sep=;\r\nA title\r\nOP Type;Task Duration(us);Average Duration(us);Input \
         Shapes;Output Shapes;EP Size\r\nMatMulV2;1.234,5;2,5;\"2,3;3,4\";\"2,4\";8\r\n;;\r\n";
-    let utf16 = spreadsheet.encode_utf16().flat_map(u16::to_le_bytes);
+    let marked = format!("\u{feff}{spreadsheet}");
+    let utf16 = marked.encode_utf16().flat_map(u16::to_le_bytes);
     vec![
         profile("op_summary.csv"),
         profile("kernel_details.csv"),
@@ -55,5 +56,7 @@ fn seeds() -> Vec<Vec<u8>> {
         format_sample("database-v1-recorded/scale.csv"),
         spreadsheet.into(),
         utf16.collect(),
+        // A note in GBK.
+        b"Input Shapes,Note\r\n4,\xbc\xd3\xb7\xa8\r\n".into(),
     ]
 }
