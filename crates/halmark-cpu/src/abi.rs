@@ -23,6 +23,7 @@ pub(crate) struct Environment {
 }
 
 /// What all workgroups of a dispatch share.
+#[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub(crate) struct DispatchState {
     pub(crate) size_x: u32,

@@ -4,30 +4,12 @@
 
 use halmark_hal::Result;
 use std::cell::Cell;
-use std::marker::PhantomData;
 use std::ptr;
 
 thread_local! {
-    /// With a constant initial value and no destructor, a signal handler can read it.
-    static RUNNING: Cell<*const String> = const { Cell::new(ptr::null()) };
-}
-
-/// Marks this thread as inside a kernel until it is dropped.
-pub(crate) struct Running<'a>(PhantomData<&'a String>);
-
-impl<'a> Running<'a> {
-    #[inline]
-    pub(crate) fn enter(label: &'a String) -> Self {
-        RUNNING.set(label);
-        Self(PhantomData)
-    }
-}
-
-impl Drop for Running<'_> {
-    #[inline]
-    fn drop(&mut self) {
-        RUNNING.set(ptr::null());
-    }
+    /// The label of the kernel that this thread is in, or null. With a constant initial value and
+    /// no destructor, a signal handler can read it.
+    pub(crate) static RUNNING: Cell<*const String> = const { Cell::new(ptr::null()) };
 }
 
 /// Makes a kernel that crashes end the process with status 1, after one line on standard error
@@ -102,7 +84,7 @@ mod handler {
             }
             PREVIOUS[index].get_or_init(|| previous);
             let mut action: libc::sigaction = mem::zeroed();
-            action.sa_sigaction = handle as Handler as usize;
+            action.sa_sigaction = enter as Handler as usize;
             action.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK;
             if libc::sigaction(signal, &action, ptr::null_mut()) != 0 {
                 return Err(io::Error::last_os_error());
@@ -111,11 +93,26 @@ mod handler {
         Ok(())
     }
 
+    cfg_select! {
+        any(target_arch = "x86_64", target_arch = "aarch64") => {
+            /// Some systems start a handler in the floating-point mode of the code that it
+            /// interrupts, which may be a kernel. They all restore that mode when it returns.
+            #[unsafe(naked)]
+            extern "C" fn enter(signal: c_int, info: *mut siginfo_t, context: *mut c_void) {
+                #[cfg(target_arch = "x86_64")]
+                std::arch::naked_asm!("push 0x1f80", "ldmxcsr [rsp]", "pop rax", "jmp {}", sym handle);
+                #[cfg(target_arch = "aarch64")]
+                std::arch::naked_asm!("msr fpcr, xzr", "b {}", sym handle);
+            }
+        }
+        _ => { use handle as enter; }
+    }
+
     extern "C" fn handle(signal: c_int, info: *mut siginfo_t, context: *mut c_void) {
         let Some(index) = CAUSES.iter().position(|cause| cause.0 == signal) else {
             return;
         };
-        // SAFETY: The system passes valid information, and a label outlives its `Running`.
+        // SAFETY: The system passes valid information, and a label outlives its kernel's run.
         let (code, label) = unsafe { ((*info).si_code, RUNNING.get().as_ref()) };
         // A signal that a process sent has a code below these on Linux, and above on the BSDs.
         let is_fault = (1..0x1_0000).contains(&code);

@@ -7,10 +7,10 @@ pub(crate) use profiler::Profiler;
 
 use crate::clock::Clock;
 use crate::cost;
-use crate::float_mode::FlushDenormals;
 use crate::frame::{Addresses, Frame};
-use crate::plan::{Grid, Plan, Step};
+use crate::plan::{Grid, Plan};
 use crate::pool::{Claims, Team, WorkerPool};
+use crate::runner::Runner;
 use halmark_hal::{BufferRange, CommandBuffer, Error, Result};
 use shifts::Shifts;
 use std::cell::Cell;
@@ -64,25 +64,20 @@ pub(crate) fn run(
     threads: Threads<'_>,
 ) -> Result<()> {
     with_frame(commands, table, threads, |frame, tasks| {
-        let _mode = FlushDenormals::enter();
-        let plan = frame.plan;
-        let Some(pool) = threads.pool() else {
-            return run_alone(frame, &plan.steps);
-        };
-        let needs_all_costs = matches!(threads, Threads::Queue(_));
-        let run = plan.runs.count();
-        for stage in &plan.stages {
-            if !needs_all_costs
-                && let [step] = &plan.steps[stage.clone()]
-                && let Some(grid) = step.grid()
-                && grid.units <= 1
-            {
-                frame.run(step, grid, 0..grid.units)?;
+        let (plan, runner) = (frame.plan, &mut Runner::new(frame));
+        if let Some(pool) = threads.pool() {
+            let needs_all_costs = matches!(threads, Threads::Queue(_));
+            let run = plan.runs.count();
+            let stages = if needs_all_costs {
+                &plan.stages
             } else {
-                run_stage(frame, stage.clone(), pool, run, tasks)?;
+                &plan.divisible_stages
+            };
+            for stage in stages {
+                run_stage(runner, stage.clone(), pool, run, tasks)?;
             }
         }
-        Ok(())
+        runner.catch_up(plan.steps.len())
     })
 }
 
@@ -103,27 +98,23 @@ fn with_frame(
     result
 }
 
-#[inline]
-fn run_alone(frame: &Frame<'_>, steps: &[Step]) -> Result<()> {
-    for step in steps {
-        let grid = frame.grid(step)?;
-        frame.run(step, grid, 0..grid.units)?;
-    }
-    Ok(())
-}
-
-/// Runs a stage, in the plan's run number `run`.
+/// Runs a stage that is shared or measured, in the plan's run number `run`. Any other is left for
+/// the runner to catch up on, together with its neighbours.
 #[inline(never)]
 fn run_stage(
-    frame: &Frame<'_>,
+    runner: &mut Runner<'_>,
     stage: Range<usize>,
     pool: &WorkerPool,
     run: u32,
     tasks: &mut Vec<Task>,
 ) -> Result<()> {
+    let frame = runner.frame;
     let steps = &frame.plan.steps[stage.clone()];
     let (mut units, mut cost_ns, mut measured) = (0_u64, 0_u64, false);
     for step in steps {
+        if step.grid().is_none() {
+            runner.catch_up(stage.start)?;
+        }
         let grid = frame.grid(step)?;
         units += u64::from(grid.units);
         cost_ns = cost_ns.saturating_add(step.cost_ns(grid));
@@ -138,16 +129,18 @@ fn run_stage(
     measured |= cost_ns == cost::UNKNOWN;
     let team = pool.team(units, cost_ns);
     if team.is_none() && !measured {
-        return run_alone(frame, steps);
+        return Ok(());
     }
+    runner.catch_up(stage.start)?;
     let clock = measured.then(Clock::system);
     if list_tasks(frame, stage.clone(), tasks)?.is_none() {
         // The units are too many to number together, and so each step has plenty.
         return stage
             .into_iter()
-            .try_for_each(|step| run_stage(frame, step..step + 1, pool, run, tasks));
+            .try_for_each(|step| run_stage(runner, step..step + 1, pool, run, tasks));
     }
     run_tasks(frame, tasks, team, clock.as_ref())?;
+    runner.next_step = stage.end;
     if let Some(clock) = clock {
         for (task, step) in tasks.iter().zip(steps) {
             if let Some(launch) = step.launch() {
@@ -197,7 +190,6 @@ fn run_tasks(
     };
     let failure = OnceLock::<Error>::new();
     team.share(units, &|claims: &mut Claims<'_>| {
-        let _mode = FlushDenormals::enter();
         let wanted = claims.take_while(|_| failure.get().is_none());
         if let Err(error) = run_units(frame, tasks, wanted, clock) {
             failure.get_or_init(|| error);
@@ -230,6 +222,7 @@ fn run_units(
         }
         current = next.map(|index| (index, now));
     };
+    let mut runner = Runner::new(frame);
     for mut range in ranges {
         while !range.is_empty() {
             let index = tasks.partition_point(|task| task.units.end <= range.start);
@@ -239,7 +232,7 @@ fn run_units(
             let end = range.end.min(units.end);
             move_to(Some(index));
             let own_units = range.start - units.start..end - units.start;
-            frame.run(&frame.plan.steps[*step], *grid, own_units)?;
+            runner.run(&frame.plan.steps[*step], *grid, own_units)?;
             range.start = end;
         }
     }

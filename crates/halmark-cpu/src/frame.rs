@@ -1,13 +1,12 @@
-//! A plan bound to the memory of one submission. Only this touches that memory.
+//! A plan bound to the memory of one submission.
 
 #![allow(unsafe_code)]
 
-use crate::abi::DispatchState;
+use crate::assembly;
 use crate::memory::Memory;
 use crate::plan::{Action, Grid, Launch, Place, Plan, Step, TRANSFER_UNIT_BYTES};
 use halmark_hal::{BufferRange, Result};
 use std::ops::Range;
-use std::ptr::{self, with_exposed_provenance_mut as pointer};
 
 /// Room for the resolved places of a plan, kept from one submission to the next.
 #[derive(Default)]
@@ -22,9 +21,9 @@ pub(crate) struct Addresses {
 /// it is given must be its plan's.
 pub(crate) struct Frame<'a> {
     pub(crate) plan: &'a Plan,
-    starts: &'a [usize],
-    lengths: &'a [usize],
-    concurrency: u8,
+    pub(crate) starts: &'a [usize],
+    pub(crate) lengths: &'a [usize],
+    pub(crate) concurrency: u8,
 }
 
 impl<'a> Frame<'a> {
@@ -80,74 +79,32 @@ impl<'a> Frame<'a> {
 
     #[cold]
     fn read_grid(&self, step: &Step, launch: &Launch) -> Result<Grid> {
-        let address = self.starts[step.first_place + usize::from(launch.binding_count)];
+        let address =
+            self.starts[step.call.first_place + usize::from(step.call.state.binding_count)];
+        let mut counts = [0_u32; 3];
+        let target = counts.as_mut_ptr().expose_provenance();
         // SAFETY: The plan has checked that the place has twelve bytes.
-        let counts = unsafe { pointer::<[u32; 3]>(address).read_unaligned() };
+        unsafe { assembly::copy(address, target, size_of_val(&counts)) };
         Grid::new(counts.map(u32::from_le), &launch.kernel)
     }
 
-    /// Runs some of the step's units. Different threads may run different ones at once.
-    // As a call, it would cost a tiny dispatch more than its kernel does.
+    /// Runs some units of a fill or a copy.
     #[inline(always)]
-    pub(crate) fn run(&self, step: &Step, grid: Grid, units: Range<u32>) -> Result<()> {
-        let Action::Dispatch(launch) = &step.action else {
-            self.transfer(step, units);
-            return Ok(());
-        };
-        let [size_x, size_y, size_z] = launch.kernel.workgroup_size;
-        let constants = &self.plan.constants[launch.first_constant..];
-        let state = DispatchState {
-            size_x,
-            size_y,
-            size_z: size_z as u16,
-            constant_count: launch.constant_count,
-            count_x: grid.counts[0],
-            count_y: grid.counts[1],
-            count_z: grid.counts[2] as u16,
-            max_concurrency: self.concurrency,
-            binding_count: launch.binding_count,
-            constants: constants.as_ptr().expose_provenance(),
-            binding_addresses: self.starts[step.first_place..].as_ptr().expose_provenance(),
-            binding_lengths: self.lengths[step.first_place..]
-                .as_ptr()
-                .expose_provenance(),
-        };
-        // SAFETY: The plan holds the step's constants and places from those indices on.
-        unsafe { launch.kernel.run(&state, units) }
-    }
-
-    fn transfer(&self, step: &Step, units: Range<u32>) {
-        let length = self.lengths[step.first_place];
+    pub(crate) fn transfer(&self, step: &Step, units: Range<u32>) {
+        let length = self.lengths[step.call.first_place];
         let offset = |unit: u32| (unit as usize * TRANSFER_UNIT_BYTES).min(length);
         let mut bytes = offset(units.start)..offset(units.end);
-        let first = self.starts[step.first_place];
+        let first = self.starts[step.call.first_place];
         if let Action::Fill { pattern, .. } = step.action {
             // SAFETY: The bytes are within a writable place.
-            return unsafe { fill(pointer(first + bytes.start), bytes.len(), pattern) };
+            return unsafe { assembly::fill(first + bytes.start, bytes.len(), pattern) };
         }
-        let target = self.starts[step.first_place + 1];
+        let target = self.starts[step.call.first_place + 1];
         if first.abs_diff(target) < length {
             // The pieces of an overlapping copy depend on each other, so the first does them all.
             bytes = 0..if units.start == 0 { length } else { 0 };
         }
-        let source = pointer::<u8>(first + bytes.start);
         // SAFETY: The bytes are within two places of one length, and the second is writable.
-        unsafe { ptr::copy(source, pointer(target + bytes.start), bytes.len()) }
-    }
-}
-
-/// # Safety
-///
-/// `target` must be valid for writing `length` bytes.
-unsafe fn fill(target: *mut u8, length: usize, pattern: [u8; 8]) {
-    if pattern == [pattern[0]; 8] {
-        // SAFETY: The caller vouches for the range.
-        return unsafe { target.write_bytes(pattern[0], length) };
-    }
-    let (words, tail) = (length / 8, length % 8);
-    // SAFETY: The words and the tail make up that range.
-    unsafe {
-        (0..words).for_each(|word| target.cast::<[u8; 8]>().add(word).write(pattern));
-        ptr::copy_nonoverlapping(pattern.as_ptr(), target.add(8 * words), tail);
+        unsafe { assembly::copy(first + bytes.start, target + bytes.start, bytes.len()) }
     }
 }

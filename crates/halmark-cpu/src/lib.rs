@@ -28,28 +28,26 @@
 //! An executable is native code. Loading it runs it, and its kernels check no bounds, so opening
 //! a device is `unsafe`. See [`local_sync_unchecked`] for the contract.
 //!
-//! The order of work is trusted too. Reads, writes, fills and copies stay within their buffers, and
-//! any threads may call [`Device::read`] and [`Device::write`] at once. But nothing checks that
-//! barriers, semaphores and waits keep submitted work apart from other uses of the same bytes.
-//! Where they do not and one use writes, that is a data race, although no call is `unsafe`.
+//! Everything else is safe in any order. Reads, writes, fills, copies and updates stay within their
+//! buffers, and where nothing orders two of them, each byte ends up with one of the values written.
 //!
 //! # How work runs
 //!
-//! A submission runs to its end on the thread that submits it, with denormal numbers flushed to
-//! zero. On `local-task`, the commands between two barriers form a stage, which that thread
-//! shares with as many workers as the stage's cost repays. Costs are measured on a few of the
-//! runs, ever more rarely. After [`Device::expect_streams`], all but the smallest submissions are
-//! queued instead, so that independent ones overlap.
+//! A submission runs to its end on the thread that submits it. Its kernels, and no other code, run
+//! with denormal numbers flushed to zero. On `local-task`, the commands between two barriers form a
+//! stage, which that thread shares with as many workers as the stage's cost repays. Costs are
+//! measured on a few of the runs, ever more rarely. After [`Device::expect_streams`], all but the
+//! smallest submissions are queued instead, so that independent ones overlap.
 //!
 //! A device that is being timed runs one dispatch at a time, so samples never overlap.
 
 mod abi;
+mod assembly;
 mod backend;
 mod clock;
 mod cost;
 mod crash;
 mod execute;
-mod float_mode;
 mod frame;
 mod host;
 mod kernel;
@@ -58,6 +56,8 @@ mod memory;
 mod plan;
 mod pool;
 mod queue;
+mod runner;
+mod sync;
 #[cfg(all(test, unix))]
 mod tests;
 

@@ -2,25 +2,23 @@
 
 #![allow(unsafe_code)]
 
-use crate::lock;
+use crate::assembly;
 use halmark_hal::{Error, ErrorKind, HostBytes, Result};
 use memmap2::MmapMut;
 use std::alloc::{self, Layout};
 use std::ptr;
-use std::sync::Mutex;
 
 /// Kernels use aligned 512-bit loads and stores.
 const ALIGNMENT: usize = 64;
 /// From here on, pages that the system zeroes on first use are cheaper than clearing the heap's.
 const MIN_MAPPED_BYTES: usize = 128 << 10;
 
-/// Aligned bytes at a fixed address. Kernels alias them freely, so no reference to them is made.
+/// Aligned bytes at a fixed address. Any thread may use them at any time, so no reference to them
+/// is made, and only kernels and [`assembly`] touch them.
 pub(crate) struct Memory {
     address: usize,
     length: usize,
     owner: Owner,
-    /// Held while the host reads or writes. Submitted work does not take it.
-    host_access: Mutex<()>,
 }
 
 enum Owner {
@@ -57,7 +55,6 @@ impl Memory {
             address: pointer.expose_provenance(),
             length,
             owner,
-            host_access: Mutex::default(),
         })
     }
 
@@ -70,7 +67,6 @@ impl Memory {
                 address,
                 length,
                 owner: Owner::Host { _bytes: bytes },
-                host_access: Mutex::default(),
             });
         }
         let memory = Self::zeroed(length as u64)?;
@@ -89,23 +85,21 @@ impl Memory {
 
     pub(crate) fn write(&self, offset: u64, bytes: &[u8]) {
         assert!(!matches!(self.owner, Owner::Host { .. }));
-        let _turn = lock(&self.host_access);
-        // SAFETY: The range is within writable memory. The lock keeps out other reads and writes,
-        // and the caller keeps out unfinished work, as the crate's docs on trust require.
-        unsafe { ptr::copy(bytes.as_ptr(), self.at(offset, bytes.len()), bytes.len()) }
+        let target = self.at(offset, bytes.len());
+        // SAFETY: The range is within writable memory.
+        unsafe { assembly::copy(bytes.as_ptr().expose_provenance(), target, bytes.len()) }
     }
 
     pub(crate) fn read(&self, offset: u64, bytes: &mut [u8]) {
-        let source = self.at(offset, bytes.len());
-        let _turn = lock(&self.host_access);
-        // SAFETY: The range is within this memory, and other access is kept out as in `write`.
-        unsafe { ptr::copy(source, bytes.as_mut_ptr(), bytes.len()) }
+        let (source, length) = (self.at(offset, bytes.len()), bytes.len());
+        // SAFETY: The range is within this memory.
+        unsafe { assembly::copy(source, bytes.as_mut_ptr().expose_provenance(), length) }
     }
 
-    fn at(&self, offset: u64, length: usize) -> *mut u8 {
+    fn at(&self, offset: u64, length: usize) -> usize {
         let end = offset.saturating_add(length as u64);
         assert!(end <= self.length as u64, "the device checks ranges");
-        ptr::with_exposed_provenance_mut(self.address + offset as usize)
+        self.address + offset as usize
     }
 }
 

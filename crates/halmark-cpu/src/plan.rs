@@ -1,5 +1,7 @@
 //! Commands, lowered once to a flat form that any CPU device can run.
 
+use crate::abi::DispatchState;
+use crate::assembly::Call;
 use crate::cost::{self, Estimate, RunCounter};
 use crate::kernel::{History, Kernel, Kernels};
 use crate::memory::Memory;
@@ -8,6 +10,7 @@ use halmark_hal::{
     Workgroups,
 };
 use std::ops::Range;
+use std::ptr;
 use std::sync::Arc;
 
 /// A transfer is shared among workers in units of this size.
@@ -22,12 +25,17 @@ pub(crate) struct Plan {
     pub(crate) steps: Vec<Step>,
     /// The runs of steps that no barrier divides.
     pub(crate) stages: Vec<Range<usize>>,
+    /// Those that may have more than one unit of work.
+    pub(crate) divisible_stages: Vec<Range<usize>>,
     /// The memory that the steps use, each step's side by side.
     pub(crate) places: Vec<Place>,
-    pub(crate) constants: Vec<u32>,
+    /// The most that any of the kernels needs.
+    pub(crate) local_memory_bytes: u32,
     /// `None` for a slot that is not used.
     pub(crate) slot_needs: Vec<Option<SlotNeed>>,
     pub(crate) runs: RunCounter,
+    /// What the calls point to.
+    constants: Vec<u32>,
     /// The owners of the fixed places.
     buffers: Vec<Buffer>,
     host_bytes: Vec<HostBytes>,
@@ -39,9 +47,11 @@ pub(crate) struct SlotNeed {
     is_written: bool,
 }
 
+#[repr(C)]
 pub(crate) struct Step {
+    /// It comes first, so that the assembly can go from step to step. A transfer has only a place.
+    pub(crate) call: Call,
     pub(crate) command_index: usize,
-    pub(crate) first_place: usize,
     pub(crate) action: Action,
 }
 
@@ -58,9 +68,6 @@ pub(crate) struct Launch {
     pub(crate) kernel: Arc<Kernel>,
     /// `None` if the counts are indirect.
     pub(crate) grid: Option<Grid>,
-    pub(crate) first_constant: usize,
-    pub(crate) constant_count: u16,
-    pub(crate) binding_count: u8,
     bound_bytes: u64,
     estimate: Estimate,
 }
@@ -93,15 +100,23 @@ impl Plan {
                 plan.end_stage();
                 continue;
             }
-            let first_place = plan.places.len();
-            let action = plan.lower(command)?;
+            let mut call = Call {
+                first_place: plan.places.len(),
+                ..Call::default()
+            };
+            let action = plan.lower(command, &mut call)?;
             plan.steps.push(Step {
+                call,
                 command_index,
-                first_place,
                 action,
             });
         }
         plan.end_stage();
+        // The constants have stopped moving, so their offsets can become addresses.
+        let constants = plan.constants.as_ptr().expose_provenance();
+        for step in &mut plan.steps {
+            step.call.state.constants += constants;
+        }
         Ok(plan)
     }
 
@@ -118,9 +133,12 @@ impl Plan {
     fn end_stage(&mut self) {
         let start = self.stages.last().map_or(0, |stage| stage.end);
         self.stages.push(start..self.steps.len());
+        if !matches!(&self.steps[start..], [step] if step.grid().is_some_and(|it| it.units <= 1)) {
+            self.divisible_stages.push(start..self.steps.len());
+        }
     }
 
-    fn lower(&mut self, command: &Command) -> Result<Action> {
+    fn lower(&mut self, command: &Command, call: &mut Call) -> Result<Action> {
         Ok(match command {
             Command::Fill {
                 target, pattern, ..
@@ -142,7 +160,7 @@ impl Plan {
                 let length = self.add_target(target, Some(source_length))?;
                 Action::Copy { length }
             }
-            Command::Dispatch(dispatch) => Action::Dispatch(self.lower_dispatch(dispatch)?),
+            Command::Dispatch(dispatch) => Action::Dispatch(self.lower_dispatch(dispatch, call)?),
             other => {
                 let message = format!("the CPU devices cannot run {other:?}");
                 return Err(Error::new(ErrorKind::Unsupported, message));
@@ -150,7 +168,7 @@ impl Plan {
         })
     }
 
-    fn lower_dispatch(&mut self, dispatch: &Dispatch) -> Result<Launch> {
+    fn lower_dispatch(&mut self, dispatch: &Dispatch, call: &mut Call) -> Result<Launch> {
         let Kernels(kernels) = dispatch.executable().code()?;
         let kernel = Arc::clone(&kernels[dispatch.function_index()]);
         let mut bound_bytes = 0_u64;
@@ -164,15 +182,28 @@ impl Plan {
                 None
             }
         };
-        let first_constant = self.constants.len();
-        self.constants.extend_from_slice(dispatch.constants());
+        let [size_x, size_y, size_z] = kernel.workgroup_size;
         // Both counts equal the function's, which the executable stores in one byte each.
+        call.state = DispatchState {
+            size_x,
+            size_y,
+            size_z: size_z as u16,
+            constant_count: dispatch.constants().len() as u16,
+            binding_count: dispatch.bindings().len() as u8,
+            constants: size_of_val(&self.constants[..]),
+            ..DispatchState::default()
+        };
+        call.environment = ptr::from_ref(&kernel.library.environment).expose_provenance();
+        call.label = ptr::from_ref(&kernel.label).expose_provenance();
+        call.local_memory_bytes = kernel.local_memory_bytes;
+        if let Some(grid) = grid.filter(|grid| grid.units > 0) {
+            *call = call.over(&kernel, grid.counts, grid.units);
+        }
+        self.constants.extend_from_slice(dispatch.constants());
+        self.local_memory_bytes = self.local_memory_bytes.max(kernel.local_memory_bytes);
         Ok(Launch {
             kernel,
             grid,
-            first_constant,
-            constant_count: dispatch.constants().len() as u16,
-            binding_count: dispatch.bindings().len() as u8,
             bound_bytes,
             estimate: Estimate::default(),
         })

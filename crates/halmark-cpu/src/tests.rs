@@ -5,6 +5,7 @@
 
 mod commands;
 mod crashes;
+mod denormals;
 mod loading;
 mod sharing;
 mod streams;

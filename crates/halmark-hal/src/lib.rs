@@ -36,8 +36,9 @@
 //! - Work may run inside [`Device::submit`], on other threads, or not until someone waits for it.
 //!   Only a wait tells that it is complete.
 //! - A submission that fails, or whose wait fails, fails the semaphores that it would have signalled.
-//! - Nothing checks that uses of the same bytes are ordered. On a device that works in the host's
-//!   memory, a write that overlaps another use is a data race.
+//! - Nothing checks that uses of the same bytes are ordered. Where they are not, transfers, reads
+//!   and writes leave a mix of the bytes that were written, and harm nothing else. What a
+//!   dispatch does then is for its device to say.
 //!
 //! # Timing
 //!
@@ -81,6 +82,11 @@ pub use wrapper::{WrappedDevices, Wrapper};
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// What semaphores are made of. `tests/orderings.rs` compiles them over a model of this module.
+mod sync {
+    pub(crate) use std::sync::{Condvar, Mutex, atomic::AtomicU64};
+}
 
 /// What a back end keeps inside a handle.
 pub type Payload = Box<dyn std::any::Any + Send + Sync>;

@@ -1,10 +1,11 @@
 //! Timeline semaphores. They live on the host, so any two devices can share one.
 
+use crate::sync::{AtomicU64, Condvar, Mutex};
 use crate::{Error, ErrorKind, Result, lock, next_id};
 use std::collections::VecDeque;
 use std::fmt;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Condvar, Mutex, PoisonError};
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, PoisonError};
 use std::time::{Duration, Instant};
 
 /// A counter that starts at zero and only rises, or fails for good.

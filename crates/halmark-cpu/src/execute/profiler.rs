@@ -3,10 +3,10 @@
 use super::shifts::Shifts;
 use super::{Task, Threads, list_tasks, run_tasks, with_frame};
 use crate::clock::Clock;
-use crate::float_mode::FlushDenormals;
 use crate::frame::Frame;
 use crate::plan::{Grid, Plan};
 use crate::pool::WorkerPool;
+use crate::runner::Runner;
 use halmark_hal::{BufferRange, CommandBuffer, DispatchSample, Result, TimingSink, WorkerSpan};
 use std::ops::Range;
 use std::sync::Arc;
@@ -74,8 +74,7 @@ impl Profiler {
         pool: Option<&WorkerPool>,
         tasks: &mut Vec<Task>,
     ) -> Result<()> {
-        let _mode = FlushDenormals::enter();
-        let clock = self.clock;
+        let (clock, mut runner) = (self.clock, Runner::new(frame));
         // The end of one step is the start of the next, so each costs one reading.
         let mut start = clock.now();
         for index in batch {
@@ -88,7 +87,7 @@ impl Profiler {
                 tasks[0].shifts.clone_from(&self.shifts);
                 run_tasks(frame, tasks, team, Some(&clock))?;
             } else {
-                frame.run(step, grid, 0..grid.units)?;
+                runner.run(step, grid, 0..grid.units)?;
             }
             let end = clock.now().max(start);
             let mut reading = Reading {

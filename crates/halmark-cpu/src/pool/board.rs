@@ -8,18 +8,18 @@
 #![allow(unsafe_code)]
 
 use crate::lock;
+use crate::sync::{
+    AtomicBool, AtomicPtr, AtomicU32, AtomicU64, AtomicUsize, Condvar, Instant, Mutex, spin_until,
+};
 use std::ops::Range;
+use std::sync::PoisonError;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
-use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU32, AtomicU64, AtomicUsize};
-use std::sync::{Condvar, Mutex, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// A claim takes this fraction of what is left in a lane, so pieces shrink towards the end.
 const CLAIM_DIVISOR: u32 = 8;
 /// How long a thread spins before it sleeps. About what a few sleeps and wake-ups would cost.
 pub(super) const SPIN_TIME: Duration = Duration::from_micros(100);
-/// Spins between looks at the clock. Most waits end within the first round.
-pub(super) const SPINS_PER_ROUND: u32 = 128;
 
 /// The work of a thread that has claimed units. It must not panic.
 pub(crate) type Job<'a> = &'a (dyn Fn(&mut Claims<'_>) + Sync);
@@ -145,23 +145,14 @@ impl Board {
         };
         // Sleeping frees this core for a helper that has lost its own.
         self.owner_sleeps.store(true, SeqCst);
-        let woken = self.finished.wait_while(lock(&self.sleep), |()| !is_done());
-        drop(woken.unwrap_or_else(PoisonError::into_inner));
+        let mut sleep = lock(&self.sleep);
+        while !is_done() {
+            sleep = (self.finished.wait(sleep)).unwrap_or_else(PoisonError::into_inner);
+        }
+        drop(sleep);
         self.owner_sleeps.store(false, SeqCst);
         since.elapsed()
     }
-}
-
-/// Spins for one round, and returns whether `condition` came true.
-#[inline]
-pub(super) fn spin_until(condition: impl Fn() -> bool) -> bool {
-    for _ in 0..SPINS_PER_ROUND {
-        if condition() {
-            return true;
-        }
-        std::hint::spin_loop();
-    }
-    false
 }
 
 struct AbortOnUnwind;

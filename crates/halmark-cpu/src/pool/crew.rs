@@ -7,17 +7,18 @@
 
 #![allow(unsafe_code)]
 
-use super::board::{Board, Claims, Job, Outcome, Padded, SPIN_TIME, spin_until};
-use crate::float_mode::FlushDenormals;
+use super::board::{Board, Claims, Job, Outcome, Padded, SPIN_TIME};
 use crate::lock;
-use halmark_hal::{Producer, Result, Timepoint};
+use crate::sync::thread::{self, Thread};
+use crate::sync::{
+    self, AtomicBool, AtomicU64, AtomicUsize, Instant, Mutex, Producer, Timepoint, spin_until,
+};
+use halmark_hal::Result;
 use std::cell::Cell;
 use std::collections::VecDeque;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
-use std::sync::{Arc, Mutex};
-use std::thread::{self, Thread};
-use std::time::{Duration, Instant};
+use std::time::{self, Duration};
 
 const GUEST_SEAT: usize = 0;
 /// Each thread that joins a job wakes this many more, so that none makes many system calls.
@@ -26,19 +27,19 @@ const WAKE_FAN_OUT: usize = 2;
 /// Work for whichever thread is idle first.
 type Errand = Box<dyn FnOnce() + Send>;
 
-thread_local! {
+sync::thread_local! {
     static SEAT: Cell<usize> = const { Cell::new(GUEST_SEAT) };
     static INSIDE_ERRAND: Cell<bool> = const { Cell::new(false) };
 }
 
 /// This thread's seat in its pool, which is also in its name, or 0 for an outside thread.
 pub(crate) fn current_seat() -> usize {
-    SEAT.get()
+    SEAT.with(Cell::get)
 }
 
 /// Whether this thread is running an errand, and so must not wait for errands in general to end.
 pub(crate) fn is_inside_errand() -> bool {
-    INSIDE_ERRAND.get()
+    INSIDE_ERRAND.with(Cell::get)
 }
 
 pub(crate) struct Crew {
@@ -86,8 +87,7 @@ impl Crew {
 
     /// The life of a worker.
     pub(super) fn serve(&self, seat: usize) {
-        SEAT.set(seat);
-        let _mode = FlushDenormals::enter();
+        SEAT.with(|it| it.set(seat));
         self.work_until(seat, &self.dismissed);
     }
 
@@ -199,9 +199,9 @@ impl Crew {
         drop(errands);
         self.pass_on_errands();
         self.running_errands.fetch_add(1, Relaxed);
-        let was_inside = INSIDE_ERRAND.replace(true);
+        let was_inside = INSIDE_ERRAND.with(|it| it.replace(true));
         errand();
-        INSIDE_ERRAND.set(was_inside);
+        INSIDE_ERRAND.with(|it| it.set(was_inside));
         self.running_errands.fetch_sub(1, Relaxed);
         true
     }
@@ -226,7 +226,7 @@ impl Crew {
 }
 
 impl Producer for Crew {
-    fn drive(&self, target: &Timepoint, deadline: Option<Instant>) -> Result<()> {
+    fn drive(&self, target: &Timepoint, deadline: Option<time::Instant>) -> Result<()> {
         // An errand cannot be interrupted, so a thread with a deadline takes none.
         if deadline.is_none() {
             self.help_until(target);
