@@ -109,3 +109,15 @@ fn learns_from_times_that_it_did_not_ask_for() {
     rest.sort_unstable();
     assert_eq!(rest, Vec::from_iter((1..21).step_by(2)));
 }
+
+#[test]
+fn a_seed_gives_the_same_order_in_every_release() {
+    // The second space is larger than the pool that is scored.
+    let orders = [[6, 7, 5], [12, 11, 10]].map(|extents| {
+        let time = |at: &[usize]| bowl(at, &[4, 1, 2]) + 0.07 * at[0] as f64;
+        tried(&grid(&extents), 7, 16, |at| (at[1] != 3).then(|| time(at)))
+    });
+    // The earlier ones lead to these, which the model chose.
+    assert_eq!(orders[0][10..], [102, 179, 175, 112, 75, 114]);
+    assert_eq!(orders[1][10..], [11, 333, 441, 452, 570, 552]);
+}

@@ -2,6 +2,7 @@
 
 use crate::support::*;
 use halmark_tune::{Budget, ErrorKind, MAX_CANDIDATES};
+use std::ops::ControlFlow;
 use std::time::Duration;
 
 #[test]
@@ -107,4 +108,36 @@ fn a_bad_request_launches_nothing() {
         assert!(error.to_string().contains(expected), "{error}");
         assert_eq!(project.fake.launches(), 0);
     }
+}
+
+#[test]
+fn a_seed_tries_the_same_candidates_in_every_release() {
+    let costs = Vec::from_iter((0..40).map(|it: i32| 300 + (4 * it - 109).pow(2)));
+    let tune = format!("tune = {{ COST = {costs:?}, FLAW = [0, 1, 2, 10] }}");
+    let mut project = Project::new(&[("twice", &tune)], ONE_STEP);
+    project.options.seed = 5;
+    // The second run goes on from the cache.
+    let runs = [20, 26].map(|budget| {
+        project.options.budget = Budget::Candidates(budget);
+        let mut tried = Vec::new();
+        let report = project.observe(|progress| {
+            let values = progress.values.into_iter().flatten();
+            tried.extend(values.map(|(_, value)| value.to_f64() as u32));
+            ControlFlow::Continue(())
+        });
+        let kernel = report.unwrap().kernels.remove(0);
+        let samples = Vec::from_iter(kernel.ranking().map(|it| it.samples));
+        format!("{tried:?} {} {samples:?}", winner(&kernel))
+    });
+    assert_eq!(
+        runs,
+        [
+            "[1000, 0, 8221, 0, 6229, 0, 6229, 2, 1029, 0, 12181, 0, 421, 10, 3109, 10, 3549, \
+             0, 8221, 10, 2509, 10, 301, 10, 325, 2, 325, 10, 2509, 1, 381, 10, 12181, 1, 309, \
+             10, 381, 0, 301, 0] COST=301 FLAW=0 [21, 21, 21, 21, 7, 7, 7, 21, 7, 3, 3, 3, 3, \
+             3, 3, 3]",
+            "[12181, 1, 2509, 1, 325, 0, 309, 0, 349, 1, 1981, 1, 349, 0, 2509, 2] COST=301 \
+             FLAW=0 [21, 21, 21, 21, 21, 21, 7, 7, 7, 7, 21, 7, 3, 3, 3, 3, 3, 3, 3]",
+        ]
+    );
 }
