@@ -1,17 +1,17 @@
 //! Loading, checking and timing one candidate of a kernel.
 
-use crate::Options;
-use crate::error::Result;
+use crate::error::{Error, ErrorKind, Result};
+use crate::ledger::Ledger;
 use crate::space::{Space, apply};
 use crate::trial::Trial;
+use crate::{Options, Progress, label};
 use halmark_graph::GraphProgram;
 use halmark_graph::manifest::{Manifest, Settings};
+use halmark_search::{Candidates, Failure, Outcome};
+use halmark_text::inert;
+use std::ops::ControlFlow;
 
-/// A candidate is dropped if this many samples are all [`LOSER_RATIO`] times the best median.
-const FIRST_SAMPLES: usize = 3;
-const LOSER_RATIO: f64 = 1.5;
-
-/// What stays the same while one kernel is searched.
+/// The candidates of one kernel, each named by its index in `space`.
 pub(crate) struct Arena<'a> {
     pub(crate) manifest: &'a Manifest,
     /// With the winners of earlier kernels.
@@ -23,11 +23,17 @@ pub(crate) struct Arena<'a> {
     pub(crate) trials: Vec<&'a Trial>,
     pub(crate) space: &'a Space,
     pub(crate) options: &'a Options,
+    pub(crate) ledger: Ledger<'a>,
+    pub(crate) observer: &'a mut dyn FnMut(&Progress<'_>) -> ControlFlow<()>,
 }
 
 impl Arena<'_> {
-    /// Loads a candidate, and fails unless its outputs are right.
-    pub(crate) fn admit(&self, index: usize) -> Result<GraphProgram> {
+    /// The most candidates that will be tried.
+    pub(crate) fn planned(&self) -> usize {
+        self.options.budget.candidates(self.space.candidates.len())
+    }
+
+    fn load(&self, index: usize) -> Result<GraphProgram> {
         let settings = apply(self.settings, self.kernel, &self.space.candidates[index]);
         let graph = self.manifest.instantiate(&settings)?;
         let mut program = self.incumbent.load_variant(&graph)?;
@@ -35,28 +41,62 @@ impl Arena<'_> {
         Ok(program)
     }
 
-    pub(crate) fn sample(
-        &self,
-        program: &mut GraphProgram,
-        warmup_runs: u32,
-        count: usize,
-    ) -> Result<Vec<f64>> {
-        let mut totals = vec![0.0; count];
-        for trial in &self.trials {
-            trial.time(program, self.kernel, warmup_runs, &mut totals)?;
+    /// A candidate that cost the device is rejected too, so that the next run gets past it.
+    fn failure(&mut self, index: usize, error: Error) -> Failure<Error> {
+        match error.kind() {
+            ErrorKind::Failed | ErrorKind::WrongResult => Failure::Rejected(error.to_string()),
+            ErrorKind::DeviceLost => {
+                let saved = self.record(&index, &Outcome::Rejected(error.to_string()));
+                let message = format!(
+                    "kernel `{}` with {}: {error}\nthis candidate is now rejected and the finished \
+                     measurements are saved; tune again to go on. To give it a longer \
+                     --gpu_timeout, first run `halmark cache clear`, or name another --tuning_cache",
+                    inert(self.kernel),
+                    inert(&label(&self.space.candidates[index])),
+                );
+                Failure::Stop(saved.err().unwrap_or(Error::new(error.kind(), message)))
+            }
+            _ => Failure::Stop(error),
         }
-        Ok(totals)
+    }
+}
+
+impl Candidates<usize> for Arena<'_> {
+    type Ready = (usize, GraphProgram);
+    type Error = Error;
+
+    fn admit(&mut self, &index: &usize) -> Result<Self::Ready, Failure<Error>> {
+        let program = self.load(index).map_err(|it| self.failure(index, it))?;
+        Ok((index, program))
     }
 
-    /// The samples of a candidate that is right. `best_ns` is the median to beat.
-    pub(crate) fn measure(&self, index: usize, best_ns: Option<f64>) -> Result<Vec<f64>> {
-        let mut program = self.admit(index)?;
-        let (warmup_runs, count) = (self.options.warmup_runs, self.options.samples as usize);
-        let mut samples = self.sample(&mut program, warmup_runs, count.min(FIRST_SAMPLES))?;
-        let loses = |best: f64| samples.iter().all(|&time| time > best * LOSER_RATIO);
-        if samples.len() < count && !best_ns.is_some_and(loses) {
-            samples.extend(self.sample(&mut program, warmup_runs, count - samples.len())?);
+    fn sample(
+        &mut self,
+        (index, program): &mut Self::Ready,
+        times_ns: &mut [f64],
+    ) -> Result<(), Failure<Error>> {
+        times_ns.fill(0.0);
+        let warmup_runs = self.options.warmup_runs;
+        (self.trials.iter())
+            .try_for_each(|trial| trial.time(program, self.kernel, warmup_runs, times_ns))
+            .map_err(|error| self.failure(*index, error))
+    }
+
+    fn record(&mut self, &index: &usize, outcome: &Outcome) -> Result<()> {
+        self.ledger.save(&self.space.candidates[index], outcome)
+    }
+
+    fn progress(&mut self, progress: &halmark_search::Progress<'_, usize>) -> Result<()> {
+        let progress = Progress {
+            kernel: self.kernel,
+            values: (progress.next).map(|&index| self.space.candidates[index].as_slice()),
+            tried: progress.tried,
+            planned: self.planned().max(progress.tried),
+            best_ns: progress.best_ns,
+        };
+        match (self.observer)(&progress) {
+            ControlFlow::Continue(()) => Ok(()),
+            ControlFlow::Break(()) => Err(Error::new(ErrorKind::Cancelled, "interrupted")),
         }
-        Ok(samples)
     }
 }

@@ -47,11 +47,6 @@ impl Error {
         Self::new(self.kind, format_args!("{activity}: {self}"))
     }
 
-    /// Whether this only rules out one candidate.
-    pub(crate) fn is_rejection(&self) -> bool {
-        matches!(self.kind, ErrorKind::Failed | ErrorKind::WrongResult)
-    }
-
     fn of_device(kind: DeviceErrorKind, message: impl Display) -> Self {
         match kind {
             DeviceErrorKind::TimedOut | DeviceErrorKind::DeviceLost => {

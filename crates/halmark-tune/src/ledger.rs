@@ -4,21 +4,7 @@ use crate::cache::{self, CacheFile, Key, Labels, LaunchDigest, Record, Timing, T
 use crate::error::Result;
 use crate::space::{Values, apply};
 use halmark_graph::manifest::{Manifest, Settings};
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Outcome {
-    Timed { median_ns: f64, samples: u32 },
-    Rejected(String),
-}
-
-impl Outcome {
-    pub(crate) fn median_ns(&self) -> Option<f64> {
-        match self {
-            Self::Timed { median_ns, .. } => Some(*median_ns),
-            Self::Rejected(_) => None,
-        }
-    }
-}
+use halmark_search::Outcome;
 
 pub(crate) struct Ledger<'a> {
     file: &'a CacheFile,
@@ -72,12 +58,15 @@ impl<'a> Ledger<'a> {
 
     /// A new contender ends the selection, so that a search that is cut short is decided anew.
     pub(crate) fn save(&mut self, values: &Values, outcome: &Outcome) -> Result<()> {
+        if self.outcome(values).as_ref() == Some(outcome) {
+            return Ok(());
+        }
         let trial = match (outcome, self.launches(values)) {
             (&Outcome::Timed { median_ns, samples }, Some(launches)) => {
                 Trial::measured(values, launches, Timing::new(median_ns as u64, samples)?)
             }
-            (Outcome::Timed { .. }, None) => unreachable!("what was timed had a graph"),
             (Outcome::Rejected(reason), launches) => Trial::rejected(values, launches, reason),
+            _ => unreachable!("what was not rejected was timed, and had a graph"),
         };
         self.change(|record| {
             if trial.timing().is_some() && record.selection().is_some() {

@@ -64,9 +64,8 @@
 
 mod arena;
 pub mod cache;
-mod contest;
 mod error;
-mod finals;
+mod kernel;
 mod ledger;
 mod options;
 mod report;

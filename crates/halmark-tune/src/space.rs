@@ -3,6 +3,7 @@
 use crate::error::{Error, Result};
 use halmark_graph::manifest::{KernelInfo, Manifest, Number, Settings};
 use halmark_graph::{Graph, Kernel};
+use halmark_text::inert;
 
 /// The most combinations that one kernel's `tune` values may have.
 pub const MAX_CANDIDATES: usize = 100_000;
@@ -65,8 +66,9 @@ impl Space {
         let count = (axes.iter()).fold(1_usize, |all, axis| all.saturating_mul(axis.1.len()));
         if count > MAX_CANDIDATES {
             return Err(Error::invalid(format_args!(
-                "kernel `{name}` is past the limit of {MAX_CANDIDATES} candidates; list fewer \
-                 values, or fix some with --override"
+                "kernel `{}` is past the limit of {MAX_CANDIDATES} candidates; list fewer \
+                 values, or fix some with --override",
+                inert(name)
             )));
         }
         let (mut candidates, mut points) = (Vec::new(), Vec::new());

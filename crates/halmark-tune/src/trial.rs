@@ -8,6 +8,7 @@ use halmark_profile::Session;
 use halmark_program::{Call, Expectation, Program, Value};
 use halmark_program::{expand_auto_inputs, find_function, parse_inputs};
 use halmark_tensor::{Tolerance, ValueParser};
+use halmark_text::inert;
 use std::collections::BTreeMap;
 
 /// How the reason of a candidate with wrong outputs starts.
@@ -89,7 +90,7 @@ impl Trial {
                 format_args!(
                     "two calls of `{}` differ, so nothing can be compared with them; fix the race, \
                      or widen the tolerance with --expected_rtol\n  {}",
-                    self.function,
+                    inert(&self.function),
                     gist(&difference)
                 ),
             ));
@@ -153,8 +154,9 @@ impl Trial {
     pub(crate) fn warning(&self) -> Option<String> {
         if let Some(buffer) = &self.half_written {
             return Some(format!(
-                "the default values leave part of `{buffer}` unwritten, so a candidate that writes \
-                 more counts as wrong; check the workgroup counts, or give --expected_output"
+                "the default values leave part of `{}` unwritten, so a candidate that writes \
+                 more counts as wrong; check the workgroup counts, or give --expected_output",
+                inert(buffer)
             ));
         }
         let is_blank = |value: &Value| match value {
@@ -166,7 +168,7 @@ impl Trial {
             format!(
                 "the outputs of `{}` are all zero or NaN, so a wrong candidate may pass; give it \
                  other inputs, such as --input=1024xf32=random",
-                self.function
+                inert(&self.function)
             )
         })
     }
@@ -179,8 +181,8 @@ impl Trial {
             None => self.difference(&outputs),
         };
         difference.map_or(Ok(()), |difference| {
-            let difference = gist(&difference);
-            let message = format_args!("{WRONG_RESULT} of `{}`: {difference}", self.function);
+            let (function, difference) = (inert(&self.function), gist(&difference));
+            let message = format_args!("{WRONG_RESULT} of `{function}`: {difference}");
             Err(Error::new(ErrorKind::WrongResult, message))
         })
     }

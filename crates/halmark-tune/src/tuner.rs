@@ -2,15 +2,16 @@
 
 use crate::arena::Arena;
 use crate::cache::{CacheFile, Key, Labels};
-use crate::contest::Contest;
 use crate::error::{Error, Result};
 use crate::ledger::Ledger;
 use crate::space::{self, Space};
 use crate::trial::Trial;
-use crate::{Budget, Case, Options, Progress, Report};
+use crate::{Budget, Case, Options, Progress, Report, kernel};
 use halmark_graph::manifest::{KernelInfo, Manifest, Settings};
 use halmark_graph::{FunctionSpec, Graph, GraphProgram};
 use halmark_hal::Device;
+use halmark_text::inert;
+use std::num::NonZeroU32;
 use std::ops::ControlFlow;
 
 /// Selects, for each kernel with `tune` values, the fastest that give the right outputs.
@@ -26,9 +27,9 @@ pub fn tune(
     options: &Options,
     mut observer: impl FnMut(&Progress<'_>) -> ControlFlow<()>,
 ) -> Result<Report> {
-    if options.samples == 0 {
+    let Some(samples) = NonZeroU32::new(options.samples) else {
         return Err(Error::invalid("a candidate needs at least one sample"));
-    }
+    };
     if options.budget == Budget::Candidates(0) {
         return Err(Error::invalid("the budget must be at least one candidate"));
     }
@@ -72,7 +73,7 @@ pub fn tune(
         labels.module = manifest.files()[0].path().display().to_string();
         labels.dims = settings.label();
         let ledger = Ledger::open(cache, manifest, &report.settings, key, &labels)?;
-        let arena = Arena {
+        let mut arena = Arena {
             manifest,
             settings: &report.settings,
             incumbent: &incumbent,
@@ -80,8 +81,10 @@ pub fn tune(
             trials: trials.iter().filter(|it| it.launches(kernel)).collect(),
             space: &space,
             options,
+            ledger,
+            observer: &mut observer,
         };
-        let outcome = Contest::run(&arena, ledger, &mut observer)?;
+        let outcome = kernel::search(&mut arena, samples)?;
         report.settings = space::apply(&report.settings, kernel, &outcome.selected.values);
         report.kernels.push(outcome);
         incumbent = incumbent.load_variant(&manifest.instantiate(&report.settings)?)?;
@@ -140,7 +143,7 @@ fn searched_kernels<'a>(
         Some(kernel) => Err(Error::invalid(format_args!(
             "the candidates of kernel `{}` cannot be checked; list `outputs` in a function that \
              launches it",
-            kernel.name()
+            inert(kernel.name())
         ))),
     }
 }

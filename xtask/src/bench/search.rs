@@ -6,9 +6,9 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use halmark_search::Search;
 use halmark_tests::venv::Venv;
 use halmark_tests::{Invocation, workspace};
-use halmark_tune::search::Search;
 
 use super::ratios::Spread;
 use super::{Case, case};

@@ -27,7 +27,8 @@ impl Error {
     pub(super) fn new(kind: ErrorKind, message: impl ToString) -> Self {
         Self {
             kind,
-            message: message.to_string(),
+            // Each message is one line, and may quote a path or what a file holds.
+            message: halmark_text::inert(&message.to_string()),
         }
     }
 

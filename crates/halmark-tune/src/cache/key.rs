@@ -5,6 +5,7 @@ use halmark_graph::{Action, Argument, Graph, Kernel, Launch};
 use halmark_hal::DeviceInfo;
 use halmark_program::Value;
 use halmark_tensor::Tensor;
+use halmark_text::hex;
 use sha2::{Digest, Sha256};
 use std::collections::{HashMap, HashSet};
 use std::fmt;
@@ -272,8 +273,4 @@ fn hash_sorted(pieces: impl Iterator<Item = String>) -> Hash {
     let mut pieces: Vec<_> = pieces.collect();
     pieces.sort();
     hash(pieces)
-}
-
-fn hex(hash: &Hash) -> String {
-    format!("{:032x}", u128::from_be_bytes(*hash))
 }

@@ -9,7 +9,7 @@ const STEP: f64 = 0.4;
 
 /// The kernel's parameters, which carry over from one fit to the next.
 #[derive(Clone, Debug)]
-pub(super) struct Shape {
+pub(crate) struct Shape {
     /// Each axis's length scale and then the noise, as the logarithm of its ratio to the usual.
     offsets: Vec<f64>,
     /// The step that the next fit tries first.
@@ -17,7 +17,7 @@ pub(super) struct Shape {
 }
 
 impl Shape {
-    pub(super) fn new(axes: usize) -> Self {
+    pub(crate) fn new(axes: usize) -> Self {
         Self {
             offsets: vec![0.0; axes + 1],
             turn: 0,
@@ -26,8 +26,8 @@ impl Shape {
 }
 
 /// The belief about every position's cost, given the costs at some.
-pub(super) struct Model<'a> {
-    positions: &'a [&'a [f64]],
+pub(crate) struct Model<'a> {
+    positions: &'a [Vec<f64>],
     /// Each axis's inverse length scale.
     weights: Vec<f64>,
     /// The rows of the covariance's lower Cholesky factor.
@@ -41,11 +41,7 @@ pub(super) struct Model<'a> {
 
 impl<'a> Model<'a> {
     /// Moves `shape` a few steps towards the most probable, and conditions on `costs`.
-    pub(super) fn fit(
-        shape: &mut Shape,
-        positions: &'a [&'a [f64]],
-        costs: &[f64],
-    ) -> Option<Self> {
+    pub(crate) fn fit(shape: &mut Shape, positions: &'a [Vec<f64>], costs: &[f64]) -> Option<Self> {
         let mut best = Self::condition(&shape.offsets, positions, costs)?;
         // Many observations make a step dear, and one more changes little.
         let steps = if costs.len() < 64 { 12 } else { 4 };
@@ -63,8 +59,8 @@ impl<'a> Model<'a> {
     }
 
     /// How far the cost at `position` is expected to fall below `best`.
-    pub(super) fn expected_improvement(&self, position: &[f64], best: f64) -> f64 {
-        let with = |other: &&[f64]| correlation(&self.weights, position, other);
+    pub(crate) fn expected_improvement(&self, position: &[f64], best: f64) -> f64 {
+        let with = |other: &Vec<f64>| correlation(&self.weights, position, other);
         let shared = solve(&self.factor, self.positions.iter().map(with));
         let gain = best - self.mean - dot(&shared, &self.residuals);
         let deviation = (self.variance * (1.0 - dot(&shared, &shared)).max(1e-9)).sqrt();
@@ -72,14 +68,14 @@ impl<'a> Model<'a> {
         gain * 0.5 * libm::erfc(-z / SQRT_2) + deviation * (-0.5 * z * z).exp() / TAU.sqrt()
     }
 
-    fn condition(offsets: &[f64], positions: &'a [&'a [f64]], costs: &[f64]) -> Option<Self> {
+    fn condition(offsets: &[f64], positions: &'a [Vec<f64>], costs: &[f64]) -> Option<Self> {
         let (noise, scales) = offsets.split_last()?;
         let noise = (USUAL_LOG_NOISE + 2.0 * noise).exp() + 1e-6;
         let weights = Vec::from_iter(scales.iter().map(|scale| (-scale).exp()));
 
         let mut factor: Vec<Vec<f64>> = Vec::with_capacity(positions.len());
         for position in positions {
-            let with = |other: &&[f64]| correlation(&weights, position, other);
+            let with = |other: &Vec<f64>| correlation(&weights, position, other);
             let mut row = solve(&factor, positions.iter().map(with));
             row.push((1.0 + noise - dot(&row, &row)).sqrt());
             factor.push(row);
@@ -108,9 +104,10 @@ impl<'a> Model<'a> {
     }
 }
 
+/// No two values of an axis are more than 1 apart, so those without an order can be just that.
 fn correlation(weights: &[f64], a: &[f64], b: &[f64]) -> f64 {
     let squared: f64 = (a.iter().zip(b).zip(weights))
-        .map(|((a, b), weight)| ((a - b) * weight).powi(2))
+        .map(|((a, b), weight)| ((a - b).abs().min(1.0) * weight).powi(2))
         .sum();
     let distance = (5.0 * squared).sqrt();
     (1.0 + distance + distance * distance / 3.0) * (-distance).exp()

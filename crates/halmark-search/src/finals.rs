@@ -1,5 +1,7 @@
 //! Deciding between finalists whose samples were taken in turns.
 
+use halmark_stats::Summary;
+
 /// A smaller difference is a tie, however steady it is.
 const TIE_RATIO: f64 = 1.02;
 /// A larger difference is no tie, however noisy it is.
@@ -9,9 +11,7 @@ const SIGN_TEST_MARGIN: f64 = 0.82;
 
 /// The median of at least one sample.
 pub(crate) fn median(samples: &[f64]) -> f64 {
-    let mut sorted = samples.to_vec();
-    sorted.sort_unstable_by(f64::total_cmp);
-    sorted[(sorted.len() - 1) / 2].midpoint(sorted[sorted.len() / 2])
+    Summary::of(samples).map_or(samples[0], |summary| summary.median)
 }
 
 /// The positions of the fastest finalist and of those that tie with it, in rising order.
