@@ -26,7 +26,7 @@ const UNPROMISED_TRAITS: [&str; 5] = [
 /// The source of a module that uses all that `crates` make public.
 pub(super) fn write(crates: &[Crate]) -> Result<String> {
     let names = Names::new(crates)?;
-    // The checks are sorted by the path that they are about, so that a release only adds lines.
+    // The checks are sorted by the path that they are about, so that each run writes the same.
     let mut checks = Vec::new();
     for export in &names.exports {
         let lines = item(Syntax::new(&names, export.library), export);
@@ -274,10 +274,8 @@ fn has_elided(text: &str) -> bool {
 }
 
 fn trait_(mut syntax: Syntax<'_>, path: &str, definition: &Trait) -> Result<Vec<String>> {
-    let bound = format!(
-        "{path}{}",
-        enclose("<", &syntax.declare(&definition.generics)?, ">")
-    );
+    let mut arguments = syntax.declare(&definition.generics)?;
+    let bound = format!("{path}{}", enclose("<", &arguments, ">"));
     let mut supertraits = definition.bounds.clone();
     supertraits.retain(|bound| !syntax.is_seal(bound));
     let is_sealed = supertraits.len() < definition.bounds.len();
@@ -291,9 +289,6 @@ fn trait_(mut syntax: Syntax<'_>, path: &str, definition: &Trait) -> Result<Vec<
         true => check(&user, "", "()", ""),
         false => check(&user, "", &signature, "it"),
     }];
-    if definition.is_dyn_compatible {
-        lines.push(check(&syntax, "", &format!("(_: &dyn {bound})"), ""));
-    }
     // How an outside type implements each member, and whether it must.
     let mut members = Vec::new();
     for (name, member) in named(syntax.library, &definition.items) {
@@ -309,8 +304,24 @@ fn trait_(mut syntax: Syntax<'_>, path: &str, definition: &Trait) -> Result<Vec<
                 let text = format!("const {name}: {} = panic!();", inside.type_(type_)?);
                 members.push((text, value.is_none()));
             }
+            ItemEnum::AssocType {
+                generics, bounds, ..
+            } if generics.params.is_empty() => {
+                let bounds = inside.bounds(bounds)?;
+                let signature = format!("(it: {path}) -> impl Sized + {bounds}");
+                lines.push(check(&user, "", &signature, "it"));
+                members.push((format!("type {name} = Any;"), true));
+                arguments.push(format!("{name} = Any"));
+                syntax.predicates.push(format!("Any: {bounds}"));
+            }
             other => bail!("cannot express {path}, a {:?}", other.item_kind()),
         }
+    }
+    if definition.is_dyn_compatible {
+        let mut object = syntax.clone();
+        let signature = format!("(_: &dyn {path}{})", enclose("<", &arguments, ">"));
+        (object.parameters).extend(signature.contains("= Any").then(|| "Any".into()));
+        lines.push(check(&object, "", &signature, ""));
     }
     if is_sealed {
         return Ok(lines);

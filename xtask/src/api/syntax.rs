@@ -133,8 +133,12 @@ impl<'a> Syntax<'a> {
                 self_type,
                 trait_: Some(trait_),
             } => {
-                let (owner, trait_) = (self.type_(self_type)?, self.path(trait_)?);
-                format!("<{owner} as {trait_}>::{name}")
+                let owner = self.type_(self_type)?;
+                match trait_.path.is_empty() {
+                    // The source says `T::Name`, and rustdoc then drops the trait's arguments.
+                    true => format!("{owner}::{name}"),
+                    false => format!("<{owner} as {}>::{name}", self.path(trait_)?),
+                }
             }
             other => bail!("cannot express {other:?}"),
         })

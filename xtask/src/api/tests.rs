@@ -21,11 +21,13 @@ const RELEASE: &str = "
     pub enum Kind { Lost, Bad(u8) }
     #[non_exhaustive] pub enum Mode { Fast }
     pub trait Device { fn run(&self); fn stop(&mut self) {} }
+    pub trait Source<Id> { type Item: Clone; fn get(&self, id: Id) -> Self::Item; }
     pub mod nested { pub use crate::Mode; }
 ";
 
 /// Each replaces a piece of the release.
-const BREAKS: [(&str, &str); 18] = [
+const BREAKS: [(&str, &str); 19] = [
+    ("Item: Clone", "Item: Copy"),
     ("pub const LIMIT: usize = 4;", ""),
     ("size: u32", "size: u64"),
     ("impl AsRef<str>", "impl AsRef<str> + Send"),
