@@ -68,7 +68,7 @@ impl Style {
 
     /// The value of a short run of digits with at most the file's decimal mark, as most cells are.
     ///
-    /// A profile is mostly such cells, and `str::parse` would take about twice as long over them.
+    /// A profile is mostly such cells, and `str::parse` would take three times as long over them.
     #[inline(always)]
     pub(super) fn read_simple(self, cell: &str) -> Option<f64> {
         // Up to 15 digits and their power of ten are exact, so the one division rounds correctly.

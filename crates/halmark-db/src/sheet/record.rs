@@ -150,9 +150,9 @@ impl RecordReader {
     /// Reads the cells before the next one that has a quote or ends the record. They need no
     /// check, and one call for all is twice as fast. Returns the bytes read and written.
     fn read_unquoted(&mut self, bytes: &[u8], filled: usize, block: &mut Block) -> (usize, usize) {
-        // Behind a blank line, the reader does not look for a byte order mark.
+        // Behind a delimiter, the reader skips neither a line end nor a byte order mark.
         self.reader.reset();
-        self.reader.read_field(b"\n", &mut [0]);
+        self.reader.read_field(&[self.delimiter], &mut [0]);
         let stop = memchr::memchr3(b'"', b'\r', b'\n', bytes).unwrap_or(bytes.len());
         let Some(last) = bytes[..stop].iter().rposition(|&it| it == self.delimiter) else {
             return (0, 0);

@@ -94,8 +94,14 @@ fn utf16_without_a_mark_is_refused_with_the_fix() {
 }
 
 #[test]
+fn an_empty_cell_after_a_quoted_one_ends_its_row() {
+    let table = saved("Input Shapes,Note\n\"4,8\",\n5\",\r\n\"6\",").unwrap();
+    assert_eq!(table[1..], [["4,8", ""], ["5\"", ""], ["6", ""]]);
+}
+
+#[test]
 fn a_chunk_may_end_anywhere_in_a_row() {
-    let head = "Input Shapes,Note\r\n1,";
+    let head = "Input Shapes,Kernel\r\n1,";
     let tail = "\r\n\r\n2, \"a\"\"\r\nb\" \r3,\r\n";
     for cut in 0..=tail.len() {
         let filler = "x".repeat(stream::CHUNK_BYTES - head.len() - cut);
