@@ -125,7 +125,7 @@ fn bad_shaders_and_overrides_are_refused_with_the_reason() {
         InvalidExecutable,
         &[":3:", "atomicAdd(&cuont, 1u);"],
     );
-    refused(load("", &[]), InvalidExecutable, &["no `@compute`"]);
+    refused(load("", &[]), InvalidExecutable, &["no @compute"]);
     let texture = "@group(0) @binding(0) var image: texture_2d<f32>;
         @compute @workgroup_size(1) fn main() { let size = textureDimensions(image); }";
     refused(load(texture, &[]), Unsupported, &["`image`"]);
@@ -143,7 +143,7 @@ fn bad_shaders_and_overrides_are_refused_with_the_reason() {
         refused(
             load(SCALE, &[("WG", value)]),
             InvalidExecutable,
-            &["an integer from 0"],
+            &["`WG`", "u32"],
         );
     }
     for name in ["WG", "SHARED"] {
