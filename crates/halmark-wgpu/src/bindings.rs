@@ -170,7 +170,10 @@ fn check_range(
         );
         return Err(match interface.language {
             Language::Wgsl => error,
-            Language::SpirV => advise(&error, &crate::vulkan::alignment_advice(alignment)),
+            Language::SpirV => advise(
+                &error,
+                &format!("compile with --iree-stream-resource-min-offset-alignment={alignment}"),
+            ),
         });
     }
 

@@ -2,6 +2,7 @@
 
 use crate::gpu::Gpu;
 use crate::kernel::{Groups, Kernel};
+use crate::memory;
 use halmark_hal::{CommandBuffer, ErrorKind, Result};
 use std::sync::Arc;
 
@@ -84,6 +85,18 @@ impl Launch {
             Grid::Indirect(counts) => pass.dispatch_workgroups_indirect(counts, 0),
         }
     }
+}
+
+/// Some drivers generate code only at the first dispatch, even one that runs nothing.
+pub(crate) fn warm_up(gpu: &Gpu, kernel: Arc<Kernel>) -> Result<Arc<Kernel>> {
+    let buffers = (kernel.interface.parameters.iter())
+        .map(|parameter| memory::on_device(gpu, parameter.min_size))
+        .collect::<Result<Vec<_>>>()?;
+    let groups = kernel.bind_whole(gpu, &buffers)?;
+    let constants = vec![0; kernel.interface.constant_count];
+    let launch = Launch::new(&kernel, &groups, &constants, Grid::Counts([0; 3]));
+    gpu.wait(&submit(gpu, &[Op::Launch(launch)], None)?)?;
+    Ok(kernel)
 }
 
 pub(crate) fn submit(

@@ -1,12 +1,17 @@
 //! A compiled entry point and what it must be given, whichever language it came from.
 
-use crate::encode::{self, Grid, Launch, Op};
 use crate::gpu::{Gpu, advise, check_limit, limit};
-use crate::memory;
 use crate::token::Token;
 use halmark_hal::{Dispatch, ErrorKind, Executable, FunctionInfo, Result, SourceLocation};
 use std::num::NonZeroU64;
 use std::sync::{Arc, OnceLock};
+
+const IREE_WORKGROUP_COUNT_ADVICE: &str =
+    "no compiler flag is known to avoid that, so use smaller tensors";
+
+/// By default a kernel binds all of the buffer in which a call's temporaries are packed.
+const IREE_BINDING_SIZE_ADVICE: &str = "unless one tensor is that large, compile with \
+    --iree-scheduling-optimize-bindings=false";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Language {
@@ -141,7 +146,7 @@ impl Interface {
         let need = || format!("{} binds {size} bytes to {}", self.name, parameter.label);
         check_limit(size, limit, need).map_err(|error| match self.language {
             Language::Wgsl => error,
-            Language::SpirV => advise(&error, crate::vulkan::BINDING_SIZE_ADVICE),
+            Language::SpirV => advise(&error, IREE_BINDING_SIZE_ADVICE),
         })
     }
 
@@ -151,7 +156,7 @@ impl Interface {
             let need = || format!("{} needs {count} workgroups along {axis}", self.name);
             check_limit(count.into(), limit, need).map_err(|error| match self.language {
                 Language::Wgsl => advise(&error, "use larger workgroups or another dimension"),
-                Language::SpirV => advise(&error, crate::vulkan::WORKGROUP_COUNT_ADVICE),
+                Language::SpirV => advise(&error, IREE_WORKGROUP_COUNT_ADVICE),
             })?;
         }
         Ok(())
@@ -187,15 +192,13 @@ impl Kernel {
             };
             (layouts, gpu.device.create_compute_pipeline(&descriptor))
         })?;
-        let kernel = Arc::new(Self {
+        Ok(Arc::new(Self {
             interface,
             pipeline,
             layouts,
             token: gpu.registry.issue(),
             device_failure: Arc::clone(&gpu.failure),
-        });
-        kernel.warm_up(gpu)?;
-        Ok(kernel)
+        }))
     }
 
     pub(crate) fn of<'a>(gpu: &Gpu, dispatch: &'a Dispatch) -> Result<&'a Arc<Self>> {
@@ -230,17 +233,6 @@ impl Kernel {
     pub(crate) fn bind_whole(&self, gpu: &Gpu, buffers: &[wgpu::Buffer]) -> Result<Groups> {
         let ranges = buffers.iter().map(wgpu::Buffer::as_entire_buffer_binding);
         self.bind(gpu, &ranges.collect::<Vec<_>>())
-    }
-
-    /// Some drivers generate code only at the first dispatch, even one that runs nothing.
-    fn warm_up(self: &Arc<Self>, gpu: &Gpu) -> Result<()> {
-        let buffers = (self.interface.parameters.iter())
-            .map(|parameter| memory::on_device(gpu, parameter.min_size))
-            .collect::<Result<Vec<_>>>()?;
-        let groups = self.bind_whole(gpu, &buffers)?;
-        let constants = vec![0; self.interface.constant_count];
-        let launch = Launch::new(self, &groups, &constants, Grid::Counts([0; 3]));
-        gpu.wait(&encode::submit(gpu, &[Op::Launch(launch)], None)?)
     }
 }
 

@@ -8,14 +8,16 @@ use crate::encode;
 use crate::gpu::Gpu;
 use crate::lock;
 use crate::lower::{Audit, Lowering, Steps};
-use crate::timing::Timer;
+use crate::timing::{self, Timer};
 use halmark_hal::{Error, Producer, Result, Submission, Timepoint};
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Instant;
 
 /// Enough to hide the cost of a submit, and few enough to stay clear of drivers' watchdogs.
-pub(crate) const BATCH_OPS: usize = 256;
+const BATCH_OPS: usize = 256;
+// One query set must be able to time a whole batch.
+const _: () = assert!(BATCH_OPS <= timing::PAIRS);
 /// Bounds the memory of a caller that submits without ever waiting.
 const BATCH_SIGNALS: usize = 4096;
 const MAX_RUNNING_BATCHES: usize = 8;

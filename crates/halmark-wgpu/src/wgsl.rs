@@ -1,6 +1,7 @@
 //! WGSL source code as a kernel.
 
 use crate::WGSL_FORMAT;
+use crate::encode::warm_up;
 use crate::gpu::Gpu;
 use crate::kernel::{Access, Interface, Kernel, Language, Parameter};
 use halmark_hal::{Error, ErrorKind, ExecutableSource, Result};
@@ -63,7 +64,10 @@ fn compile(
     let overrides: Vec<_> = (pipeline.constants.iter())
         .map(|(key, value)| (key.as_str(), *value))
         .collect();
-    Kernel::new(gpu, interface, &module, entry_point.name(), &overrides)
+    warm_up(
+        gpu,
+        Kernel::new(gpu, interface, &module, entry_point.name(), &overrides)?,
+    )
 }
 
 #[allow(unsafe_code, reason = "a shader without checks is trusted code")]

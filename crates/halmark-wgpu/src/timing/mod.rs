@@ -4,6 +4,7 @@ mod self_test;
 mod stamps;
 
 pub(crate) use self_test::choose_mode;
+pub(crate) use stamps::PAIRS;
 
 use crate::encode::{self, Op, Origin};
 use crate::gpu::Gpu;
@@ -77,7 +78,7 @@ impl Timer {
 
     fn submit_together(&mut self, gpu: &Gpu, ops: &[Op]) -> Result<SubmissionIndex> {
         let origins = ops.iter().filter_map(Op::origin);
-        if self.pending.len() + origins.clone().count() > stamps::PAIRS {
+        if self.pending.len() + origins.clone().count() > PAIRS {
             self.deliver(gpu)?;
         }
         let queries = (self.stamps.as_ref()).map(|it| it.queries(self.pending.len()));

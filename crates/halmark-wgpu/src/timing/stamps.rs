@@ -7,10 +7,8 @@ use halmark_hal::{ErrorKind, Result, SampleFault};
 use wgpu::{BufferUsages, SubmissionIndex};
 
 /// How many dispatches one query set can time.
-pub(super) const PAIRS: usize = wgpu::QUERY_SET_MAX_QUERIES as usize / 2;
+pub(crate) const PAIRS: usize = wgpu::QUERY_SET_MAX_QUERIES as usize / 2;
 const PAIR_BYTES: u64 = 16;
-
-const _: () = assert!(crate::queue::BATCH_OPS <= PAIRS);
 
 /// When a dispatch ran, from the start of the first good one that was read with it.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -5,6 +5,7 @@
 mod container;
 mod spirv;
 
+use crate::encode::warm_up;
 use crate::gpu::{Gpu, advise};
 use crate::kernel::{Access, Interface, Kernel, Language, Parameter};
 use crate::memory::WORD;
@@ -16,17 +17,6 @@ use wgpu::Features;
 
 const TARGET_ADVICE: &str =
     "compile without --iree-vulkan-target, whose default runs on any Vulkan device";
-
-pub(crate) const WORKGROUP_COUNT_ADVICE: &str =
-    "no compiler flag is known to avoid that, so use smaller tensors";
-
-/// By default a kernel binds all of the buffer in which a call's temporaries are packed.
-pub(crate) const BINDING_SIZE_ADVICE: &str = "unless one tensor is that large, compile with \
-    --iree-scheduling-optimize-bindings=false";
-
-pub(crate) fn alignment_advice(alignment: u64) -> String {
-    format!("compile with --iree-stream-resource-min-offset-alignment={alignment}")
-}
 
 pub(crate) fn load(gpu: &Gpu, source: &ExecutableSource<'_>) -> Result<Vec<Arc<Kernel>>> {
     check_backend(gpu.adapter.backend)?;
@@ -70,7 +60,7 @@ fn compile(gpu: &Gpu, pipeline: Pipeline<'_>, constants: &[u32]) -> Result<Arc<K
     let module = gpu.guard(ErrorKind::InvalidExecutable, || {
         pass_through(gpu, name, &shader)
     })?;
-    Kernel::new(gpu, interface, &module, name, &[])
+    warm_up(gpu, Kernel::new(gpu, interface, &module, name, &[])?)
 }
 
 #[allow(unsafe_code, reason = "SPIR-V reaches the driver unvalidated")]
