@@ -41,12 +41,13 @@ pub fn adapters() -> Vec<DeviceInfo> {
     found.iter().map(|it| it.describe(&options)).collect()
 }
 
-/// Whether `name` is meant for [`open`], rightly spelled or not. This touches no driver.
+/// Whether `name` is meant for [`open_checked`], rightly spelled or not. This touches no driver.
 pub fn is_selector(name: &str) -> bool {
     backends_of(name.split_once("://").map_or(name, |(scheme, _)| scheme)).is_some()
 }
 
-/// Opens an adapter.
+/// Opens an adapter that runs only WGSL, with all of wgpu's checks. It refuses `options` that turn
+/// them off, and IREE's kernels; [`open_trusting`] takes both.
 ///
 /// | Selector | Adapter |
 /// |---|---|
@@ -54,7 +55,47 @@ pub fn is_selector(name: &str) -> bool {
 /// | `wgpu://N` | The one at index `N` of [`adapters`] |
 /// | `vulkan`, `metal`, `dx12` | The best of that back end |
 /// | `vulkan://N`, `metal://N`, `dx12://N` | The one at index `N` in that back end's own order |
+pub fn open_checked(selector: &str, options: &Options) -> Result<Device> {
+    if !options.shader_checks {
+        let message = "a checked device cannot turn `shader_checks` off; use `open_trusting`";
+        return Err(Error::new(ErrorKind::InvalidUse, message));
+    }
+    open_adapter(selector, options, Trust::Nothing)
+}
+
+/// As [`open_checked`], but the device also takes code that nothing checks.
+///
+/// # Safety
+///
+/// These duties last as long as any handle to the device or its back end does.
+///
+/// - Every executable of [`VULKAN_FORMAT`] that is loaded must hold valid SPIR-V that matches its
+///   declared layout, as `iree-compile` writes it. It reaches the driver as it is.
+/// - Each dispatch of such a kernel must give it the bindings, constants and workgroup counts that
+///   it was compiled for.
+/// - If [`Options::shader_checks`] is off, every WGSL kernel must stay within its arrays and
+///   bindings, end all its loops, and never divide an integer by zero or with overflow.
+#[allow(unsafe_code, reason = "the caller vouches for unchecked kernels")]
+pub unsafe fn open_trusting(selector: &str, options: &Options) -> Result<Device> {
+    open_adapter(selector, options, Trust::Kernels)
+}
+
+/// As [`open_trusting`], whose duties the caller has here too.
+#[deprecated(
+    note = "unsound, as the device runs unchecked code; use `open_checked` or `open_trusting`"
+)]
 pub fn open(selector: &str, options: &Options) -> Result<Device> {
+    open_adapter(selector, options, Trust::Kernels)
+}
+
+/// What the caller who opens a device vouches for.
+#[derive(PartialEq)]
+enum Trust {
+    Nothing,
+    Kernels,
+}
+
+fn open_adapter(selector: &str, options: &Options, trust: Trust) -> Result<Device> {
     let (scheme, backends, index) = parse(selector)?;
     let found = find(backends)?;
     if found.is_empty() {
@@ -71,7 +112,12 @@ pub fn open(selector: &str, options: &Options) -> Result<Device> {
         Error::new(ErrorKind::Unsupported, message)
     })?;
     let gpu = Gpu::open(&chosen.adapter, chosen.features(), options)?;
-    let backend = GpuBackend::new(chosen.describe(options), gpu, options.timing);
+    let mut info = chosen.describe(options);
+    if trust == Trust::Nothing {
+        info.executable_formats
+            .retain(|format| format == WGSL_FORMAT);
+    }
+    let backend = GpuBackend::new(info, gpu, options.timing);
     Ok(Device::new(Arc::new(backend)))
 }
 

@@ -135,9 +135,10 @@ impl Backend for GpuBackend {
     fn load_executable(&self, source: &ExecutableSource<'_>) -> Result<Executable> {
         Ok(kernel::executable(match source.format {
             WGSL_FORMAT => vec![wgsl::load(self.gpu(), source)?],
-            VULKAN_FORMAT => vulkan::load(self.gpu(), source)?,
+            // A caller can get here past the device's own check of the format.
+            VULKAN_FORMAT if self.info.loads(VULKAN_FORMAT) => vulkan::load(self.gpu(), source)?,
             other => {
-                let message = format!("a GPU device cannot load kernels that are {other}");
+                let message = format!("this GPU device cannot load kernels that are {other}");
                 return Err(Error::new(ErrorKind::Unsupported, message));
             }
         }))

@@ -3,7 +3,7 @@
 //! ```
 //! use halmark_hal::{CommandRecorder, Dispatch, ExecutableSource, Submission, Workgroups};
 //!
-//! let device = halmark_wgpu::open("wgpu", &halmark_wgpu::Options::default())?;
+//! let device = halmark_wgpu::open_checked("wgpu", &halmark_wgpu::Options::default())?;
 //! let shader = "
 //!     @group(0) @binding(0) var<storage, read_write> values: array<u32>;
 //!     @compute @workgroup_size(1) fn twice() { values[0] *= 2u; }";
@@ -30,7 +30,7 @@
 //! | Format | Code | Back ends |
 //! |---|---|---|
 //! | [`WGSL_FORMAT`] | One compute entry point of a WGSL shader | all |
-//! | [`VULKAN_FORMAT`] | An executable from `iree-compile`, whose SPIR-V reaches the driver unchecked | Vulkan |
+//! | [`VULKAN_FORMAT`] | An executable from `iree-compile`, whose SPIR-V reaches the driver unchecked | Vulkan, with [`open_trusting`] |
 //!
 //! Loading makes a dispatch of no workgroups, so that a driver that compiles lazily does it then.
 //!
@@ -63,7 +63,9 @@ mod transfer;
 mod vulkan;
 mod wgsl;
 
-pub use adapter::{adapters, is_selector, open};
+#[allow(deprecated, reason = "the released name stays")]
+pub use adapter::open;
+pub use adapter::{adapters, is_selector, open_checked, open_trusting};
 pub use options::{Options, Timing};
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

@@ -8,7 +8,7 @@ use std::time::Duration;
 pub struct Options {
     /// Whether WGSL gets wgpu's checks of bounds, loops and integer division, as it does in any
     /// wgpu program. On by default. Without them a faulty shader can damage memory or crash the
-    /// process, as native code can.
+    /// process, as native code can, so only [`open_trusting`](crate::open_trusting) allows that.
     pub shader_checks: bool,
     /// How dispatches are timed.
     pub timing: Timing,

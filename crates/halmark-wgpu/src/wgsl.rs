@@ -80,8 +80,8 @@ fn create_module(gpu: &Gpu, name: &str, text: &str, checks: bool) -> wgpu::Shade
         return gpu.device.create_shader_module(descriptor);
     }
     let checks = wgpu::ShaderRuntimeChecks::unchecked();
-    // SAFETY: Whoever turns `Options::shader_checks` off vouches that the shader stays in bounds
-    // and ends, as for the native code that other devices load.
+    // SAFETY: Only `open_trusting` lets the checks be off, and its caller vouches that the shader
+    // stays in bounds and ends.
     unsafe { gpu.device.create_shader_module_trusted(descriptor, checks) }
 }
 

@@ -75,8 +75,8 @@ fn pass_through(gpu: &Gpu, name: &str, shader: &Shader) -> wgpu::ShaderModule {
         spirv: Some(shader.words.as_slice().into()),
         ..Default::default()
     };
-    // SAFETY: `Device::load_executable` requires code that its caller trusts to be valid. What
-    // depends on the device, its capabilities and limits, has been checked.
+    // SAFETY: Only a device from `open_trusting` loads SPIR-V, and its caller vouches that the code
+    // is valid. What depends on the device, its capabilities and limits, has been checked.
     unsafe { gpu.device.create_shader_module_passthrough(descriptor) }
 }
 

@@ -1,5 +1,7 @@
 //! The device, on the machine's own driver. Without one, every test fails with what to install.
 
+#![allow(deprecated, reason = "the released `open` must keep working")]
+
 mod ordering;
 mod timing;
 mod transfers;

@@ -208,3 +208,24 @@ fn a_refused_submission_launches_nothing() {
     device.wait_idle().unwrap();
     assert_eq!(words(&device, &buffer), [0, 0]);
 }
+
+#[test]
+#[allow(unsafe_code, reason = "it opens a trusting device")]
+fn only_a_trusting_device_takes_unchecked_code() {
+    let mut options = Options::default();
+    let device = halmark_wgpu::open_checked("wgpu", &options).unwrap();
+    load(&device, INCREMENT);
+    let spirv = ExecutableSource::new(halmark_wgpu::VULKAN_FORMAT, &[]);
+    refused(device.load_executable(&spirv), Unsupported, &["runs wgsl"]);
+    let past_the_device = device.backend().load_executable(&spirv);
+    refused(past_the_device, Unsupported, &["cannot load"]);
+    options.shader_checks = false;
+    let unchecked = halmark_wgpu::open_checked("wgpu", &options);
+    refused(unchecked, InvalidUse, &["open_trusting"]);
+
+    // SAFETY: No executable is loaded.
+    let device = unsafe { halmark_wgpu::open_trusting("wgpu", &options) }.unwrap();
+    assert_eq!(device.info().settings[0].1, "off");
+    let is_vulkan = device.info().name.starts_with("vulkan");
+    assert_eq!(device.info().loads(spirv.format), is_vulkan);
+}
