@@ -27,6 +27,15 @@ pub(super) struct Block {
 }
 
 impl Block {
+    /// An empty block with room for the usual records of `text_bytes`.
+    pub(super) fn with_room(text_bytes: usize) -> Self {
+        Self {
+            text: String::with_capacity(text_bytes),
+            bounds: Vec::with_capacity(text_bytes / 4),
+            places: Vec::new(),
+        }
+    }
+
     pub(super) fn len(&self) -> usize {
         self.places.len()
     }

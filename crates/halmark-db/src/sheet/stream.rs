@@ -108,7 +108,7 @@ impl Text {
         let path = self.path.clone();
         let split_all = move || {
             loop {
-                let mut block = Block::default();
+                let mut block = Block::with_room(self.buffer.len());
                 let has_more = self.fill(&mut block, &mut reader);
                 let is_last = !matches!(has_more, Ok(true));
                 let portion = Portion {
