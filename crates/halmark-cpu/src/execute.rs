@@ -10,7 +10,7 @@ use crate::cost;
 use crate::frame::{Addresses, Frame};
 use crate::plan::{Grid, Plan};
 use crate::pool::{Claims, Team, WorkerPool};
-use crate::runner::Runner;
+use crate::step_runner::StepRunner;
 use halmark_hal::{BufferRange, CommandBuffer, Error, Result};
 use shifts::Shifts;
 use std::cell::Cell;
@@ -64,7 +64,7 @@ pub(crate) fn run(
     threads: Threads<'_>,
 ) -> Result<()> {
     with_frame(commands, table, threads, |frame, tasks| {
-        let (plan, runner) = (frame.plan, &mut Runner::new(frame));
+        let (plan, runner) = (frame.plan, &mut StepRunner::new(frame));
         if let Some(pool) = threads.pool() {
             let needs_all_costs = matches!(threads, Threads::Queue(_));
             let run = plan.runs.count();
@@ -102,7 +102,7 @@ fn with_frame(
 /// the runner to catch up on, together with its neighbours.
 #[inline(never)]
 fn run_stage(
-    runner: &mut Runner<'_>,
+    runner: &mut StepRunner<'_>,
     stage: Range<usize>,
     pool: &WorkerPool,
     run: u32,
@@ -222,7 +222,7 @@ fn run_units(
         }
         current = next.map(|index| (index, now));
     };
-    let mut runner = Runner::new(frame);
+    let mut runner = StepRunner::new(frame);
     for mut range in ranges {
         while !range.is_empty() {
             let index = tasks.partition_point(|task| task.units.end <= range.start);

@@ -56,7 +56,7 @@ mod memory;
 mod plan;
 mod pool;
 mod queue;
-mod runner;
+mod step_runner;
 mod sync;
 #[cfg(all(test, unix))]
 mod tests;

@@ -1,16 +1,16 @@
 //! Threads that help with the stages of submissions, and run queued ones.
 
+mod balance;
 mod board;
 mod crew;
-mod ledger;
 
 pub(crate) use board::Claims;
 pub(crate) use crew::{Crew, current_seat, is_inside_errand};
 
 use crate::cost;
+use balance::SharingBalance;
 use board::Job;
 use halmark_hal::{Error, ErrorKind, Result};
-use ledger::Ledger;
 use std::fmt;
 use std::num::NonZero;
 use std::sync::Arc;
@@ -30,7 +30,7 @@ pub struct WorkerPool(Arc<Owner>);
 struct Owner {
     crew: Arc<Crew>,
     threads: Vec<JoinHandle<()>>,
-    ledger: Ledger,
+    balance: SharingBalance,
 }
 
 impl WorkerPool {
@@ -46,7 +46,7 @@ impl WorkerPool {
         let mut owner = Owner {
             crew: Arc::new(Crew::new(workers)),
             threads: Vec::new(),
-            ledger: Ledger::new(),
+            balance: SharingBalance::new(),
         };
         for seat in 1..workers {
             let crew = Arc::clone(&owner.crew);
@@ -85,7 +85,7 @@ impl WorkerPool {
     #[inline]
     pub(crate) fn team(&self, units: u64, cost_ns: u64) -> Option<Team<'_>> {
         let size = units.min(cost_ns / MIN_SHARE_NS).min(self.workers() as u64) as usize;
-        (size > 1 && self.0.ledger.allows_sharing()).then_some(Team {
+        (size > 1 && self.0.balance.allows_sharing()).then_some(Team {
             owner: &self.0,
             size,
             cost_ns,
@@ -126,7 +126,7 @@ impl Team<'_> {
         let outcome = self.owner.crew.share(units, self.size, job);
         if self.cost_ns != cost::UNKNOWN {
             let saved_ns = self.cost_ns / u64::from(units.max(1)) * u64::from(outcome.helped_units);
-            self.owner.ledger.enter(saved_ns, outcome.stalled);
+            self.owner.balance.enter(saved_ns, outcome.stalled);
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Device memory and ranges of it.
 
 use crate::error::{Error, Result, check_range};
-use crate::memory::{Charge, Ledger};
+use crate::memory::{Charge, MemoryCounter};
 use crate::pool::Lease;
 use crate::{Payload, next_id};
 use std::fmt;
@@ -45,10 +45,10 @@ impl Buffer {
         })))
     }
 
-    pub(crate) fn charged_to(self, ledger: &Ledger) -> Self {
+    pub(crate) fn charged_to(self, counter: &MemoryCounter) -> Self {
         self.allocation()
             .charge
-            .get_or_init(|| ledger.charge(self.size()));
+            .get_or_init(|| counter.charge(self.size()));
         self
     }
 

@@ -2,7 +2,7 @@
 
 use crate::error::check_range;
 use crate::holding::Gate;
-use crate::memory::{Ledger, MemoryStatistics};
+use crate::memory::{MemoryCounter, MemoryStatistics};
 use crate::pool::Pool;
 use crate::{
     Backend, Buffer, CommandBuffer, CommandRecorder, DeviceInfo, DeviceKind, Error, ErrorKind,
@@ -16,7 +16,7 @@ use std::sync::Arc;
 pub struct Device {
     gate: Arc<Gate>,
     transients: Arc<Pool>,
-    ledger: Ledger,
+    counter: MemoryCounter,
 }
 
 impl Device {
@@ -25,7 +25,7 @@ impl Device {
         Self {
             gate: Gate::new(backend),
             transients: Arc::default(),
-            ledger: Ledger::default(),
+            counter: MemoryCounter::default(),
         }
     }
 
@@ -57,7 +57,7 @@ impl Device {
 
     /// Makes a buffer of zeros.
     pub fn allocate(&self, size: u64) -> Result<Buffer> {
-        Ok(self.backend().allocate(size)?.charged_to(&self.ledger))
+        Ok(self.backend().allocate(size)?.charged_to(&self.counter))
     }
 
     /// Makes a buffer with arbitrary contents, from the memory of an earlier one where it can.
@@ -77,13 +77,13 @@ impl Device {
         let buffer = self.backend().import(bytes)?;
         Ok(match self.info().kind {
             DeviceKind::Cpu => buffer,
-            _ => buffer.charged_to(&self.ledger),
+            _ => buffer.charged_to(&self.counter),
         })
     }
 
     /// How much memory the buffers made through this handle and its clones have taken.
     pub fn memory_statistics(&self) -> MemoryStatistics {
-        self.ledger.statistics()
+        self.counter.statistics()
     }
 
     /// Copies `bytes` into `buffer`. No unfinished work may use that range.

@@ -26,7 +26,7 @@
 //! Programs call a [`Device`]. It checks every request once, so that all devices refuse the same
 //! mistakes in the same words, and hands it to a [`Backend`]. A back end may wrap another one:
 //! [`Buffer`], [`Executable`] and [`CommandBuffer`] are plain handles with an id and readable
-//! contents, so a [`Wrapper`] forwards them untouched.
+//! contents, so a [`Wrapper`] forwards them untouched. [`conformance::check`] tests a back end.
 //!
 //! # Order
 //!
@@ -51,6 +51,7 @@ mod backend;
 mod buffer;
 mod command;
 mod command_buffer;
+pub mod conformance;
 mod device;
 mod error;
 mod executable;

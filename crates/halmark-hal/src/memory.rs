@@ -17,9 +17,9 @@ pub struct MemoryStatistics {
 }
 
 #[derive(Clone, Default)]
-pub(crate) struct Ledger(Arc<Mutex<MemoryStatistics>>);
+pub(crate) struct MemoryCounter(Arc<Mutex<MemoryStatistics>>);
 
-impl Ledger {
+impl MemoryCounter {
     pub(crate) fn charge(&self, bytes: u64) -> Charge {
         let mut totals = lock(&self.0);
         totals.allocated_bytes += bytes;
@@ -35,7 +35,7 @@ impl Ledger {
 }
 
 /// Counts its bytes as freed when dropped.
-pub(crate) struct Charge(Ledger, u64);
+pub(crate) struct Charge(MemoryCounter, u64);
 
 impl Drop for Charge {
     fn drop(&mut self) {

@@ -1,9 +1,10 @@
 //! A stand-in device for tests and examples.
 
 use crate::{
-    Backend, Binding, Buffer, BufferRange, Command, DeviceInfo, DeviceKind, DispatchSample, Error,
-    ErrorKind, Executable, ExecutableSource, FunctionInfo, HostBytes, OwnedSubmission, Payload,
-    Result, Submission, TimingMethod, TimingSink, lock,
+    Backend, Binding, Buffer, BufferRange, Command, CommandBuffer, DeviceInfo, DeviceKind,
+    Dispatch, DispatchSample, Error, ErrorKind, Executable, ExecutableSource, FunctionInfo,
+    HostBytes, OwnedSubmission, Payload, Result, Submission, TimingMethod, TimingSink, Workgroups,
+    lock,
 };
 use std::sync::{Arc, Mutex};
 
@@ -14,6 +15,23 @@ use std::sync::{Arc, Mutex};
 pub struct MockBackend {
     info: DeviceInfo,
     state: Mutex<State>,
+    kernel: Option<Kernel>,
+}
+
+type Kernel = Box<dyn Fn(&mut Launch<'_>) -> Result<()> + Send + Sync>;
+
+/// A dispatch, as the closure of [`MockBackend::with_kernel`] sees it.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Launch<'a> {
+    /// What was recorded.
+    pub dispatch: &'a Dispatch,
+    /// The workgroup counts, also if they are indirect.
+    pub workgroups: [u32; 3],
+    /// A copy of each binding. Those that the closure changes are written back, in order.
+    pub bindings: Vec<Vec<u8>>,
+    /// What the timing sink will get, or `None` while there is no sink.
+    pub sample: Option<DispatchSample>,
 }
 
 #[derive(Default)]
@@ -22,6 +40,9 @@ struct State {
     sink: Option<Arc<dyn TimingSink>>,
     now_ns: f64,
 }
+
+/// More than any test needs. A larger request is refused, where it would end the process.
+const MAX_BUFFER_BYTES: u64 = 1 << 40;
 
 type Memory = Mutex<Vec<u8>>;
 struct Durations(Vec<f64>);
@@ -33,45 +54,121 @@ impl Default for MockBackend {
         Self {
             info,
             state: Mutex::default(),
+            kernel: None,
         }
     }
 }
 
 impl MockBackend {
+    /// A mock whose dispatches call `kernel`, whose error fails the submission. It also runs
+    /// executables that a [`Wrapper`](crate::Wrapper) has loaded, which claim to take no time.
+    pub fn with_kernel(
+        kernel: impl Fn(&mut Launch<'_>) -> Result<()> + Send + Sync + 'static,
+    ) -> Self {
+        Self {
+            kernel: Some(Box::new(kernel)),
+            ..Self::default()
+        }
+    }
+
+    /// A mock whose every function does what [`conformance::check`](crate::conformance::check)
+    /// asks of its kernel, for testing a wrapper.
+    pub fn counting() -> Self {
+        Self::with_kernel(|launch| {
+            let count = launch
+                .bindings
+                .first_mut()
+                .and_then(|it| it.first_chunk_mut());
+            let count =
+                count.ok_or_else(|| Error::invalid("a count needs a binding of 4 bytes"))?;
+            let workgroups = launch.workgroups.into_iter().fold(1, u32::wrapping_mul);
+            *count = u32::from_le_bytes(*count)
+                .wrapping_add(workgroups)
+                .to_le_bytes();
+            Ok(())
+        })
+    }
+
     /// Everything that has run, in order.
     pub fn submissions(&self) -> Vec<OwnedSubmission> {
         lock(&self.state).submissions.clone()
     }
 
-    fn store(&self, target: &Binding, table: &[Option<BufferRange>], bytes: &[u8]) -> Result<()> {
-        let (buffer, offset, length) = target.resolve(table);
-        let repeated: Vec<u8> = bytes
-            .iter()
-            .copied()
-            .cycle()
-            .take(length as usize)
-            .collect();
-        self.write(buffer, offset, &repeated)
+    fn fetch(&self, source: &Binding, table: &[Option<BufferRange>]) -> Result<Vec<u8>> {
+        let (buffer, offset, length) = source.resolve(table);
+        let mut bytes = vec![0; length as usize];
+        self.read(buffer, offset, &mut bytes).map(|()| bytes)
     }
 
-    /// Runs one command, and returns the time that it claims if it is a dispatch.
-    fn run(&self, command: &Command, table: &[Option<BufferRange>]) -> Result<Option<f64>> {
-        match command {
-            Command::Barrier => {}
-            Command::Fill { target, pattern } => self.store(target, table, pattern)?,
-            Command::Update { source, target } => self.store(target, table, source)?,
-            Command::Copy { source, target } => {
-                let (buffer, offset, length) = source.resolve(table);
-                let mut bytes = vec![0; length as usize];
-                self.read(buffer, offset, &mut bytes)?;
-                self.store(target, table, &bytes)?;
-            }
-            Command::Dispatch(dispatch) => {
-                let Durations(durations) = dispatch.executable().code()?;
-                return Ok(Some(durations[dispatch.function_index()]));
+    /// Repeats `bytes` over `target`.
+    fn store(&self, target: &Binding, table: &[Option<BufferRange>], bytes: &[u8]) -> Result<()> {
+        let (buffer, offset, length) = target.resolve(table);
+        let repeats = (length as usize).checked_div(bytes.len()).unwrap_or(0);
+        self.write(buffer, offset, &bytes.repeat(repeats))
+    }
+
+    fn run(&self, commands: &CommandBuffer, table: &[Option<BufferRange>]) -> Result<()> {
+        for (index, command) in commands.commands().iter().enumerate() {
+            match command {
+                Command::Barrier => {}
+                Command::Fill { target, pattern } => self.store(target, table, pattern)?,
+                Command::Update { source, target } => self.store(target, table, source)?,
+                Command::Copy { source, target } => {
+                    self.store(target, table, &self.fetch(source, table)?)?
+                }
+                Command::Dispatch(dispatch) => {
+                    let duration_ns = match dispatch.executable().code() {
+                        Err(_) if self.kernel.is_some() => 0.0,
+                        code => code.map(|Durations(all)| all[dispatch.function_index()])?,
+                    };
+                    let mut state = lock(&self.state);
+                    let claimed = DispatchSample::new(index, state.now_ns, duration_ns);
+                    state.now_ns += duration_ns;
+                    let sample =
+                        self.launch(dispatch, table, state.sink.is_some().then_some(claimed))?;
+                    if let Some((sink, sample)) = state.sink.as_ref().zip(sample) {
+                        sink.record(commands, &[sample]);
+                    }
+                }
             }
         }
-        Ok(None)
+        Ok(())
+    }
+
+    /// Calls the kernel, if there is one, and returns what it made of `sample`.
+    fn launch(
+        &self,
+        dispatch: &Dispatch,
+        table: &[Option<BufferRange>],
+        sample: Option<DispatchSample>,
+    ) -> Result<Option<DispatchSample>> {
+        let Some(kernel) = &self.kernel else {
+            return Ok(sample);
+        };
+        let workgroups = match dispatch.workgroups() {
+            Workgroups::Count(counts) => *counts,
+            Workgroups::Indirect(counts) => {
+                let bytes = self.fetch(counts, table)?;
+                std::array::from_fn(|axis| u32::from_le_bytes(bytes.as_chunks().0[axis]))
+            }
+        };
+        let before = dispatch.bindings().iter().map(|it| self.fetch(it, table));
+        let before = before.collect::<Result<Vec<_>>>()?;
+        let mut launch = Launch {
+            dispatch,
+            workgroups,
+            bindings: before.clone(),
+            sample,
+        };
+        kernel(&mut launch)?;
+        for ((binding, before), after) in
+            dispatch.bindings().iter().zip(before).zip(launch.bindings)
+        {
+            if after != before {
+                self.store(binding, table, &after)?;
+            }
+        }
+        Ok(launch.sample)
     }
 }
 
@@ -87,6 +184,10 @@ impl Backend for MockBackend {
     }
 
     fn allocate(&self, size: u64) -> Result<Buffer> {
+        if size > MAX_BUFFER_BYTES {
+            let message = format!("out of memory: cannot allocate a buffer of {size} bytes");
+            return Err(Error::new(ErrorKind::OutOfMemory, message));
+        }
         Ok(Buffer::new(
             size,
             Box::new(Memory::new(vec![0; size as usize])),
@@ -133,19 +234,7 @@ impl Backend for MockBackend {
             .try_for_each(|wait| wait.wait(None))?;
         lock(&self.state).submissions.push(submission.retain());
         if let Some(commands) = submission.commands() {
-            for (index, command) in commands.commands().iter().enumerate() {
-                let Some(duration_ns) = self.run(command, submission.table())? else {
-                    continue;
-                };
-                let mut state = lock(&self.state);
-                if let Some(sink) = &state.sink {
-                    sink.record(
-                        commands,
-                        &[DispatchSample::new(index, state.now_ns, duration_ns)],
-                    );
-                }
-                state.now_ns += duration_ns;
-            }
+            self.run(commands, submission.table())?;
         }
         submission.complete();
         Ok(())

@@ -1,12 +1,12 @@
-//! What a `Device` guarantees, whatever its back end.
+//! What a `Device` guarantees before its back end sees anything, and the mock's conformance.
 
 use halmark_hal::mock::MockBackend;
 use halmark_hal::{
-    Binding, Buffer, CommandBuffer, CommandRecorder, Device, Dispatch, Error, ErrorKind,
-    ExecutableSource, Producer, Result, Semaphore, Submission, Timepoint, Workgroups,
+    Backend, Binding, CommandBuffer, CommandRecorder, Device, Dispatch, ErrorKind,
+    ExecutableSource, Result, Semaphore, Submission, Workgroups, Wrapper, conformance,
 };
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 fn device() -> Device {
     Device::new(Arc::new(MockBackend::default()))
@@ -16,12 +16,6 @@ fn record(device: &Device, add: impl FnOnce(&mut CommandRecorder) -> Result<()>)
     let mut recorder = CommandRecorder::new();
     add(&mut recorder).unwrap();
     device.create_command_buffer(recorder).unwrap()
-}
-
-fn contents(device: &Device, buffer: &Buffer) -> Vec<u8> {
-    let mut bytes = vec![0; buffer.size() as usize];
-    device.read(buffer, 0, &mut bytes).unwrap();
-    bytes
 }
 
 fn slot(offset: u64, length: u64) -> Binding {
@@ -39,17 +33,29 @@ fn assert_refused<T: std::fmt::Debug>(result: Result<T>, reason: &str) {
 }
 
 #[test]
-fn a_slot_adds_its_offset_to_that_of_each_submission() {
-    let device = device();
-    let buffer = device.allocate(6).unwrap();
-    let commands = record(&device, |recorder| recorder.fill(slot(1, 1), &[9]));
-    for offset in [0, 3] {
-        let table = [None, Some(buffer.range(offset, 2).unwrap())];
-        device
-            .submit(Submission::new(&commands).bind(&table))
-            .unwrap();
+fn the_mock_conforms() {
+    conformance::check(|| {
+        let device = Device::new(Arc::new(MockBackend::counting()));
+        let kernel = device.load_executable(&ExecutableSource::new("mock", b"count 1 5"));
+        (device, Some(kernel.unwrap()))
+    });
+}
+
+#[test]
+#[should_panic(expected = "the device fails small_transfers_match_the_model")]
+fn a_back_end_that_loses_a_byte_does_not_conform() {
+    struct Lossy(MockBackend);
+    impl Wrapper for Lossy {
+        fn inner(&self) -> &dyn Backend {
+            &self.0
+        }
+
+        fn write(&self, buffer: &halmark_hal::Buffer, offset: u64, bytes: &[u8]) -> Result<()> {
+            let lost = usize::from(offset % 4 == 3 && !bytes.is_empty());
+            self.0.write(buffer, offset, &bytes[..bytes.len() - lost])
+        }
     }
-    assert_eq!(contents(&device, &buffer), [0, 9, 0, 0, 9, 0]);
+    conformance::check(|| (Device::new(Arc::new(Lossy(MockBackend::default()))), None));
 }
 
 #[test]
@@ -132,25 +138,6 @@ fn a_long_chain_submitted_backwards_runs_forwards() {
 }
 
 #[test]
-fn a_failure_reaches_everything_that_waits_on_it_and_nothing_runs() {
-    let device = device();
-    let buffer = device.allocate(1).unwrap();
-    let commands = record(&device, |recorder| {
-        recorder.fill(buffer.whole().into(), &[1])
-    });
-    let (first, second) = ([Semaphore::new().at(1)], [Semaphore::new().at(1)]);
-    device
-        .submit(Submission::new(&commands).after(&first).signal(&second))
-        .unwrap();
-    first[0]
-        .semaphore()
-        .fail(Error::new(ErrorKind::Failed, "it broke"));
-    assert_refused(second[0].wait(None), "it broke");
-    assert_refused(device.wait_idle(), "it broke");
-    assert_eq!(contents(&device, &buffer), [0]);
-}
-
-#[test]
 fn a_wait_times_out_and_a_later_one_succeeds() {
     let point = Semaphore::new().at(2);
     point.semaphore().at(1).signal();
@@ -160,28 +147,6 @@ fn a_wait_times_out_and_a_later_one_succeeds() {
     );
     point.semaphore().at(3).signal();
     point.wait(Some(Duration::ZERO)).unwrap();
-}
-
-/// Does its work only when someone waits for it, as a batching GPU queue does.
-struct Lazy;
-
-impl Producer for Lazy {
-    fn drive(&self, target: &Timepoint, _: Option<Instant>) -> Result<()> {
-        target.signal();
-        Ok(())
-    }
-}
-
-#[test]
-fn work_that_another_device_has_promised_is_driven() {
-    let device = device();
-    let (promised, done) = ([Semaphore::new().at(1)], [Semaphore::new().at(1)]);
-    device
-        .submit(Submission::barrier().after(&promised).signal(&done))
-        .unwrap();
-    assert!(!done[0].is_reached());
-    promised[0].promise(Arc::new(Lazy));
-    assert!(done[0].is_reached());
 }
 
 #[test]

@@ -71,6 +71,26 @@ fn threads_that_take_turns_see_each_others_work() {
 }
 
 #[test]
+fn a_thread_that_finds_a_point_reached_sees_the_work_without_a_lock() {
+    model(|| {
+        let result = Rc::new(Cell::new(0));
+        let written = Rc::clone(&result);
+        race(
+            move |timeline| {
+                written.set(7);
+                timeline.at(1).signal();
+            },
+            |timeline| {
+                while !timeline.at(1).is_reached() {
+                    thread::yield_now();
+                }
+                assert_eq!(result.get(), 7);
+            },
+        );
+    });
+}
+
+#[test]
 fn a_signal_wakes_every_sleeper_and_a_failure_the_rest() {
     model(|| {
         let timeline = Semaphore::new();

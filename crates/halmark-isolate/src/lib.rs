@@ -44,8 +44,8 @@
 #![forbid(unsafe_code)]
 
 mod backend;
+mod copies;
 mod rehearsal;
-mod shadow;
 mod tally;
 #[cfg(test)]
 mod tests;

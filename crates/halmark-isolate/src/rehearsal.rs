@@ -1,11 +1,12 @@
 //! Running a submission on copies of its buffers, and timing some of its dispatches alone.
 
+use crate::copies::{BufferCopies, run, writable_ranges};
 use crate::lock;
-use crate::shadow::{Shadows, run, writable_ranges};
 use halmark_hal::{
     BufferRange, Command, CommandBuffer, CommandRecorder, Device, Dispatch, DispatchSample, Result,
     TimingSink,
 };
+use halmark_stats::Summary;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -23,24 +24,28 @@ pub(crate) fn rehearse(
     table: &[Option<BufferRange>],
     indices: &[usize],
 ) -> Result<Vec<Option<f64>>> {
-    let mut shadows = Shadows::new(device, table);
+    let mut copies = BufferCopies::new(device, table);
     let mut times = Vec::with_capacity(indices.len());
     let mut done = 0;
     for &index in indices {
         let Command::Dispatch(dispatch) = &commands[index] else {
             unreachable!("only dispatches are picked");
         };
-        shadows.advance(&commands[done..index])?;
-        times.push(measure(device, &mut shadows, dispatch)?);
+        copies.advance(&commands[done..index])?;
+        times.push(measure(device, &mut copies, dispatch)?);
         done = index + 1;
     }
     Ok(times)
 }
 
 /// Leaves the copies as one run of `dispatch` does.
-fn measure(device: &Device, shadows: &mut Shadows<'_>, dispatch: &Dispatch) -> Result<Option<f64>> {
-    let dispatch = shadows.redirect(dispatch)?;
-    let restore = shadows.save(&writable_ranges(&dispatch)?)?;
+fn measure(
+    device: &Device,
+    copies: &mut BufferCopies<'_>,
+    dispatch: &Dispatch,
+) -> Result<Option<f64>> {
+    let dispatch = copies.redirect(dispatch)?;
+    let restore = copies.save(&writable_ranges(&dispatch)?)?;
     let mut recorder = CommandRecorder::new();
     recorder.dispatch(dispatch)?;
     let launch = device.create_command_buffer(recorder)?;
@@ -73,12 +78,11 @@ impl TimingSink for Samples {
 
 impl Samples {
     fn median_ns(&self) -> Option<f64> {
-        let mut times: Vec<f64> = (lock(&self.0).iter().skip(WARM_UP_RUNS))
+        let times: Vec<f64> = (lock(&self.0).iter().skip(WARM_UP_RUNS))
             .filter(|sample| sample.fault.is_none())
             .map(|sample| sample.duration_ns)
             .collect();
-        times.sort_by(f64::total_cmp);
-        let last = times.len().checked_sub(1)?;
-        Some(times[last / 2].midpoint(times[times.len() / 2]))
+        // One time alone has no summary.
+        (Summary::of(&times).ok()).map_or(times.first().copied(), |it| Some(it.median))
     }
 }

@@ -102,6 +102,22 @@ fn row(name: &str, calls: u64, mean_ns: f64) -> (String, u64, f64) {
 }
 
 #[test]
+fn the_wrapper_conforms_whether_or_not_it_rehearses() {
+    for rehearses in [false, true] {
+        conformance::check(|| {
+            let isolator = Isolator::new();
+            let device = Device::new(Arc::new(mock::MockBackend::counting()));
+            let device = isolator.wrap(&[device]).remove(0);
+            if rehearses {
+                isolator.begin();
+            }
+            let kernel = device.load_executable(&ExecutableSource::new("mock", b"count 1 5"));
+            (device, Some(kernel.unwrap()))
+        });
+    }
+}
+
+#[test]
 fn an_idle_wrapper_only_forwards() {
     let rig = Rig::new(Fake::default());
     assert_eq!(rig.isolate(|| ()), []);

@@ -2,6 +2,7 @@
 
 use crate::{Error, ErrorKind, Result};
 use halmark_tensor::{ScalarType, TensorType};
+use halmark_text::inert;
 use std::fmt;
 
 /// How a function is meant to be called.
@@ -57,7 +58,7 @@ impl fmt::Display for ValueType {
     }
 }
 
-/// A function that a program offers. It displays as its signature.
+/// A function that a program offers. It displays as its signature, on one line.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Function {
@@ -87,19 +88,14 @@ impl Function {
 
     /// Checks that `given` inputs are as many as the function takes.
     pub fn check_input_count(&self, given: usize) -> Result<()> {
+        let name = inert(&self.name);
         let message = match self.inputs.len() {
             expected if expected == given => return Ok(()),
             _ if self.model == ExecutionModel::DispatchBenchmark => {
-                format!(
-                    "{}: dispatch wrappers take --batch_size, not --input",
-                    self.name
-                )
+                format!("{name}: dispatch wrappers take --batch_size, not --input")
             }
-            1 => format!("{} takes 1 input, but got {given}: {self}", self.name),
-            expected => format!(
-                "{} takes {expected} inputs, but got {given}: {self}",
-                self.name
-            ),
+            1 => format!("{name} takes 1 input, but got {given}: {self}"),
+            expected => format!("{name} takes {expected} inputs, but got {given}: {self}"),
         };
         Err(Error::new(ErrorKind::InvalidInput, message))
     }
@@ -117,7 +113,7 @@ impl fmt::Display for Function {
         write!(
             f,
             "{}({}) -> ({})",
-            self.name,
+            inert(&self.name),
             list(&self.inputs),
             list(&self.outputs)
         )
@@ -135,6 +131,7 @@ pub fn find_function<'a>(functions: &'a [Function], name: &str) -> Result<&'a Fu
                 .map(|function| format!("\n  {function}"))
                 .collect();
             let known = if listed.is_empty() { " none" } else { &listed };
+            let name = inert(name);
             let message = format!("there is no function `{name}`; the module has:{known}");
             Error::new(ErrorKind::UnknownFunction, message)
         })

@@ -101,7 +101,7 @@ pub fn doubt_about_inputs(function: &Function, inputs: &[Value]) -> Option<Strin
              token ids and their mask do, the module does not check it and may read out of bounds",
             tensor.tensor_type(),
             other.tensor_type(),
-            function.name,
+            halmark_text::inert(&function.name),
         ))
     })
 }

@@ -30,7 +30,9 @@ fn print_value(out: &mut dyn Write, value: &Value, max: usize) -> io::Result<()>
         Value::Scalar(scalar) => writeln!(out, "{scalar}"),
         Value::Tensor(tensor) => writeln!(out, "hal.buffer_view\n{}", tensor.display(max)),
         Value::Buffer(_) => writeln!(out, "hal.buffer\n(no printer)"),
-        Value::Opaque(type_name) => writeln!(out, "{type_name}\n(no printer)"),
+        Value::Opaque(type_name) => {
+            writeln!(out, "{}\n(no printer)", halmark_text::inert(type_name))
+        }
         Value::Null => writeln!(out, "(null)"),
         Value::List(items) => {
             writeln!(out, "vm.list")?;

@@ -152,3 +152,19 @@ fn more_files_than_are_held_at_once_are_all_saved_and_added_to() {
         assert_eq!(fs::read(path(index)).unwrap(), [index, index + 125]);
     }
 }
+
+#[test]
+fn a_name_cannot_forge_a_line_of_a_message() {
+    let functions = [Function::new(
+        "f\nerror: \u{202e}",
+        ExecutionModel::Synchronous,
+    )];
+    let error = halmark_program::find_function(&functions, "g\n").unwrap_err();
+    assert_eq!(
+        Vec::from_iter(error.to_string().lines()),
+        [
+            r"there is no function `g\n`; the module has:",
+            r"  f\nerror: \u{202e}() -> ()"
+        ]
+    );
+}

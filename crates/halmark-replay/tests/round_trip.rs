@@ -22,6 +22,24 @@ fn mock() -> Device {
     Device::new(Arc::new(MockBackend::default()))
 }
 
+#[test]
+fn a_recording_device_conforms() {
+    let captures = std::sync::Mutex::new(Vec::new());
+    halmark_hal::conformance::check(|| {
+        let file = NamedTempFile::new().unwrap();
+        let capture = Capture::create(&file).unwrap();
+        let device = capture
+            .wrap(&[Device::new(Arc::new(MockBackend::counting()))])
+            .remove(0);
+        captures.lock().unwrap().push((capture, file));
+        let kernel = device.load_executable(&ExecutableSource::new("mock", b"count 1 5"));
+        (device, Some(kernel.unwrap()))
+    });
+    for (capture, _file) in captures.into_inner().unwrap() {
+        capture.finish().unwrap();
+    }
+}
+
 /// Submits its work out of order, behind a semaphore that the host signals after a write.
 fn program(device: &Device) -> halmark_hal::Result<[u8; 8]> {
     let slot = |offset, length| Binding::Slot {

@@ -114,8 +114,16 @@ impl Warning {
     }
 }
 
+/// A warning is one line, whatever the names in it hold.
 impl fmt::Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let text = fmt::from_fn(|f| self.describe(f)).to_string();
+        f.write_str(&halmark_text::inert(&text))
+    }
+}
+
+impl Warning {
+    fn describe(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::SynchronousBatch {
                 benchmark,
@@ -206,5 +214,17 @@ impl fmt::Display for Warning {
                  more work, or use fewer dispatches and transfers"
             ),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_cannot_forge_a_line_of_a_warning() {
+        let benchmark = "BM_a\nerror: \u{1b}".into();
+        let text = Warning::ConcurrencyIgnored { benchmark }.to_string();
+        assert!(text.starts_with(r"BM_a\nerror: \u{1b} is not"), "{text}");
     }
 }

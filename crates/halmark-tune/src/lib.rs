@@ -10,22 +10,14 @@
 //! # use std::sync::Arc;
 //! # /// Takes WGSL, and claims that larger workgroups are faster.
 //! # struct Gpu(MockBackend, DeviceInfo);
-//! # impl Backend for Gpu {
+//! # impl Wrapper for Gpu {
+//! #     fn inner(&self) -> &dyn Backend { &self.0 }
 //! #     fn load_executable(&self, source: &ExecutableSource<'_>) -> Result<Executable> {
 //! #         let size = source.overrides.first().map_or(64.0, |(_, value)| *value);
 //! #         let script = format!("fill 1 {}", 1e6 / size);
 //! #         self.0.load_executable(&ExecutableSource::new("mock", script.as_bytes()))
 //! #     }
 //! #     fn info(&self) -> &DeviceInfo { &self.1 }
-//! #     fn allocate(&self, size: u64) -> Result<Buffer> { self.0.allocate(size) }
-//! #     fn import(&self, bytes: HostBytes) -> Result<Buffer> { self.0.import(bytes) }
-//! #     fn write(&self, it: &Buffer, at: u64, b: &[u8]) -> Result<()> { self.0.write(it, at, b) }
-//! #     fn read(&self, it: &Buffer, at: u64, b: &mut [u8]) -> Result<()> { self.0.read(it, at, b) }
-//! #     fn prepare_commands(&self, it: &[Command]) -> Result<Payload> { self.0.prepare_commands(it) }
-//! #     fn submit(&self, it: Submission<'_>) -> Result<()> { self.0.submit(it) }
-//! #     fn wait_idle(&self) -> Result<()> { self.0.wait_idle() }
-//! #     fn start_timing(&self, it: Arc<dyn TimingSink>) -> Result<TimingMethod> { self.0.start_timing(it) }
-//! #     fn stop_timing(&self) -> Result<()> { self.0.stop_timing() }
 //! # }
 //! # let mut info = MockBackend::default().info().clone();
 //! # info.executable_formats = vec!["wgsl".into()];

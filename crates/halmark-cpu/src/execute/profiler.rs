@@ -6,7 +6,7 @@ use crate::clock::Clock;
 use crate::frame::Frame;
 use crate::plan::{Grid, Plan};
 use crate::pool::WorkerPool;
-use crate::runner::Runner;
+use crate::step_runner::StepRunner;
 use halmark_hal::{BufferRange, CommandBuffer, DispatchSample, Result, TimingSink, WorkerSpan};
 use std::ops::Range;
 use std::sync::Arc;
@@ -74,7 +74,7 @@ impl Profiler {
         pool: Option<&WorkerPool>,
         tasks: &mut Vec<Task>,
     ) -> Result<()> {
-        let (clock, mut runner) = (self.clock, Runner::new(frame));
+        let (clock, mut runner) = (self.clock, StepRunner::new(frame));
         // The end of one step is the start of the next, so each costs one reading.
         let mut start = clock.now();
         for index in batch {

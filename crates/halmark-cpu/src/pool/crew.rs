@@ -20,7 +20,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
 use std::time::{self, Duration};
 
-const GUEST_SEAT: usize = 0;
+const WAITER_SEAT: usize = 0;
 /// Each thread that joins a job wakes this many more, so that none makes many system calls.
 const WAKE_FAN_OUT: usize = 2;
 
@@ -28,7 +28,7 @@ const WAKE_FAN_OUT: usize = 2;
 type Errand = Box<dyn FnOnce() + Send>;
 
 sync::thread_local! {
-    static SEAT: Cell<usize> = const { Cell::new(GUEST_SEAT) };
+    static SEAT: Cell<usize> = const { Cell::new(WAITER_SEAT) };
     static INSIDE_ERRAND: Cell<bool> = const { Cell::new(false) };
 }
 
@@ -50,7 +50,7 @@ pub(crate) struct Crew {
     errands: Mutex<VecDeque<Errand>>,
     waiting_errands: AtomicUsize,
     running_errands: AtomicUsize,
-    has_guest: AtomicBool,
+    has_waiter: AtomicBool,
     dismissed: AtomicBool,
 }
 
@@ -76,7 +76,7 @@ impl Crew {
             errands: Mutex::default(),
             waiting_errands: AtomicUsize::new(0),
             running_errands: AtomicUsize::new(0),
-            has_guest: AtomicBool::new(false),
+            has_waiter: AtomicBool::new(false),
             dismissed: AtomicBool::new(false),
         }
     }
@@ -140,18 +140,18 @@ impl Crew {
             }
             return;
         }
-        if target.is_reached() || self.has_guest.swap(true, Acquire) {
+        if target.is_reached() || self.has_waiter.swap(true, Acquire) {
             return;
         }
         let settled = Arc::new(AtomicBool::new(false));
         let (flag, signals) = (Arc::clone(&settled), Arc::clone(&self.signals));
         target.when_settled(move || {
             flag.store(true, SeqCst);
-            signals.announce(GUEST_SEAT + 1, 1);
+            signals.announce(WAITER_SEAT + 1, 1);
         });
-        self.work_until(GUEST_SEAT, &settled);
-        self.has_guest.store(false, Release);
-        // The guest may have been woken for an errand that it now leaves behind.
+        self.work_until(WAITER_SEAT, &settled);
+        self.has_waiter.store(false, Release);
+        // The waiter may have been woken for an errand that it now leaves behind.
         self.pass_on_errands();
     }
 

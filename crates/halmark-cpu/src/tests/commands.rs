@@ -1,15 +1,29 @@
 use super::*;
 use crate::memory::Memory;
-use halmark_hal::{ErrorKind, HostBytes, Semaphore};
+use halmark_hal::{ErrorKind, HostBytes, Semaphore, conformance};
 use std::hint::black_box;
 
 #[test]
-fn buffers_are_aligned_and_zero() {
+fn the_devices_conform_whether_or_not_they_queue() {
+    kernel!(count, |call| {
+        call.words(0)[0].fetch_add(1, SeqCst);
+        true
+    });
+    for (workers, streams) in [(None, 1), (Some(1), 1), (Some(5), 1), (Some(3), 4)] {
+        conformance::check(|| {
+            let device = workers.map_or_else(|| local_sync().unwrap(), task_device);
+            device.expect_streams(streams);
+            (device, Some(executable(count, 0, 1)))
+        });
+    }
+}
+
+#[test]
+fn buffers_are_aligned() {
     let device = local_sync().unwrap();
     for size in [0, 1, 100, 1 << 20] {
         let buffer = device.allocate(size).unwrap();
         assert_eq!(buffer.storage::<Memory>().unwrap().address() % 64, 0);
-        assert_eq!(bytes(&device, &buffer), vec![0; size as usize]);
     }
     for size in [1 << 60, u64::MAX] {
         let error = device.allocate(size).unwrap_err();
@@ -30,35 +44,6 @@ fn only_aligned_constants_are_used_in_place() {
         assert_eq!(address % 64, 0);
         assert_eq!(address == source, source.is_multiple_of(64));
         assert_eq!(bytes(&device, &buffer), *part);
-    }
-}
-
-#[test]
-fn transfers_match_their_model() {
-    let original: Vec<u8> = (0..2_000_000_u32).map(|i| (i % 251) as u8).collect();
-    for device in devices() {
-        for length in [0, 12, 900_004] {
-            let buffer = device.upload(&original).unwrap();
-            let at = |offset: usize, length: usize| {
-                Binding::from(buffer.range(offset as u64, length as u64).unwrap())
-            };
-            let mut model = original.clone();
-            for (from, to) in [(1, 1_000_003), (5, 9), (70_001, 2)] {
-                run(&device, |it| it.copy(at(from, length), at(to, length))).unwrap();
-                model.copy_within(from..from + length, to);
-                assert!(bytes(&device, &buffer) == model);
-            }
-            for pattern in [&[7][..], &[1, 2], &[1, 2, 3, 4], &[1, 2, 3, 4, 5, 6, 7, 8]] {
-                let length = length - length % pattern.len();
-                run(&device, |it| it.fill(at(3, length), pattern)).unwrap();
-                model[3..][..length].copy_from_slice(&pattern.repeat(length / pattern.len()));
-                assert!(bytes(&device, &buffer) == model);
-            }
-            let update = HostBytes::from(original[..length].to_vec());
-            run(&device, |it| it.update(update, at(11, length))).unwrap();
-            model[11..][..length].copy_from_slice(&original[..length]);
-            assert!(bytes(&device, &buffer) == model);
-        }
     }
 }
 

@@ -121,7 +121,7 @@ fn an_errand_wakes_a_worker() {
 }
 
 #[test]
-fn a_guest_is_woken_when_its_wait_ends_and_leaves_no_errand_behind() {
+fn a_waiter_is_woken_when_its_wait_ends_and_leaves_no_errand_behind() {
     explore(2, |crew| {
         let (sender, receiver) = mpsc::channel();
         let (target, poster) = (Semaphore::new().at(1), Arc::clone(crew));

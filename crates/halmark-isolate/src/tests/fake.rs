@@ -8,65 +8,63 @@ use std::sync::{Arc, Mutex};
 
 /// A kernel takes as many nanoseconds as the first byte of its first binding, times its workgroups
 /// along x. It writes that byte plus one to its second binding. Samples come when timing stops.
-#[derive(Default)]
 pub(super) struct Fake {
-    mock: Arc<MockBackend>,
+    mock: MockBackend,
     sink: Mutex<Option<Arc<dyn TimingSink>>>,
-    pending: Mutex<Vec<(CommandBuffer, DispatchSample)>>,
-    /// Decides a sample from the number of earlier launches and the true time. `None` is a fault.
-    pub(super) clock: Option<fn(u64, f64) -> Option<f64>>,
+    pending: Arc<Pending>,
     pub(super) is_full: AtomicBool,
     pub(super) allocations: AtomicU64,
-    pub(super) launches: AtomicU64,
+    pub(super) launches: Arc<AtomicU64>,
     pub(super) streams: AtomicU64,
 }
 
+#[derive(Default)]
+struct Pending(Mutex<Vec<(CommandBuffer, Vec<DispatchSample>)>>);
+
+impl TimingSink for Pending {
+    fn record(&self, commands: &CommandBuffer, samples: &[DispatchSample]) {
+        lock(&self.0).push((commands.clone(), samples.to_vec()));
+    }
+}
+
+impl Default for Fake {
+    fn default() -> Self {
+        Self::with_clock(|_, ns| Some(ns))
+    }
+}
+
 impl Fake {
+    /// `clock` decides a sample from the number of earlier launches and the true time. `None` is a
+    /// fault.
     pub(super) fn with_clock(clock: fn(u64, f64) -> Option<f64>) -> Self {
-        let clock = Some(clock);
+        let launches = Arc::new(AtomicU64::new(0));
+        let count = Arc::clone(&launches);
+        let mock = MockBackend::with_kernel(move |launch| {
+            let seen = launch.bindings[0][0];
+            launch.bindings[1][0] = seen.wrapping_add(1);
+            let true_ns = f64::from(seen) * f64::from(launch.workgroups[0]);
+            let ns = clock(count.fetch_add(1, Relaxed), true_ns);
+            if let Some(sample) = &mut launch.sample {
+                sample.duration_ns = ns.unwrap_or(0.0);
+                sample.fault = ns.is_none().then_some(SampleFault::Zero);
+            }
+            Ok(())
+        });
         Self {
-            clock,
-            ..Self::default()
+            mock,
+            launches,
+            sink: Mutex::default(),
+            pending: Arc::default(),
+            is_full: false.into(),
+            allocations: 0.into(),
+            streams: 0.into(),
         }
-    }
-
-    fn launch(&self, dispatch: &Dispatch, table: &[Option<BufferRange>]) -> Result<Option<f64>> {
-        let first_byte = |binding: &Binding| {
-            let ((buffer, offset, _), mut byte) = (binding.resolve(table), [0]);
-            self.mock.read(buffer, offset, &mut byte).map(|()| byte[0])
-        };
-        let workgroups = match dispatch.workgroups() {
-            Workgroups::Count([x, ..]) => *x,
-            Workgroups::Indirect(counts) => first_byte(counts)?.into(),
-        };
-        let seen = first_byte(&dispatch.bindings()[0])?;
-        let (target, offset, _) = dispatch.bindings()[1].resolve(table);
-        self.mock.write(target, offset, &[seen.wrapping_add(1)])?;
-        let (earlier, ns) = (
-            self.launches.fetch_add(1, Relaxed),
-            f64::from(seen) * f64::from(workgroups),
-        );
-        Ok(self.clock.map_or(Some(ns), |clock| clock(earlier, ns)))
-    }
-
-    fn transfer(&self, command: &Command, table: &[Option<BufferRange>]) -> Result<()> {
-        let mut recorder = CommandRecorder::new();
-        match command.clone() {
-            Command::Fill {
-                target, pattern, ..
-            } => recorder.fill(target, &pattern)?,
-            Command::Update { source, target, .. } => recorder.update(source, target)?,
-            Command::Copy { source, target, .. } => recorder.copy(source, target)?,
-            _ => {}
-        }
-        let device = Device::new(self.mock.clone());
-        device.submit(Submission::new(&device.create_command_buffer(recorder)?).bind(table))
     }
 }
 
 impl Wrapper for Fake {
     fn inner(&self) -> &dyn Backend {
-        &*self.mock
+        &self.mock
     }
 
     fn allocate(&self, size: u64) -> Result<Buffer> {
@@ -77,37 +75,17 @@ impl Wrapper for Fake {
         self.mock.allocate(size)
     }
 
-    fn submit(&self, submission: Submission<'_>) -> Result<()> {
-        let commands = submission.commands().expect("the tests submit no barriers");
-        for (index, command) in commands.commands().iter().enumerate() {
-            let Command::Dispatch(dispatch) = command else {
-                self.transfer(command, submission.table())?;
-                continue;
-            };
-            let sample = match self.launch(dispatch, submission.table())? {
-                Some(ns) => DispatchSample::new(index, 0.0, ns),
-                None => DispatchSample::faulty(index, SampleFault::Zero),
-            };
-            if lock(&self.sink).is_some() {
-                lock(&self.pending).push((commands.clone(), sample));
-            }
-        }
-        submission.complete();
-        Ok(())
-    }
-
     fn start_timing(&self, sink: Arc<dyn TimingSink>) -> Result<TimingMethod> {
-        lock(&self.pending).clear();
         *lock(&self.sink) = Some(sink);
-        Ok(TimingMethod::DeviceTimestamps)
+        self.mock.start_timing(self.pending.clone())
     }
 
     fn stop_timing(&self) -> Result<()> {
         let sink = lock(&self.sink).take().expect("timing was started");
-        for (commands, sample) in lock(&self.pending).drain(..) {
-            sink.record(&commands, &[sample]);
+        for (commands, samples) in lock(&self.pending.0).drain(..) {
+            sink.record(&commands, &samples);
         }
-        Ok(())
+        self.mock.stop_timing()
     }
 
     fn expect_streams(&self, streams: usize) {

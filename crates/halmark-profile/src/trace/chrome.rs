@@ -2,7 +2,7 @@
 //!
 //! The calls are one process and each device is another. Their threads are the tracks.
 
-use super::log::{Call, Kind, Log};
+use super::log::{Call, Kind, Log, json_string};
 use std::collections::BTreeMap;
 use std::fmt;
 use std::io::{self, BufWriter, Write};
@@ -149,7 +149,7 @@ fn write_name(
         out,
         r#"{{"ph":"M","pid":{process},"tid":{thread},"name":"{of}_name","args":{{"name":"#
     )?;
-    serde_json::to_writer(&mut *out, name)?;
+    out.write_all(json_string(name).as_bytes())?;
     write!(out, "}}}}")
 }
 
@@ -165,7 +165,7 @@ fn write_slice(
         out,
         r#"{{"ph":"X","pid":{process},"tid":{thread},"ts":{start},"dur":{duration},"name":"#
     )?;
-    serde_json::to_writer(&mut *out, slice.name)?;
+    out.write_all(json_string(slice.name).as_bytes())?;
     match slice.detail {
         Detail::None => {}
         Detail::Partial => write!(out, r#","args":{{"partial":true}}"#)?,

@@ -70,9 +70,14 @@ pub(super) struct Name {
     event_bytes: usize,
 }
 
+/// A name as the trace's file has it.
+pub(super) fn json_string(text: &str) -> String {
+    halmark_text::inert_json(&serde_json::Value::from(text).to_string())
+}
+
 impl Name {
     fn new(text: &str) -> Self {
-        let escaped_bytes = serde_json::Value::from(text).to_string().len();
+        let escaped_bytes = json_string(text).len();
         Self {
             text: text.into(),
             event_bytes: (BYTES_BESIDES_NAME + escaped_bytes).max(MIN_EVENT_BYTES),

@@ -13,6 +13,27 @@ fn mock() -> Device {
     Device::new(Arc::new(MockBackend::default()))
 }
 
+#[test]
+fn a_traced_device_conforms() {
+    halmark_hal::conformance::check(|| {
+        let trace = Trace::new();
+        let device = trace
+            .wrap(&[Device::new(Arc::new(MockBackend::counting()))])
+            .remove(0);
+        trace.begin_call("main");
+        let kernel = device.load_executable(&ExecutableSource::new("mock", b"count 1 5"));
+        (device, Some(kernel.unwrap()))
+    });
+}
+
+#[test]
+fn a_name_is_safe_to_print_and_keeps_its_meaning() {
+    let (trace, name) = (Trace::new(), "a\u{202e}\u{9b}\n");
+    call(&trace, &mock(), name, "b 0 1", 1);
+    assert!(json(&trace).is_ascii());
+    assert_eq!(slices(&trace, "calls")[0]["name"], name);
+}
+
 /// Dispatches each function of the mock executable `code` once.
 fn commands(device: &Device, code: &str) -> CommandBuffer {
     let source = ExecutableSource::new("mock", code.as_bytes());

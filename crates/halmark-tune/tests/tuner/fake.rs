@@ -1,10 +1,9 @@
 //! A device whose kernels and times are scripted by their overrides.
 
-use halmark_hal::mock::MockBackend;
+use halmark_hal::mock::{Launch, MockBackend};
 use halmark_hal::{
-    Backend, Buffer, Command, DeviceInfo, Dispatch, DispatchSample, Error, ErrorKind, Executable,
-    ExecutableSource, FunctionInfo, HostBytes, Payload, Result, SampleFault, Submission,
-    TimingMethod, TimingSink,
+    Backend, DeviceInfo, Error, ErrorKind, Executable, ExecutableSource, FunctionInfo, Result,
+    SampleFault,
 };
 use std::sync::{Arc, Mutex};
 
@@ -27,13 +26,13 @@ pub(crate) const HANGS: i64 = 3;
 pub(crate) const HAS_FAULTY_SAMPLES: i64 = 4;
 
 pub(crate) struct Fake {
-    memory: MockBackend,
-    state: Mutex<State>,
+    mock: MockBackend,
+    info: DeviceInfo,
+    state: Arc<Mutex<State>>,
 }
 
 #[derive(Default)]
 struct State {
-    sink: Option<Arc<dyn TimingSink>>,
     launches: usize,
     /// For each timed launch, its cost and the first element that it found in `dst`.
     timed: Vec<(i64, f32)>,
@@ -47,10 +46,12 @@ struct Script {
 
 impl Fake {
     pub(crate) fn new() -> Arc<Self> {
-        Arc::new(Self {
-            memory: MockBackend::default(),
-            state: Mutex::default(),
-        })
+        let state = Arc::<Mutex<State>>::default();
+        let shared = Arc::clone(&state);
+        let mock = MockBackend::with_kernel(move |launch| shared.lock().unwrap().run(launch));
+        let mut info = mock.info().clone();
+        info.executable_formats = vec!["wgsl".into()];
+        Arc::new(Self { mock, info, state })
     }
 
     pub(crate) fn launches(&self) -> usize {
@@ -60,17 +61,26 @@ impl Fake {
     pub(crate) fn timed(&self) -> Vec<(i64, f32)> {
         self.state.lock().unwrap().timed.clone()
     }
+}
 
-    /// Returns what `dst` started with.
-    fn run(&self, dispatch: &Dispatch, script: &Script) -> Result<f32> {
-        let buffers = [0, 1].map(|index| dispatch.bindings()[index].resolve(&[]).0);
-        let [src, mut dst] = buffers.map(|buffer| {
-            let mut bytes = vec![0; buffer.size() as usize];
-            self.read(buffer, 0, &mut bytes).unwrap();
-            let floats = bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes);
-            floats.collect::<Vec<_>>()
+impl State {
+    fn run(&mut self, launch: &mut Launch<'_>) -> Result<()> {
+        let script: &Script = launch.dispatch.executable().code()?;
+        if script.flaw == HANGS {
+            return Err(Error::new(ErrorKind::TimedOut, "it never ended"));
+        }
+        let [src, mut dst] = [0, 1].map(|index| {
+            let words = launch.bindings[index].as_chunks().0;
+            Vec::from_iter(words.iter().copied().map(f32::from_le_bytes))
         });
-        let first = dst[0];
+        self.launches += 1;
+        if let Some(sample) = &mut launch.sample {
+            self.timed.push((script.cost, dst[0]));
+            sample.duration_ns = script.cost as f64;
+            if script.flaw == HAS_FAULTY_SAMPLES {
+                (sample.duration_ns, sample.fault) = (1.0, Some(SampleFault::Overlapping));
+            }
+        }
         let count = match script.entry.as_str() {
             "first_two" => 2,
             _ => dst.len(),
@@ -84,35 +94,18 @@ impl Fake {
                 _ => src.iter().sum(),
             };
         }
-        let bytes: Vec<u8> = dst.into_iter().flat_map(f32::to_le_bytes).collect();
-        self.write(buffers[1], 0, &bytes).map(|()| first)
+        launch.bindings[1] = dst.into_iter().flat_map(f32::to_le_bytes).collect();
+        Ok(())
     }
 }
 
-impl Backend for Fake {
+impl halmark_hal::Wrapper for Fake {
+    fn inner(&self) -> &dyn Backend {
+        &self.mock
+    }
+
     fn info(&self) -> &DeviceInfo {
-        static INFO: std::sync::LazyLock<DeviceInfo> = std::sync::LazyLock::new(|| {
-            let mut info = MockBackend::default().info().clone();
-            info.executable_formats = vec!["wgsl".into()];
-            info
-        });
-        &INFO
-    }
-
-    fn allocate(&self, size: u64) -> Result<Buffer> {
-        self.memory.allocate(size)
-    }
-
-    fn import(&self, bytes: HostBytes) -> Result<Buffer> {
-        self.memory.import(bytes)
-    }
-
-    fn write(&self, buffer: &Buffer, offset: u64, bytes: &[u8]) -> Result<()> {
-        self.memory.write(buffer, offset, bytes)
-    }
-
-    fn read(&self, buffer: &Buffer, offset: u64, bytes: &mut [u8]) -> Result<()> {
-        self.memory.read(buffer, offset, bytes)
+        &self.info
     }
 
     fn load_executable(&self, source: &ExecutableSource<'_>) -> Result<Executable> {
@@ -127,54 +120,5 @@ impl Backend for Fake {
         }
         let function = FunctionInfo::new(source.function_name.unwrap(), 0, 2);
         Ok(Executable::new(vec![function], Box::new(script)))
-    }
-
-    fn prepare_commands(&self, commands: &[Command]) -> Result<Payload> {
-        self.memory.prepare_commands(commands)
-    }
-
-    fn submit(&self, submission: Submission<'_>) -> Result<()> {
-        let is_launch = |command: &Command| matches!(command, Command::Dispatch(_));
-        let Some(commands) =
-            (submission.commands()).filter(|it| it.commands().iter().any(is_launch))
-        else {
-            return self.memory.submit(submission);
-        };
-        let state = &mut *self.state.lock().unwrap();
-        for (index, command) in commands.commands().iter().enumerate() {
-            let Command::Dispatch(dispatch) = command else {
-                continue;
-            };
-            let script: &Script = dispatch.executable().code()?;
-            if script.flaw == HANGS {
-                return Err(Error::new(ErrorKind::TimedOut, "it never ended"));
-            }
-            let first = self.run(dispatch, script)?;
-            state.launches += 1;
-            if let Some(sink) = &state.sink {
-                state.timed.push((script.cost, first));
-                let mut sample = DispatchSample::new(index, 0.0, script.cost as f64);
-                if script.flaw == HAS_FAULTY_SAMPLES {
-                    (sample.duration_ns, sample.fault) = (1.0, Some(SampleFault::Overlapping));
-                }
-                sink.record(commands, &[sample]);
-            }
-        }
-        submission.complete();
-        Ok(())
-    }
-
-    fn wait_idle(&self) -> Result<()> {
-        Ok(())
-    }
-
-    fn start_timing(&self, sink: Arc<dyn TimingSink>) -> Result<TimingMethod> {
-        self.state.lock().unwrap().sink = Some(sink);
-        Ok(TimingMethod::HostClock)
-    }
-
-    fn stop_timing(&self) -> Result<()> {
-        self.state.lock().unwrap().sink = None;
-        Ok(())
     }
 }

@@ -2,14 +2,12 @@
 
 #![allow(deprecated, reason = "the released `open` must keep working")]
 
-mod ordering;
 mod timing;
-mod transfers;
 mod wgsl;
 
 use halmark_hal::{
     Buffer, BufferRange, CommandBuffer, CommandRecorder, Device, Dispatch, Executable,
-    ExecutableSource, Result, Submission, Workgroups,
+    ExecutableSource, Result, Submission, Workgroups, conformance,
 };
 use halmark_wgpu::Options;
 
@@ -86,6 +84,25 @@ fn words(device: &Device, buffer: &Buffer) -> Vec<u32> {
         .copied()
         .map(u32::from_le_bytes)
         .collect()
+}
+
+#[test]
+fn the_device_conforms() {
+    conformance::check(|| {
+        let device = open();
+        let kernel = load(&device, INCREMENT);
+        (device, Some(kernel))
+    });
+}
+
+#[test]
+fn the_device_names_its_buffer_limit_and_counts_its_host_time() {
+    let device = open();
+    let error = device.allocate(u64::MAX).unwrap_err();
+    assert!(error.to_string().contains("max_buffer_size"), "{error}");
+    let count = upload(&device, &[0]).whole();
+    run(&device, [launch(&load(&device, INCREMENT), 1, &[count])]).unwrap();
+    assert!(device.backend().host_time_ns().unwrap() > 0);
 }
 
 #[test]

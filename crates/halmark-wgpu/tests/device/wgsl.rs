@@ -112,7 +112,6 @@ fn indirect_counts_lie_anywhere_and_are_held_to_the_limit() {
         &[&too_many.to_string(), "along y"],
     );
     assert_eq!(count_to([2, 3, 4]).unwrap(), 24);
-    assert_eq!(count_to([2, 0, 4]).unwrap(), 0);
 }
 
 #[test]

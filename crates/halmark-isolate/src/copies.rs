@@ -6,7 +6,7 @@ use halmark_hal::{
 };
 use std::collections::hash_map::{Entry, HashMap};
 
-pub(crate) struct Shadows<'a> {
+pub(crate) struct BufferCopies<'a> {
     device: &'a Device,
     table: &'a [Option<BufferRange>],
     /// By the id of the real buffer.
@@ -15,7 +15,7 @@ pub(crate) struct Shadows<'a> {
     spares: HashMap<u64, Buffer>,
 }
 
-impl<'a> Shadows<'a> {
+impl<'a> BufferCopies<'a> {
     pub(crate) fn new(device: &'a Device, table: &'a [Option<BufferRange>]) -> Self {
         Self {
             device,

@@ -16,14 +16,14 @@ use std::cell::{Cell, RefCell};
 use std::ops::Range;
 use std::ptr;
 
-pub(crate) struct Runner<'a> {
+pub(crate) struct StepRunner<'a> {
     pub(crate) frame: &'a Frame<'a>,
-    /// The first step that [`Runner::catch_up`] has yet to run.
+    /// The first step that [`StepRunner::catch_up`] has yet to run.
     pub(crate) next_step: usize,
     context: Context,
 }
 
-impl<'a> Runner<'a> {
+impl<'a> StepRunner<'a> {
     #[inline(always)]
     pub(crate) fn new(frame: &'a Frame<'a>) -> Self {
         let context = Context {

@@ -13,14 +13,14 @@ const MAX_BALANCE_NS: i64 = 20_000_000;
 const PAUSE_PER_LOSS: u64 = 8;
 const MAX_PAUSE_NS: u64 = 100_000_000;
 
-pub(super) struct Ledger {
+pub(super) struct SharingBalance {
     origin: Instant,
     balance_ns: AtomicI64,
     /// From `origin`, or zero if sharing is not paused.
     paused_until_ns: AtomicU64,
 }
 
-impl Ledger {
+impl SharingBalance {
     pub(super) fn new() -> Self {
         Self {
             origin: Instant::now(),
@@ -69,19 +69,19 @@ mod tests {
 
     #[test]
     fn only_stalls_that_outweigh_the_savings_pause_sharing() {
-        let ledger = Ledger::new();
+        let balance = SharingBalance::new();
         let stall = Duration::from_millis(8);
         for _ in 0..100 {
-            ledger.enter(9_000_000, stall);
+            balance.enter(9_000_000, stall);
         }
-        ledger.enter(0, stall);
-        ledger.enter(0, stall);
-        assert_eq!(ledger.paused_until_ns.load(Relaxed), 0);
-        ledger.enter(0, stall);
-        assert!(ledger.paused_until_ns.load(Relaxed) >= 4_000_000 * PAUSE_PER_LOSS);
-        while !ledger.allows_sharing() {
+        balance.enter(0, stall);
+        balance.enter(0, stall);
+        assert_eq!(balance.paused_until_ns.load(Relaxed), 0);
+        balance.enter(0, stall);
+        assert!(balance.paused_until_ns.load(Relaxed) >= 4_000_000 * PAUSE_PER_LOSS);
+        while !balance.allows_sharing() {
             std::thread::sleep(stall);
         }
-        assert_eq!(ledger.paused_until_ns.load(Relaxed), 0);
+        assert_eq!(balance.paused_until_ns.load(Relaxed), 0);
     }
 }
