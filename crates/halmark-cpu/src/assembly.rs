@@ -27,6 +27,7 @@ pub(crate) use processor::{copy, float_modes, run_calls};
 
 use crate::abi::{DispatchState, WorkgroupState};
 use crate::kernel::Kernel;
+use std::mem::offset_of;
 use std::ptr;
 
 /// What [`processor::fill_blocks`] writes in one trip.
@@ -75,6 +76,16 @@ pub(crate) struct Context {
     /// The address past the last call.
     pub(crate) end: usize,
 }
+
+// The assembly copies a state up to its bindings, and treats some neighbours as pairs.
+#[cfg(target_pointer_width = "64")]
+const _: () = {
+    assert!(offset_of!(Call, state) == 0 && offset_of!(Context, state) == 0);
+    assert!(offset_of!(DispatchState, binding_addresses) == 32);
+    assert!(offset_of!(DispatchState, binding_lengths) == 40);
+    assert!(offset_of!(WorkgroupState, x) == 0 && offset_of!(WorkgroupState, y) == 4);
+    assert!(offset_of!(Context, lengths) == offset_of!(Context, starts) + 8);
+};
 
 /// Repeats `pattern` over `length` bytes at the address `target`.
 ///

@@ -65,6 +65,7 @@ fn encode(draft: &mut Draft, tensor: &Tensor, path: &Path) -> io::Result<()> {
 }
 
 fn unsaved(index: usize, path: &Path, error: &io::Error) -> Error {
-    let message = format!("cannot save result[{index}] to {}: {error}", path.display());
+    let path = halmark_text::inert(&path.to_string_lossy());
+    let message = format!("cannot save result[{index}] to {path}: {error}");
     Error::new(ErrorKind::InvalidOutput, message)
 }

@@ -1,5 +1,6 @@
 //! Why a capture could not be written, read or run.
 
+use halmark_text::inert;
 use std::path::{Path, PathBuf};
 
 /// The result of work on a capture.
@@ -7,7 +8,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// A failure, with the path of the capture that it concerns.
 #[derive(Debug, thiserror::Error)]
-#[error("cannot {action} the capture {}: {}", .path.display(), .fault.message)]
+#[error("cannot {action} the capture {}: {}", inert(&.path.to_string_lossy()), .fault.message)]
 pub struct Error {
     action: &'static str,
     path: PathBuf,
@@ -45,8 +46,9 @@ pub(crate) struct Fault {
 }
 
 impl Fault {
+    /// `message` is one line, whatever the names in it hold.
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        let message = message.into();
+        let message = inert(&message.into());
         Self { kind, message }
     }
 
@@ -56,7 +58,8 @@ impl Fault {
 
     /// Says where in the capture, or in which other file, the fault lies.
     pub(crate) fn within(self, place: impl std::fmt::Display) -> Self {
-        Self::new(self.kind, format!("{place}: {}", self.message))
+        let message = format!("{}: {}", inert(&place.to_string()), self.message);
+        Self { message, ..self }
     }
 
     pub(crate) fn of(self, action: &'static str, path: &Path) -> Error {
@@ -76,6 +79,8 @@ impl From<std::io::Error> for Fault {
 
 impl From<halmark_hal::Error> for Fault {
     fn from(error: halmark_hal::Error) -> Self {
-        Self::new(ErrorKind::Device, error.to_string())
+        // A device's message may quote several lines of a shader.
+        let (kind, message) = (ErrorKind::Device, error.to_string());
+        Self { kind, message }
     }
 }

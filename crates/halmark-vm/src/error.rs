@@ -1,5 +1,6 @@
 //! Errors, and the limits that some of them name.
 
+use halmark_text::inert;
 use std::fmt;
 
 /// An error of the host's own type. [`Error::into_host`] gives it back.
@@ -206,11 +207,10 @@ impl From<ErrorKind> for Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (self.kind(), self.location()) {
-            // These two explain themselves, and an offset would only distract.
-            (kind @ (ErrorKind::Failed { .. } | ErrorKind::Host { .. }), _) | (kind, None) => {
-                kind.fmt(f)
-            }
-            (kind, Some(location)) => write!(f, "in {location}: {kind}"),
+            // These two explain themselves, maybe in several lines, and an offset would distract.
+            (kind @ (ErrorKind::Failed { .. } | ErrorKind::Host { .. }), _) => kind.fmt(f),
+            (kind, None) => f.write_str(&inert(&kind.to_string())),
+            (kind, Some(location)) => f.write_str(&inert(&format!("in {location}: {kind}"))),
         }
     }
 }

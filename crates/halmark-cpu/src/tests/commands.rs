@@ -137,6 +137,46 @@ fn a_failing_kernel_is_named_and_stops_the_submission() {
 }
 
 #[test]
+fn each_dispatch_of_a_chain_gets_its_own_state_until_one_fails() {
+    kernel!(describe, |call| {
+        let DispatchState {
+            count_x,
+            count_y,
+            max_concurrency,
+            ..
+        } = *call.state;
+        let index = call.index() as u32;
+        let facts = [count_x, count_y, call.constant(0), max_concurrency.into()];
+        (call.words(0).iter().zip(facts)).for_each(|(word, fact)| word.store(fact, SeqCst));
+        call.words(0)[4].fetch_add(index, SeqCst);
+        call.words(0)[5].store(call.words(0).len() as u32, SeqCst);
+        call.constant(0) != 9
+    });
+    for device in devices() {
+        let (code, workers) = (
+            executable(describe, 1, 1),
+            device.info().workers.unwrap() as u32,
+        );
+        let outputs = [24, 28, 24, 24].map(|size| device.allocate(size).unwrap());
+        let launches = [([3, 2, 2], 7), ([2, 1, 1], 8), ([1; 3], 9), ([1; 3], 10)];
+        let commands = record(&device, |it| {
+            (launches.iter().zip(&outputs)).try_for_each(|(&(counts, constant), output)| {
+                it.barrier();
+                it.dispatch(launch(&code, counts, &[constant], output.whole().into()))
+            })
+        });
+        // The first three runs are measured, one stage at a time. The fourth is one chain.
+        for run in 1..=4 {
+            let error = device.submit(Submission::new(&commands)).unwrap_err();
+            assert!(error.to_string().ends_with("in workgroup (0, 0, 0)"));
+            assert_eq!(words(&device, &outputs[0]), [3, 2, 7, workers, 66 * run, 6]);
+            assert_eq!(words(&device, &outputs[1]), [2, 1, 8, workers, run, 7, 0]);
+            assert_eq!(words(&device, &outputs[3]), [0; 6]);
+        }
+    }
+}
+
+#[test]
 fn each_thread_flushes_denormals_and_has_its_own_local_memory() {
     fn flushes() -> bool {
         (black_box(1e-20_f32) * black_box(1e-20_f32)).to_bits() == 0
