@@ -49,13 +49,12 @@ pub(crate) struct Call {
 }
 
 impl Call {
-    /// This call, for `workgroups` of a grid of `counts`. There must be at least one.
+    /// Makes this the call of `workgroups` of a grid of `counts`. There must be at least one.
     #[inline]
-    pub(crate) fn over(mut self, kernel: &Kernel, counts: [u32; 3], workgroups: u32) -> Self {
+    pub(crate) fn aim(&mut self, kernel: &Kernel, counts: [u32; 3], workgroups: u32) {
         [self.state.count_x, self.state.count_y] = [counts[0], counts[1]];
         self.state.count_z = counts[2] as u16;
         (self.entry, self.workgroups) = (kernel.entry as usize, workgroups);
-        self
     }
 }
 
@@ -75,6 +74,8 @@ pub(crate) struct Context {
     pub(crate) concurrency: u8,
     /// The address past the last call.
     pub(crate) end: usize,
+    /// Room for registers, so that the stack stays as debuggers expect it.
+    pub(crate) saved: [usize; 2],
 }
 
 // The assembly copies a state up to its bindings, and treats some neighbours as pairs.

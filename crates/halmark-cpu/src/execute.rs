@@ -68,13 +68,10 @@ pub(crate) fn run(
         if let Some(pool) = threads.pool() {
             let needs_all_costs = matches!(threads, Threads::Queue(_));
             let run = plan.runs.count();
-            let stages = if needs_all_costs {
-                &plan.stages
-            } else {
-                &plan.divisible_stages
-            };
-            for stage in stages {
-                run_stage(runner, stage.clone(), pool, run, tasks)?;
+            for stage in &plan.stages {
+                if needs_all_costs || !stage.is_one_unit {
+                    run_stage(runner, stage.steps.clone(), pool, run, tasks)?;
+                }
             }
         }
         runner.catch_up(plan.steps.len())

@@ -23,10 +23,7 @@ const CHECKED: &str = "the recorder checks commands";
 #[derive(Default)]
 pub(crate) struct Plan {
     pub(crate) steps: Vec<Step>,
-    /// The runs of steps that no barrier divides.
-    pub(crate) stages: Vec<Range<usize>>,
-    /// Those that may have more than one unit of work.
-    pub(crate) divisible_stages: Vec<Range<usize>>,
+    pub(crate) stages: Vec<Stage>,
     /// The memory that the steps use, each step's side by side.
     pub(crate) places: Vec<Place>,
     /// The most that any of the kernels needs.
@@ -39,6 +36,13 @@ pub(crate) struct Plan {
     /// The owners of the fixed places.
     buffers: Vec<Buffer>,
     host_bytes: Vec<HostBytes>,
+}
+
+/// A run of steps that no barrier divides.
+pub(crate) struct Stage {
+    pub(crate) steps: Range<usize>,
+    /// Whether it is known to leave nothing for a second thread.
+    pub(crate) is_one_unit: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -94,7 +98,18 @@ pub(crate) enum Place {
 impl Plan {
     pub(crate) fn new(commands: &[Command]) -> Result<Self> {
         let mut plan = Self::default();
-        plan.steps.reserve_exact(commands.len());
+        // Many recordings run only once, so growing these would be a fair part of their cost.
+        let (mut barriers, mut places) = (0, 0);
+        for command in commands {
+            match command {
+                Command::Barrier => barriers += 1,
+                Command::Dispatch(dispatch) => places += dispatch.bindings().len(),
+                _ => places += 2,
+            }
+        }
+        plan.steps.reserve_exact(commands.len() - barriers);
+        plan.stages.reserve_exact(barriers + 1);
+        plan.places.reserve_exact(places);
         for (command_index, command) in commands.iter().enumerate() {
             if matches!(command, Command::Barrier) {
                 plan.end_stage();
@@ -131,11 +146,11 @@ impl Plan {
     }
 
     fn end_stage(&mut self) {
-        let start = self.stages.last().map_or(0, |stage| stage.end);
-        self.stages.push(start..self.steps.len());
-        if !matches!(&self.steps[start..], [step] if step.grid().is_some_and(|it| it.units <= 1)) {
-            self.divisible_stages.push(start..self.steps.len());
-        }
+        let start = self.stages.last().map_or(0, |stage| stage.steps.end);
+        let is_one_unit =
+            matches!(&self.steps[start..], [step] if step.grid().is_some_and(|it| it.units <= 1));
+        let steps = start..self.steps.len();
+        self.stages.push(Stage { steps, is_one_unit });
     }
 
     fn lower(&mut self, command: &Command, call: &mut Call) -> Result<Action> {
@@ -197,7 +212,7 @@ impl Plan {
         call.label = ptr::from_ref(&kernel.label).expose_provenance();
         call.local_memory_bytes = kernel.local_memory_bytes;
         if let Some(grid) = grid.filter(|grid| grid.units > 0) {
-            *call = call.over(&kernel, grid.counts, grid.units);
+            call.aim(&kernel, grid.counts, grid.units);
         }
         self.constants.extend_from_slice(dispatch.constants());
         self.local_memory_bytes = self.local_memory_bytes.max(kernel.local_memory_bytes);

@@ -35,6 +35,7 @@ impl<'a> StepRunner<'a> {
             lengths: frame.lengths.as_ptr().expose_provenance(),
             concurrency: frame.concurrency,
             end: 0,
+            saved: [0; 2],
         };
         Self {
             frame,
@@ -68,7 +69,7 @@ impl<'a> StepRunner<'a> {
             self.frame.transfer(step, units);
             return Ok(());
         };
-        let part;
+        let mut part;
         let call = match units.len() as u32 {
             0 => return Ok(()),
             count if count == step.call.workgroups => &step.call,
@@ -77,7 +78,8 @@ impl<'a> StepRunner<'a> {
                 first.x = units.start % grid.counts[0];
                 first.y = row % grid.counts[1];
                 first.z = (row / grid.counts[1]) as u16;
-                part = step.call.over(&launch.kernel, grid.counts, count);
+                part = step.call;
+                part.aim(&launch.kernel, grid.counts, count);
                 &part
             }
         };

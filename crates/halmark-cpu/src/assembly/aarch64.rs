@@ -21,7 +21,7 @@ pub(crate) unsafe fn run_calls<const STRIDE: usize>(
     context: &mut Context,
 ) -> (i32, *const Call) {
     let (status, stop);
-    // SAFETY: The caller vouches for the calls. Kernels preserve x20 to x23, and never unwind.
+    // SAFETY: The caller vouches for the calls. Kernels preserve x20 to x25, and never unwind.
     unsafe {
         asm!(
             "ldr x9, [x21, #{modes} + 8]",
@@ -44,14 +44,15 @@ pub(crate) unsafe fn run_calls<const STRIDE: usize>(
             "str x10, [x9]",
             "ldr w22, [x20, #{workgroups}]",
             "ldr w23, [x21, #{x}]",
+            "ldr x24, [x20, #{environment}]",
+            "ldr x25, [x20, #{entry}]",
             // For each workgroup, call the kernel and move on.
             "3:",
             "str w23, [x21, #{x}]",
-            "ldr x0, [x20, #{environment}]",
+            "mov x0, x24",
             "mov x1, x21",
             "add x2, x21, #{x}",
-            "ldr x9, [x20, #{entry}]",
-            "blr x9",
+            "blr x25",
             "cbnz w0, 5f",
             "subs w22, w22, #1",
             "b.eq 4f",
@@ -108,7 +109,7 @@ pub(crate) unsafe fn run_calls<const STRIDE: usize>(
             inout("x20") calls => stop,
             in("x21") context,
             out("x22") _,
-            out("x23") _,
+            out("x23") _, out("x24") _, out("x25") _,
             clobber_abi("C"),
         );
     }

@@ -29,9 +29,11 @@ pub(crate) unsafe fn run_calls<const STRIDE: usize>(
     context: &mut Context,
 ) -> (i32, *const Call) {
     let (status, stop);
-    // SAFETY: The caller vouches for the calls. Kernels preserve r12 to r15, and never unwind.
+    // SAFETY: The caller vouches for the calls. Kernels preserve rbx and r12 to r15, and never
+    // unwind. rbx cannot be an operand, so it is saved and restored.
     unsafe {
         asm!(
+            "mov [r13 + {saved}], rbx",
             "ldmxcsr [r13 + {modes} + 8]",
             // For each call, make up the dispatch's state at the start of the context.
             "2:",
@@ -55,16 +57,20 @@ pub(crate) unsafe fn run_calls<const STRIDE: usize>(
             "mov [rax], rcx",
             "mov r14d, [r12 + {workgroups}]",
             "mov r15d, [r13 + {x}]",
+            // A tiny workgroup is a sixth faster with these two in registers.
+            "mov [r13 + {saved} + 8], r12",
+            "mov rbx, [r12 + {environment}]",
+            "mov r12, [r12 + {entry}]",
             // For each workgroup, call the kernel and move on.
             ".p2align 6",
             "3:",
             "mov [r13 + {x}], r15d",
-            "mov rdi, [r12 + {environment}]",
+            "mov rdi, rbx",
             "mov rsi, r13",
             "lea rdx, [r13 + {x}]",
-            "call [r12 + {entry}]",
+            "call r12",
             "test eax, eax",
-            "jnz 5f",
+            "jnz 4f",
             "dec r14d",
             "jz 4f",
             "inc r15d",
@@ -79,8 +85,11 @@ pub(crate) unsafe fn run_calls<const STRIDE: usize>(
             "mov [r13 + {y}], r15d",
             "inc word ptr [r13 + {z}]",
             "jmp 3b",
-            // The call is over. One store clears x and y.
+            // The call is over. Unless it failed, clear x and y with one store, and then z.
             "4:",
+            "mov r12, [r13 + {saved} + 8]",
+            "test eax, eax",
+            "jnz 5f",
             "mov [r13 + {x}], r14",
             "mov [r13 + {z}], r14d",
             "add r12, {stride}",
@@ -90,6 +99,7 @@ pub(crate) unsafe fn run_calls<const STRIDE: usize>(
             "jne 2b",
             "5:",
             "ldmxcsr [r13 + {modes}]",
+            "mov rbx, [r13 + {saved}]",
             entry = const offset_of!(Call, entry),
             environment = const offset_of!(Call, environment),
             label = const offset_of!(Call, label),
@@ -109,6 +119,7 @@ pub(crate) unsafe fn run_calls<const STRIDE: usize>(
             starts = const offset_of!(Context, starts),
             concurrency = const offset_of!(Context, concurrency),
             end = const offset_of!(Context, end),
+            saved = const offset_of!(Context, saved),
             stride = const STRIDE,
             out("eax") status,
             inout("r12") calls => stop,
