@@ -91,6 +91,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[error("{message}")]
 pub struct Error {
     kind: ErrorKind,
+    device_fault: Option<halmark_hal::ErrorKind>,
     message: String,
 }
 
@@ -111,7 +112,16 @@ pub enum ErrorKind {
 impl Error {
     fn new(kind: ErrorKind, message: impl ToString) -> Self {
         let message = message.to_string();
-        Self { kind, message }
+        Self {
+            kind,
+            device_fault: None,
+            message,
+        }
+    }
+
+    /// What a device reported, if it was a device that failed.
+    pub fn device_fault(&self) -> Option<halmark_hal::ErrorKind> {
+        self.device_fault
     }
 
     /// The class of this error.

@@ -121,7 +121,7 @@ impl Run<'_> {
     ) -> Result<Round> {
         let started = Instant::now();
         let mut programs = both(self.random.below(2), |side| {
-            loaders[side]().map_err(|error| failure(ROLES[side], error))
+            loaders[side]().map_err(|error| failure(ROLES[side], None, error))
         })?;
         let mut unbound = programs.each_mut().map(Some);
         let mut samplers = both(self.random.below(2), |side| {

@@ -18,8 +18,16 @@ pub(crate) struct Sampler<'a> {
     cancel: &'a AtomicBool,
 }
 
-pub(crate) fn failure(role: &str, cause: impl Display) -> Error {
-    Error::new(ErrorKind::Program, format!("the {role}: {cause}"))
+pub(crate) fn failure(
+    role: &str,
+    device_fault: Option<halmark_hal::ErrorKind>,
+    cause: impl Display,
+) -> Error {
+    let error = Error::new(ErrorKind::Program, format!("the {role}: {cause}"));
+    Error {
+        device_fault,
+        ..error
+    }
 }
 
 impl<'a> Sampler<'a> {
@@ -41,7 +49,7 @@ impl<'a> Sampler<'a> {
             bound: Bound {
                 function,
                 devices,
-                call: call.map_err(|error| failure(role, error))?,
+                call: call.map_err(|error| failure(role, error.device_fault(), error))?,
             },
             benchmark,
             options: runner_options,
@@ -69,9 +77,11 @@ impl<'a> Sampler<'a> {
 
     pub(crate) fn profile(&mut self, iterations: u64) -> Result<KernelTimes> {
         let role = self.role;
-        let session = Session::start(&self.bound.devices).map_err(|error| failure(role, error))?;
+        let untimed =
+            |error: halmark_profile::Error| failure(role, Some(error.device_error().kind()), error);
+        let session = Session::start(&self.bound.devices).map_err(untimed)?;
         let iterations = self.run(iterations, false)?.rows[0].iterations as f64;
-        let profile = session.finish().map_err(|error| failure(role, error))?;
+        let profile = session.finish().map_err(untimed)?;
         let functions = profile.functions().into_iter();
         Ok(functions
             .filter_map(|it| Some((it.name().into(), it.total_ns()? / iterations)))
@@ -86,12 +96,12 @@ impl<'a> Sampler<'a> {
             .map_err(|error| Error::new(ErrorKind::InvalidOption, error))?
             .with_cancellation(self.cancel)
             .run(&mut self.bound, slice::from_ref(self.benchmark))
-            .map_err(|error| failure(self.role, error))?
+            .map_err(|error| failure(self.role, error.device_fault(), error))?
             .pop();
         match outcome {
             Some(Outcome {
                 error: Some(error), ..
-            }) => Err(failure(self.role, error)),
+            }) => Err(failure(self.role, error.device_fault(), error)),
             Some(outcome) if !outcome.cancelled => Ok(outcome),
             _ => Err(Error::new(
                 ErrorKind::Cancelled,

@@ -10,6 +10,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[error("{message}")]
 pub struct Error {
     kind: ErrorKind,
+    pub(crate) device_fault: Option<halmark_hal::ErrorKind>,
     message: String,
 }
 
@@ -35,18 +36,32 @@ impl Error {
     /// An error of one line, whatever the names in `message` hold.
     pub(crate) fn new(kind: ErrorKind, message: impl AsRef<str>) -> Self {
         let message = inert(message.as_ref());
-        Self { kind, message }
+        Self {
+            kind,
+            device_fault: None,
+            message,
+        }
     }
 
     /// An error that keeps its line breaks. The names in `message` must be inert already.
     pub(crate) fn of_lines(kind: ErrorKind, message: String) -> Self {
         let message = inert_lines(&message, "\n");
-        Self { kind, message }
+        Self {
+            kind,
+            device_fault: None,
+            message,
+        }
     }
 
     pub(crate) fn in_file(self, path: &std::path::Path) -> Self {
         let path = inert(&path.to_string_lossy());
-        Self::of_lines(self.kind, format!("{path}: {}", self.message))
+        let message = format!("{path}: {}", self.message);
+        Self { message, ..self }
+    }
+
+    /// What a device reported, if it was a device that failed.
+    pub fn device_fault(&self) -> Option<halmark_hal::ErrorKind> {
+        self.device_fault
     }
 
     /// The class of this error.

@@ -64,9 +64,15 @@ impl IreeProgram {
             .collect();
         let mut runtime = Runtime::new(&devices, options.trace, options.parameters);
         let instance = Instance::new(&mut runtime, &bytecode).map_err(|error| {
-            error
-                .into_host::<Error>()
-                .unwrap_or_else(|error| explain_load_failure(&error, modules, &devices))
+            error.into_host::<Error>().unwrap_or_else(|cause| {
+                let mut error = explain_load_failure(&cause, modules, &devices);
+                error.device_fault = cause
+                    .into_host()
+                    .ok()
+                    .as_ref()
+                    .map(halmark_hal::Error::kind);
+                error
+            })
         })?;
         let mut program = Self {
             instance,
@@ -82,7 +88,11 @@ impl IreeProgram {
 
     fn wait_idle(&self) -> Result<()> {
         let idle = self.devices.iter().try_for_each(Device::wait_idle);
-        idle.map_err(|error| Error::new(ErrorKind::Failed, error.to_string()))
+        idle.map_err(|cause| {
+            let mut error = Error::new(ErrorKind::Failed, cause.to_string());
+            error.device_fault = Some(cause.kind());
+            error
+        })
     }
 }
 

@@ -33,6 +33,14 @@ impl Error {
         Self(Box::new((kind, message.into())))
     }
 
+    /// What a device reported, if it was a device that failed.
+    pub fn device_fault(&self) -> Option<halmark_hal::ErrorKind> {
+        match self.kind() {
+            ErrorKind::Device(kind) => Some(kind),
+            _ => None,
+        }
+    }
+
     /// The class of this error.
     pub fn kind(&self) -> ErrorKind {
         self.0.0

@@ -1,6 +1,6 @@
 //! The files of one call's outputs. They change together, since they may be the next call's inputs.
 
-use crate::outputs::as_tensor;
+use crate::value::as_tensor;
 use crate::{Error, ErrorKind, Result, Value};
 use halmark_file::{Draft, real_path};
 use halmark_tensor::Tensor;

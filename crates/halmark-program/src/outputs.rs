@@ -2,9 +2,9 @@
 
 use crate::inputs::hints;
 use crate::output_files::OutputFiles;
+use crate::value::as_tensor;
 use crate::{Error, ErrorKind, Function, Result, Value};
-use halmark_tensor::{ElementType, Tensor, Tolerance, ValueParser};
-use std::borrow::Cow;
+use halmark_tensor::{Tolerance, ValueParser};
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::str::FromStr;
@@ -99,16 +99,6 @@ pub fn save_outputs(
         }
     }
     files.commit().and(printed)
-}
-
-pub(crate) fn as_tensor(value: &Value) -> Option<Cow<'_, Tensor>> {
-    let made = match value {
-        Value::Tensor(tensor) => return Some(Cow::Borrowed(tensor)),
-        Value::Buffer(bytes) => Tensor::new(ElementType::I8, vec![bytes.len()], bytes.clone()),
-        Value::Scalar(scalar) => Ok(Tensor::from(*scalar)),
-        _ => return None,
-    };
-    made.ok().map(Cow::Owned)
 }
 
 /// What a function's outputs should be.

@@ -1,6 +1,7 @@
 //! Inputs and outputs.
 
-use halmark_tensor::{Scalar, Tensor};
+use halmark_tensor::{ElementType, Scalar, Tensor};
+use std::borrow::Cow;
 
 /// An input or output of a function, in host memory and shared with nothing.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,6 +19,16 @@ pub enum Value {
     Null,
     /// An object that has no host form, by the name of its type.
     Opaque(String),
+}
+
+pub(crate) fn as_tensor(value: &Value) -> Option<Cow<'_, Tensor>> {
+    let made = match value {
+        Value::Tensor(tensor) => return Some(Cow::Borrowed(tensor)),
+        Value::Buffer(bytes) => Tensor::new(ElementType::I8, vec![bytes.len()], bytes.clone()),
+        Value::Scalar(scalar) => Ok(Tensor::from(*scalar)),
+        _ => return None,
+    };
+    made.ok().map(Cow::Owned)
 }
 
 impl From<Scalar> for Value {

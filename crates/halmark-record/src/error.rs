@@ -8,6 +8,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[error("{message}")]
 pub struct Error {
     kind: ErrorKind,
+    device_fault: Option<halmark_hal::ErrorKind>,
     message: String,
 }
 
@@ -28,7 +29,11 @@ pub enum ErrorKind {
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl ToString) -> Self {
         let message = message.to_string();
-        Self { kind, message }
+        Self {
+            kind,
+            device_fault: None,
+            message,
+        }
     }
 
     pub(crate) fn unsuitable(message: impl ToString) -> Self {
@@ -45,8 +50,19 @@ impl Error {
         )
     }
 
-    pub(crate) fn failed(cause: impl std::error::Error) -> Self {
-        Self::caused(ErrorKind::Failed, &cause)
+    pub(crate) fn failed(
+        device_fault: Option<halmark_hal::ErrorKind>,
+        cause: impl std::error::Error,
+    ) -> Self {
+        Self {
+            device_fault,
+            ..Self::caused(ErrorKind::Failed, &cause)
+        }
+    }
+
+    /// What a device reported, if it was a device that failed.
+    pub fn device_fault(&self) -> Option<halmark_hal::ErrorKind> {
+        self.device_fault
     }
 
     /// The class of this error.

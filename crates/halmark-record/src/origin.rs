@@ -29,8 +29,10 @@ fn origin_of(device: &Device) -> Result<Origin> {
     // A device may find only on trying that its best method does not work.
     let method = device
         .start_timing(Arc::new(Discard))
-        .map_err(Error::failed)?;
-    device.stop_timing().map_err(Error::failed)?;
+        .map_err(|error| Error::failed(Some(error.kind()), error))?;
+    device
+        .stop_timing()
+        .map_err(|error| Error::failed(Some(error.kind()), error))?;
     let mut origin = Origin::new(&info.description).with("backend", backend(device));
     if let Some(driver) = &info.driver {
         origin = origin.with("driver", driver);

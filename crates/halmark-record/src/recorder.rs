@@ -161,7 +161,8 @@ impl<'a> Recorder<'a> {
         let ran = self.run(program, benchmark, one_call(false));
         let isolated = self.isolator.end();
         ran?;
-        for kernel in isolated.map_err(Error::failed)? {
+        let isolated = isolated.map_err(|it| Error::failed(Some(it.device_error().kind()), it))?;
+        for kernel in isolated {
             self.rows.set_isolated(&kernel.name, kernel.mean_ns / 1e3);
         }
         Ok(())
@@ -183,7 +184,7 @@ impl<'a> Recorder<'a> {
         match outcomes.map_err(Error::unsuitable)?.pop() {
             Some(Outcome {
                 error: Some(error), ..
-            }) => Err(Error::failed(error)),
+            }) => Err(Error::failed(error.device_fault(), error)),
             Some(outcome) if !outcome.cancelled => Ok(outcome),
             _ => Err(Error::new(
                 ErrorKind::Cancelled,

@@ -36,6 +36,14 @@ impl Error {
         Self::new(ErrorKind::InvalidOption, message)
     }
 
+    /// What a device reported, if it was a device that failed.
+    pub fn device_fault(&self) -> Option<halmark_hal::ErrorKind> {
+        match self.kind {
+            ErrorKind::Program(halmark_program::ErrorKind::Device(kind)) => Some(kind),
+            _ => None,
+        }
+    }
+
     /// The class of this error.
     pub fn kind(&self) -> ErrorKind {
         self.kind
