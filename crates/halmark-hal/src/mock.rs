@@ -6,6 +6,7 @@ use crate::{
     HostBytes, OwnedSubmission, Payload, Result, Submission, TimingMethod, TimingSink, Workgroups,
     lock,
 };
+use std::panic::AssertUnwindSafe;
 use std::sync::{Arc, Mutex};
 
 /// A back end that really fills and copies, pretends to dispatch, and remembers its submissions.
@@ -15,7 +16,8 @@ use std::sync::{Arc, Mutex};
 pub struct MockBackend {
     info: DeviceInfo,
     state: Mutex<State>,
-    kernel: Option<Kernel>,
+    /// The mock is unwind-safe to its callers, and a closure would otherwise take that away.
+    kernel: Option<AssertUnwindSafe<Kernel>>,
 }
 
 type Kernel = Box<dyn Fn(&mut Launch<'_>) -> Result<()> + Send + Sync>;
@@ -66,7 +68,7 @@ impl MockBackend {
         kernel: impl Fn(&mut Launch<'_>) -> Result<()> + Send + Sync + 'static,
     ) -> Self {
         Self {
-            kernel: Some(Box::new(kernel)),
+            kernel: Some(AssertUnwindSafe(Box::new(kernel))),
             ..Self::default()
         }
     }
@@ -142,7 +144,7 @@ impl MockBackend {
         table: &[Option<BufferRange>],
         sample: Option<DispatchSample>,
     ) -> Result<Option<DispatchSample>> {
-        let Some(kernel) = &self.kernel else {
+        let Some(AssertUnwindSafe(kernel)) = &self.kernel else {
             return Ok(sample);
         };
         let workgroups = match dispatch.workgroups() {
