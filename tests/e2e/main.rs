@@ -21,8 +21,11 @@ mod guides;
 mod hal_imports;
 #[cfg(unix)]
 mod help;
+#[cfg(unix)]
+mod hostile_names;
 mod html;
 mod isolate;
+mod jobs;
 mod loading;
 mod mistakes;
 mod other_targets;

@@ -20,6 +20,23 @@ fn crates_depend_only_on_earlier_layers() {
 }
 
 #[test]
+fn without_its_default_features_the_job_crate_has_no_wgpu() {
+    let has_wgpu = |flags: &[&str]| {
+        let mut tree = workspace::cargo();
+        tree.args([
+            "tree",
+            "--package=halmark-job",
+            "--edges=normal",
+            "--prefix=none",
+        ]);
+        let output = tree.args(flags).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+        String::from_utf8_lossy(&output.stdout).contains("\nwgpu v")
+    };
+    assert!(has_wgpu(&[]) && !has_wgpu(&["--no-default-features"]));
+}
+
+#[test]
 fn every_kind_of_violation_is_found() {
     let page = "| Layer | Crate |\n|---|---|\n| 0 | `a` | x |\n| 0 | `b` | x |\n| 1 | `c` | x |";
     let on = |name| json!({ "name": name, "path": name, "kind": null });
@@ -99,7 +116,7 @@ fn violations(page: &str, metadata: &Value) -> Vec<String> {
                         format!("{name} uses the libraries alone, and may not depend on {other}")
                     }),
             ),
-            None if matches!(name, "xtask" | "halmark-fuzz") => {}
+            None if matches!(name, "xtask" | "halmark-fuzz" | "halmark-api") => {}
             None => violations.push(format!("{name} is missing from the table of layers")),
         }
     }

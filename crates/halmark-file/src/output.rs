@@ -39,5 +39,5 @@ impl OutputFile {
 
 fn naming(path: &Path, error: &io::Error) -> io::Error {
     let message = format!("cannot write {}: {error}", path.display());
-    io::Error::new(error.kind(), message)
+    io::Error::new(error.kind(), halmark_text::inert(&message))
 }

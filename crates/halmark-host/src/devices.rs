@@ -1,11 +1,10 @@
-//! Devices by name.
+//! Devices by name, from a registry of drivers.
 
+use crate::built_in::{self, LOCAL_SYNC, LOCAL_TASK};
 use crate::{Error, Result, Source};
-use halmark_cpu::WorkerPool;
-use halmark_hal::{Device, DeviceInfo, ErrorKind};
-
-const LOCAL_SYNC: &str = "local-sync";
-pub(crate) const LOCAL_TASK: &str = "local-task";
+use halmark_hal::{Device, DeviceInfo, DeviceKind, ErrorKind};
+use halmark_text::quoted;
+use std::sync::Arc;
 
 /// Settings for the devices that a [`Host`] opens.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -16,120 +15,158 @@ pub struct Options {
     /// The most threads that `local-task` has when `workers` is unset.
     pub max_workers: Option<usize>,
     /// The settings of every GPU.
+    #[cfg(feature = "wgpu")]
     pub gpu: halmark_wgpu::Options,
 }
 
-/// The devices of this machine. No GPU driver is touched until a GPU is asked for.
+/// Opens the devices of one name. [`Host::register`] adds one.
+pub trait Driver: Send + Sync {
+    /// What comes before the `://` in its devices' names, such as `vulkan`.
+    fn name(&self) -> &str;
+
+    /// A few words for a list of drivers.
+    fn description(&self) -> &str;
+
+    /// Whether programs for `target` run here when no device is named. A target is `wgsl`, or
+    /// one of IREE's, such as `local` or `cuda`.
+    fn is_default_for(&self, target: &str) -> bool {
+        target == self.name()
+    }
+
+    /// The devices that it adds to a listing, best first.
+    fn devices(&self) -> Vec<DeviceInfo>;
+
+    /// Opens a device by its whole name, such as `vulkan` or `vulkan://1`.
+    fn open(&self, name: &str) -> halmark_hal::Result<Device>;
+}
+
+/// The devices of this machine. No driver is touched until one of its devices is asked for.
 ///
-/// The CPU devices that it opens share one worker pool. An adapter is opened only once, so a
+/// The CPU devices that it opens share one worker pool. Any other device is opened only once, so a
 /// program that asks for it twice can use the same buffers on both.
 pub struct Host {
-    options: Options,
-    pool: Option<WorkerPool>,
+    drivers: Vec<Arc<dyn Driver>>,
     /// Each with a name by which it was asked for.
-    gpus: Vec<(String, Device)>,
+    opened: Vec<(String, Device)>,
 }
 
 impl Host {
-    /// A host that has opened nothing yet.
-    pub fn new(options: Options) -> Self {
+    /// A host with the built-in drivers, which has opened nothing yet.
+    ///
+    /// # Safety
+    ///
+    /// Its devices run native code and unchecked shaders, so whatever is loaded onto them must be
+    /// trusted as a linked library is. [`halmark_cpu::local_sync_unchecked`] lists the duties, which
+    /// a module from IREE's compiler meets.
+    #[allow(unsafe_code)]
+    pub unsafe fn trusting(options: Options) -> Self {
         Self {
-            options,
-            pool: None,
-            gpus: Vec::new(),
+            drivers: built_in::drivers(&options),
+            opened: Vec::new(),
         }
+    }
+
+    /// As [`Self::trusting`], whose duties the caller has here too.
+    #[deprecated = "unsound, as its devices run native code; use the unsafe `Host::trusting`"]
+    #[allow(unsafe_code)]
+    pub fn new(options: Options) -> Self {
+        // SAFETY: Only the docs bind the caller, which is why this function is deprecated.
+        unsafe { Self::trusting(options) }
+    }
+
+    /// Adds a driver. It replaces one of the same name, and its defaults beat earlier drivers'.
+    pub fn register(&mut self, driver: Arc<dyn Driver>) {
+        self.drivers.retain(|it| it.name() != driver.name());
+        self.drivers.push(driver);
+    }
+
+    /// The drivers, in the order in which they were added.
+    pub fn drivers(&self) -> &[Arc<dyn Driver>] {
+        &self.drivers
+    }
+
+    /// The name of the device for a program that was built for any of `targets`.
+    pub fn default_device(&self, targets: &[impl AsRef<str>]) -> String {
+        default_device(&self.drivers, targets)
+    }
+
+    /// The names of the devices that suit `source` best, one for each that it uses.
+    pub fn default_devices(&self, source: &Source) -> Vec<String> {
+        source.devices_among(&self.drivers)
     }
 
     /// Opens a device by its name, such as `local-task`, `wgpu` or `vulkan://1`.
     pub fn open(&mut self, name: &str) -> Result<Device> {
-        let opened = match name.split_once("://").unwrap_or((name, "")) {
-            (LOCAL_SYNC, "" | "0") => halmark_cpu::local_sync(),
-            (LOCAL_TASK, "" | "0") => self.pool().and_then(halmark_cpu::local_task),
-            _ if halmark_wgpu::is_selector(name) => self.gpu(name),
-            _ => {
-                return Err(Error::device(format!(
-                    "there is no device `{name}`; use {LOCAL_TASK}, {LOCAL_SYNC}, wgpu, vulkan, \
-                     metal or dx12"
-                )));
-            }
+        let known = |name: &str| {
+            let mut opened = self.opened.iter();
+            let found = opened.find(|(asked, device)| asked == name || device.info().name == name);
+            found.map(|(_, device)| device.clone())
         };
-        opened.map_err(|error| refusal(name, &error))
+        if let Some(device) = known(name) {
+            return Ok(device);
+        }
+        let scheme = name.split_once("://").map_or(name, |(scheme, _)| scheme);
+        let Some(driver) = self.drivers.iter().find(|it| it.name() == scheme) else {
+            let names = Vec::from_iter(self.drivers.iter().map(|it| it.name())).join(", ");
+            let message = format!("there is no device {}; use one of {names}", quoted(name));
+            return Err(Error::device(message));
+        };
+        let device = driver.open(name).map_err(|error| refusal(name, &error))?;
+        if device.info().kind == DeviceKind::Cpu {
+            return Ok(device);
+        }
+        // Only opening a name such as `wgpu` tells which adapter it means.
+        let device = known(&device.info().name).unwrap_or(device);
+        self.opened.push((name.into(), device.clone()));
+        Ok(device)
     }
 
     /// Opens the named devices, or with no names those that `source` was built for. For a source
     /// that needs no device, the names are checked and none is returned.
     pub fn open_for(&mut self, source: &Source, names: &[impl AsRef<str>]) -> Result<Vec<Device>> {
-        let mut devices: Vec<Device> = if names.is_empty() {
-            source
-                .default_devices()
-                .iter()
-                .map(|name| self.open(name))
-                .collect::<Result<_>>()?
-        } else {
-            names
-                .iter()
-                .map(|name| self.open(name.as_ref()))
-                .collect::<Result<_>>()?
+        let names = match names {
+            [] => self.default_devices(source),
+            _ => names.iter().map(|name| name.as_ref().into()).collect(),
         };
+        let mut devices: Vec<_> = names
+            .iter()
+            .map(|it| self.open(it))
+            .collect::<Result<_>>()?;
         devices.retain(|_| source.uses_devices());
         Ok(devices)
     }
 
-    /// Describes every device that can be opened: the CPU's, then the GPUs, best first.
+    /// Describes every device that can be opened: the CPU's, then the GPUs, best first, then those
+    /// of added drivers.
     pub fn list(&mut self) -> Vec<DeviceInfo> {
-        let names = [LOCAL_TASK, LOCAL_SYNC];
-        let cpus = names
-            .iter()
-            .filter_map(|name| Some(self.open(name).ok()?.info().clone()));
-        cpus.chain(halmark_wgpu::adapters()).collect()
-    }
-
-    fn pool(&mut self) -> halmark_hal::Result<&WorkerPool> {
-        let Options {
-            workers,
-            max_workers,
-            ..
-        } = self.options;
-        let default = || WorkerPool::default_workers().min(max_workers.unwrap_or(usize::MAX));
-        let pool = match self.pool.take() {
-            Some(pool) => pool,
-            None => WorkerPool::new(workers.unwrap_or_else(default))?,
-        };
-        Ok(self.pool.insert(pool))
-    }
-
-    fn gpu(&mut self, name: &str) -> halmark_hal::Result<Device> {
-        let known = |name: &str| {
-            let mut gpus = self.gpus.iter();
-            gpus.find(|(asked, gpu)| asked == name || gpu.info().name == name)
-                .map(|(_, gpu)| gpu.clone())
-        };
-        if let Some(gpu) = known(name) {
-            return Ok(gpu);
-        }
-        // Only opening a name such as `wgpu` tells which adapter it means.
-        let opened = halmark_wgpu::open(name, &self.options.gpu)?;
-        let gpu = known(&opened.info().name).unwrap_or(opened);
-        self.gpus.push((name.into(), gpu.clone()));
-        Ok(gpu)
+        self.drivers.iter().flat_map(|it| it.devices()).collect()
     }
 }
 
+/// A program that no driver claims goes to the CPU, where its loader says what it was built for.
+pub(crate) fn default_device(drivers: &[Arc<dyn Driver>], targets: &[impl AsRef<str>]) -> String {
+    let driver_for = |target: &str| drivers.iter().rfind(|it| it.is_default_for(target));
+    let driver = targets.iter().find_map(|it| driver_for(it.as_ref()));
+    driver.map_or(LOCAL_TASK, |it| it.name()).into()
+}
+
 fn refusal(name: &str, error: &halmark_hal::Error) -> Error {
-    let lacks_cpu = error.kind() == ErrorKind::Unsupported && !halmark_wgpu::is_selector(name);
-    let advice = match lacks_cpu {
+    let is_cpu = name.starts_with(LOCAL_TASK) || name.starts_with(LOCAL_SYNC);
+    let advice = match is_cpu && error.kind() == ErrorKind::Unsupported {
         true => {
             "; compile the module with --iree-hal-target-device=vulkan and use \
                  --device=vulkan, or on Windows run halmark in WSL"
         }
         false => "",
     };
-    Error::device(format!("cannot open {name}: {error}{advice}"))
+    let message = halmark_text::inert(&format!("cannot open {name}: {error}{advice}"));
+    Error::device(message).with_device_fault(Some(error.kind()))
 }
 
 impl std::fmt::Debug for Host {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_tuple("Host").field(&self.options).finish()
+        let names = Vec::from_iter(self.drivers.iter().map(|it| it.name()));
+        f.debug_tuple("Host").field(&names).finish()
     }
 }
 

@@ -8,6 +8,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[error("{message}")]
 pub struct Error {
     kind: ErrorKind,
+    device_fault: Option<halmark_hal::ErrorKind>,
     message: String,
 }
 
@@ -24,29 +25,38 @@ pub enum ErrorKind {
 }
 
 impl Error {
-    pub(crate) fn device(message: impl ToString) -> Self {
+    fn new(kind: ErrorKind, message: impl ToString) -> Self {
         Self {
-            kind: ErrorKind::Device,
+            kind,
+            device_fault: None,
             message: message.to_string(),
         }
+    }
+
+    pub(crate) fn device(message: impl ToString) -> Self {
+        Self::new(ErrorKind::Device, message)
     }
 
     pub(crate) fn module(message: impl ToString) -> Self {
-        Self {
-            kind: ErrorKind::Module,
-            message: message.to_string(),
-        }
+        Self::new(ErrorKind::Module, message)
     }
 
     pub(crate) fn request(message: impl ToString) -> Self {
-        Self {
-            kind: ErrorKind::Request,
-            message: message.to_string(),
-        }
+        Self::new(ErrorKind::Request, message)
+    }
+
+    pub(crate) fn with_device_fault(mut self, fault: Option<halmark_hal::ErrorKind>) -> Self {
+        self.device_fault = fault;
+        self
     }
 
     /// The class of this error.
     pub fn kind(&self) -> ErrorKind {
         self.kind
+    }
+
+    /// What a device reported, if it was a device that failed, as by being lost during a load.
+    pub fn device_fault(&self) -> Option<halmark_hal::ErrorKind> {
+        self.device_fault
     }
 }

@@ -11,7 +11,8 @@
 //!     @compute @workgroup_size(4)
 //!     fn twice(@builtin(local_invocation_index) i: u32) { x[i] *= 2; }
 //! ")?;
-//! let source = Source::open(&[path])?;
+//! // SAFETY: We wrote the file, and nothing changes it.
+//! let (source, mut host) = unsafe { (Source::map(&[path])?, Host::trusting(Options::default())) };
 //! assert_eq!(source.default_devices(), ["wgpu"]);
 //!
 //! let mut request = Request::default();
@@ -20,17 +21,17 @@
 //! let workload = &source.workloads(&request)?[0];
 //! let function = workload.benchmarks()[0].function();
 //!
-//! let devices = Host::new(Options::default()).open_for(&source, &["wgpu"])?;
+//! let devices = host.open_for(&source, &["wgpu"])?;
 //! let mut program = workload.load(&devices, &LoadOptions::default())?;
 //! let outputs = program.run(&function.name, &workload.inputs(function)?)?;
 //! assert!(matches!(&outputs[..], [Value::Tensor(x)] if x.to_string() == "4xf32=2 4 6 8"));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! This is the one crate that knows every kind of device and every kind of module.
+//! This is the one crate that knows every built-in device and every kind of module. A [`Driver`]
+//! adds a device. Without the default feature `wgpu`, only the CPU is built in.
 
-#![forbid(unsafe_code)]
-
+mod built_in;
 mod cpu_features;
 mod devices;
 mod error;
@@ -41,9 +42,12 @@ mod tuning;
 mod vulkan_kernels;
 mod workload;
 
-pub use devices::{Host, Options};
+pub use devices::{Driver, Host, Options};
 pub use error::{Error, ErrorKind, Result};
 pub use source::Source;
 pub use subject::describe_device;
 pub use tuning::TuningTarget;
-pub use workload::{LoadOptions, Request, Workload};
+pub use workload::{LoadOptions, Request, Workload, wgsl_device};
+
+/// The executable format of WGSL source code.
+const WGSL_FORMAT: &str = "wgsl";

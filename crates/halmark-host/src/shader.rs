@@ -1,7 +1,7 @@
 //! A bare shader as a manifest, whose buffers are whatever its inputs are.
 
 use crate::{Error, Request, Result};
-use halmark_graph::manifest::{Binding, EntryPoint, Manifest, Settings, Shader, ShaderOptions};
+use halmark_manifest::{Binding, EntryPoint, Manifest, Settings, Shader, ShaderOptions};
 use halmark_program::{
     ExecutionModel, Function, Value, ValueType, expand_auto_inputs, parse_inputs,
 };

@@ -1,12 +1,13 @@
 //! The files that make up a program, whatever their kind.
 
-use crate::devices::LOCAL_TASK;
-use crate::{Error, Result, shader};
-use halmark_graph::manifest::{Manifest, Settings, Shader, SourceFile};
+use crate::devices::default_device;
+use crate::{Driver, Error, Options, Result, WGSL_FORMAT, built_in, shader};
 use halmark_iree::{DeviceTarget, Module};
+use halmark_manifest::{Manifest, Settings, Shader, SourceFile};
 use halmark_program::Function;
 use sha2::{Digest, Sha256};
 use std::path::Path;
+use std::sync::Arc;
 
 /// A program's files, read and checked. Nothing in them has run.
 #[derive(Debug)]
@@ -23,7 +24,18 @@ pub(crate) enum Kind {
 impl Source {
     /// Opens a `.wgsl` shader, a `.toml` manifest, or else one or more `.vmfb` modules, of which
     /// the last has the functions and may import from the others. `-` is a module on standard input.
-    pub fn open(paths: &[impl AsRef<Path>]) -> Result<Self> {
+    ///
+    /// # Safety
+    ///
+    /// A `.vmfb` is mapped, so it must stay unchanged as [`Module::map`] requires.
+    #[allow(unsafe_code)]
+    pub unsafe fn map(paths: &[impl AsRef<Path>]) -> Result<Self> {
+        let open_vmfb = |path: &Path| match path == Path::new("-") {
+            true => Module::read(std::io::stdin().lock())
+                .map_err(|error| Error::module(format!("standard input: {error}"))),
+            // SAFETY: The caller keeps the file as it is.
+            false => unsafe { Module::map(path) }.map_err(Error::module),
+        };
         let paths: Vec<&Path> = paths.iter().map(AsRef::as_ref).collect();
         let is = |path: &Path, kind| {
             path.extension()
@@ -54,6 +66,14 @@ impl Source {
                     .collect(),
             ),
         }))
+    }
+
+    /// As [`Self::map`], whose duties the caller has here too.
+    #[deprecated = "unsound if a file changes; use the unsafe `Source::map`"]
+    #[allow(unsafe_code)]
+    pub fn open(paths: &[impl AsRef<Path>]) -> Result<Self> {
+        // SAFETY: Only the docs bind the caller, which is why this function is deprecated.
+        unsafe { Self::map(paths) }
     }
 
     /// A `.vmfb` module that is in memory. Reports call it `name`.
@@ -116,29 +136,21 @@ impl Source {
         self.is_wgsl() || self.modules().iter().any(Module::uses_devices)
     }
 
-    /// The names of the devices that suit the program best, one for each that it uses.
+    /// The names of the built-in devices that suit the program best, one for each that it uses.
     pub fn default_devices(&self) -> Vec<String> {
+        self.devices_among(&built_in::drivers(&Options::default()))
+    }
+
+    pub(crate) fn devices_among(&self, drivers: &[Arc<dyn Driver>]) -> Vec<String> {
         if self.is_wgsl() {
-            return vec!["wgpu".into()];
+            let driver = drivers.iter().rfind(|it| it.is_default_for(WGSL_FORMAT));
+            return vec![driver.map_or("wgpu", |it| it.name()).into()];
         }
-        let device_for = |target: &DeviceTarget| {
-            let known = target
-                .kinds
-                .iter()
-                .find(|kind| matches!(kind.as_str(), "local" | "vulkan"));
-            known
-                .filter(|kind| *kind == "vulkan")
-                .map_or(LOCAL_TASK, String::as_str)
-                .to_owned()
-        };
-        let targets = self
-            .modules()
-            .iter()
-            .map(Module::targets)
-            .max_by_key(Vec::len);
-        let mut names: Vec<String> = targets.iter().flatten().map(device_for).collect();
+        let targets = self.modules().iter().map(Module::targets);
+        let targets = targets.max_by_key(Vec::len).unwrap_or_default();
+        let mut names = Vec::from_iter(targets.iter().map(|it| default_device(drivers, &it.kinds)));
         if names.is_empty() && self.uses_devices() {
-            names.push(LOCAL_TASK.into());
+            names.push(built_in::LOCAL_TASK.into());
         }
         names
     }
@@ -155,12 +167,7 @@ impl Source {
     pub fn hashed_files(&self) -> Vec<halmark_report::Module> {
         let hashed = |(path, bytes)| {
             let mut file = halmark_report::Module::new(path);
-            file.sha256 = Some(
-                Sha256::digest(bytes)
-                    .iter()
-                    .map(|byte| format!("{byte:02x}"))
-                    .collect(),
-            );
+            file.sha256 = Some(halmark_text::hex(&Sha256::digest(bytes)));
             file
         };
         self.contents().into_iter().map(hashed).collect()
@@ -180,12 +187,4 @@ impl Source {
             Kind::Shader(shader) => vec![text(shader.file())],
         }
     }
-}
-
-fn open_vmfb(path: &Path) -> Result<Module> {
-    if path != Path::new("-") {
-        return Module::open(path).map_err(Error::module);
-    }
-    let read = Module::read(std::io::stdin().lock());
-    read.map_err(|error| Error::module(format!("standard input: {error}")))
 }

@@ -3,7 +3,7 @@
 use crate::source::Kind;
 use crate::workload::{check_applies, points};
 use crate::{Error, Request, Result, Source, shader};
-use halmark_graph::manifest::{Manifest, Settings};
+use halmark_manifest::{Manifest, Settings};
 use halmark_program::Value;
 
 /// What to tune at one point of a sweep.

@@ -1,9 +1,10 @@
 //! Says why a module for Vulkan does not run on Metal or DX12, although WGSL does.
 
-use crate::{Error, Result};
+use crate::{Error, Result, WGSL_FORMAT};
 use halmark_hal::{Device, DeviceInfo};
 use halmark_iree::Module;
-use halmark_wgpu::{VULKAN_FORMAT, WGSL_FORMAT};
+
+const VULKAN_FORMAT: &str = "vulkan-spirv-fb";
 
 pub(crate) fn check(module: &Module, devices: &[Device]) -> Result<()> {
     let infos: Vec<_> = devices.iter().map(Device::info).collect();

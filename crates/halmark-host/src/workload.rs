@@ -1,11 +1,11 @@
 //! A source with everything decided but its devices.
 
 use crate::source::Kind;
-use crate::{Error, Result, Source, cpu_features, shader, vulkan_kernels};
-use halmark_graph::manifest::{Manifest, Settings};
-use halmark_graph::{Graph, GraphProgram};
+use crate::{Error, Result, Source, WGSL_FORMAT, cpu_features, shader, vulkan_kernels};
 use halmark_hal::{Device, DeviceInfo};
 use halmark_iree::{DispatchWork, IreeProgram, Module, Parameters};
+use halmark_launch::{Graph, GraphProgram};
+use halmark_manifest::{Manifest, Settings};
 use halmark_program::{Function, Program, Value, expand_auto_inputs, parse_inputs};
 use halmark_runner::{Benchmark, Work};
 use halmark_tensor::ValueParser;
@@ -246,15 +246,27 @@ impl Workload {
 
     /// Loads the program onto `devices`. This runs code from its files.
     pub fn load(&self, devices: &[Device], options: &LoadOptions) -> Result<Box<dyn Program>> {
-        match (&self.code, devices) {
-            (Code::Iree(modules), _) => load_iree(modules, devices, options),
-            (Code::Graph(graph), [device]) if device.info().loads(halmark_wgpu::WGSL_FORMAT) => Ok(
-                Box::new(GraphProgram::load(device, graph).map_err(Error::module)?),
-            ),
-            (Code::Graph(_), _) => Err(Error::device(
-                "WGSL runs on one GPU device; use --device=wgpu",
-            )),
+        match &self.code {
+            Code::Iree(modules) => load_iree(modules, devices, options),
+            Code::Graph(graph) => match GraphProgram::load(wgsl_device(devices)?, graph) {
+                Ok(program) => Ok(Box::new(program)),
+                Err(error) => Err(Error::module(&error).with_device_fault(error.device_fault())),
+            },
         }
+    }
+}
+
+/// The one device that a shader or a manifest runs on.
+///
+/// # Errors
+///
+/// If `devices` are several, or one that does not run WGSL.
+pub fn wgsl_device(devices: &[Device]) -> Result<&Device> {
+    match devices {
+        [device] if device.info().loads(WGSL_FORMAT) => Ok(device),
+        _ => Err(Error::device(
+            "WGSL runs on one GPU device; use --device=wgpu",
+        )),
     }
 }
 
@@ -272,7 +284,8 @@ fn load_iree(
     if let Some(trace) = options.trace {
         iree_options = iree_options.with_trace(trace);
     }
-    Ok(Box::new(
-        IreeProgram::load(modules, devices, iree_options).map_err(Error::module)?,
-    ))
+    match IreeProgram::load(modules, devices, iree_options) {
+        Ok(program) => Ok(Box::new(program)),
+        Err(error) => Err(Error::module(&error).with_device_fault(error.device_fault())),
+    }
 }

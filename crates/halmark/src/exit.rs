@@ -1,6 +1,7 @@
 //! How a run ends: its message and its exit status.
 
 use crate::terminal;
+use halmark_job::ErrorKind;
 use std::fmt;
 use std::process::ExitCode;
 
@@ -32,7 +33,7 @@ impl fmt::Display for Exit {
 impl std::error::Error for Exit {}
 
 pub(crate) fn usage(message: impl ToString) -> anyhow::Error {
-    Exit::Usage(message.to_string()).into()
+    Exit::Usage(halmark_text::inert(&message.to_string())).into()
 }
 
 /// The first of two outcomes that failed. If both did, the second is told at once.
@@ -59,7 +60,11 @@ pub(crate) fn report(outcome: anyhow::Result<()>) -> ExitCode {
         Some(Exit::Reported) => (1, false),
         Some(Exit::Regression) => (3, false),
         Some(Exit::Interrupted) => (INTERRUPTED, true),
-        None => (1, true),
+        None => match error.downcast_ref().map(halmark_job::Error::kind) {
+            Some(ErrorKind::InvalidJob) => (2, true),
+            Some(ErrorKind::Cancelled) => (INTERRUPTED, true),
+            _ => (1, true),
+        },
     };
     if unreported {
         terminal::error(format_args!("{error:#}"));

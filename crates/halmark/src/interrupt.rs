@@ -10,30 +10,25 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 const SIGNALS: [i32; 2] = [SIGINT, SIGTERM];
 
+#[derive(Default)]
 pub(crate) struct Interrupt(Arc<AtomicBool>);
 
 impl Interrupt {
     /// From now on a signal only sets the flag. A later one ends the process, since a call may
     /// never return.
-    pub(crate) fn catch() -> Result<Self> {
-        let raised = Arc::default();
-        let set_flag = |signal| flag::register(signal, Arc::clone(&raised)).map(drop);
-        exit_on_later_signal(&raised)
+    pub(crate) fn catch(&self) -> Result<()> {
+        let set_flag = |signal| flag::register(signal, Arc::clone(&self.0)).map(drop);
+        exit_on_later_signal(&self.0)
             .and_then(|()| SIGNALS.into_iter().try_for_each(set_flag))
-            .context("cannot catch interrupts")?;
-        Ok(Self(raised))
+            .context("cannot catch interrupts")
     }
 
     pub(crate) fn flag(&self) -> &AtomicBool {
         &self.0
     }
 
-    pub(crate) fn is_raised(&self) -> bool {
-        self.0.load(Ordering::Relaxed)
-    }
-
     pub(crate) fn check(&self) -> Result<()> {
-        ensure!(!self.is_raised(), Exit::Interrupted);
+        ensure!(!self.0.load(Ordering::Relaxed), Exit::Interrupted);
         Ok(())
     }
 }

@@ -1,14 +1,15 @@
-//! The command line: flags into typed plans, then calls into the libraries.
+//! The command line: flags into a job, and its result onto the terminal.
 
-#![forbid(unsafe_code)]
-
+mod cli;
 mod commands;
+mod engine;
 mod exit;
 mod flags;
 mod interrupt;
+mod screen;
 mod terminal;
 
-use flags::{Cli, Command};
+use cli::{Cli, Command};
 use std::process::ExitCode;
 use std::{panic, thread};
 
@@ -16,7 +17,7 @@ use std::{panic, thread};
 const STACK_BYTES: usize = 8 << 20;
 
 fn main() -> ExitCode {
-    let work = || exit::report(flags::parse(std::env::args_os().collect()).and_then(run));
+    let work = || exit::report(cli::parse(std::env::args_os().collect()).and_then(run));
     if cfg!(windows)
         && let Ok(thread) = thread::Builder::new().stack_size(STACK_BYTES).spawn(work)
     {
@@ -37,7 +38,10 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Some(Command::Tune(flags)) => commands::tune::run(&flags),
         Some(Command::Db(command)) => commands::db::run(&command),
         Some(Command::Replay(flags)) => commands::replay::run(&flags),
-        Some(Command::Completions { shell }) => commands::completions::run(shell),
-        Some(Command::Man) => commands::man::run(),
+        Some(Command::Job { file }) => commands::job::run(&file),
+        Some(Command::Completions { shell }) => {
+            commands::completions::run(shell, cli::definitions())
+        }
+        Some(Command::Man) => commands::man::run(cli::definitions()),
     }
 }

@@ -1,34 +1,43 @@
-//! Messages for the person at the terminal. They go to stderr, which leaves stdout to results.
+//! Results go to stdout, and messages for the person at the terminal to stderr.
 
-use std::collections::BTreeSet;
+use anyhow::{Context, Result};
+use halmark_text::{inert, inert_json, inert_lines};
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
-use std::sync::{Mutex, PoisonError};
+
+pub(crate) fn print(text: &str) -> Result<()> {
+    let mut stdout = io::stdout().lock();
+    stdout
+        .write_all(text.as_bytes())
+        .and_then(|()| stdout.flush())
+        .context("cannot write to stdout")
+}
+
+pub(crate) fn print_json(value: &serde_json::Value) -> Result<()> {
+    print(&inert_json(&format!("{value:#}\n")))
+}
 
 pub(crate) fn error(message: impl Display) {
-    say(format_args!("error: {message}"));
+    say_lines(format_args!("error: {message}"));
 }
 
 pub(crate) fn warning(message: impl Display) {
     say(format_args!("warning: {message}"));
 }
 
-pub(crate) fn note(message: impl Display) {
-    say(format_args!("note: {message}"));
-}
-
-/// A note that several programs of one run may give rise to, such as both sides of a comparison.
-pub(crate) fn note_once(message: impl Display) {
-    static TOLD: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
-    let mut told = TOLD.lock().unwrap_or_else(PoisonError::into_inner);
-    if told.insert(message.to_string()) {
-        note(message);
-    }
-}
-
+/// Says one line, whatever the names in `message` hold.
 pub(crate) fn say(message: impl Display) {
+    say_lines(inert(&message.to_string()));
+}
+
+/// Keeps the line breaks of `message`, so the names in it must be inert already.
+pub(crate) fn say_lines(message: impl Display) {
     // With stderr gone there is nobody left to tell.
-    let _ = writeln!(io::stderr(), "{}", inert(&message.to_string()));
+    let _ = writeln!(
+        io::stderr(),
+        "{}",
+        inert_lines(&format!("{message}\n"), "\n")
+    );
 }
 
 /// Whether `stream` is a terminal that understands colours and erasing.
@@ -42,41 +51,9 @@ pub(crate) fn takes_escapes(stream: &impl IsTerminal) -> bool {
     stream.is_terminal() && std::env::var_os("TERM").is_none_or(|it| it != "dumb") && is_enabled()
 }
 
-/// `text` with its control characters spelled out, since names come from users' files.
-pub(crate) fn inert(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for character in text.chars() {
-        if character.is_control() && character != '\n' {
-            shown.extend(character.escape_default());
-        } else {
-            shown.push(character);
-        }
-    }
-    shown
-}
-
-/// Lays out `rows` in columns.
-pub(crate) fn table<const N: usize>(rows: &[[String; N]]) -> String {
-    let cell = |text: &str| inert(text).replace('\n', "\\n");
-    let width = |column: usize| {
-        rows.iter()
-            .map(|row| cell(&row[column]).chars().count())
-            .max()
-    };
-    let widths: [usize; N] = std::array::from_fn(|column| width(column).unwrap_or(0));
-    let line = |row: &[String; N]| {
-        let cells = row
-            .iter()
-            .zip(widths)
-            .map(|(text, width)| format!("{:width$}", cell(text)));
-        cells.collect::<Vec<_>>().join("  ").trim_end().to_owned() + "\n"
-    };
-    rows.iter().map(line).collect()
-}
-
 /// A line on a terminal that is redrawn in place. Anywhere else it draws nothing.
+#[derive(Default)]
 pub(crate) struct ProgressLine {
-    is_terminal: bool,
     is_drawn: bool,
 }
 
@@ -85,15 +62,8 @@ impl ProgressLine {
     const WIDTH: usize = 79;
     const ERASE: &str = "\r\x1b[K";
 
-    pub(crate) fn new() -> Self {
-        Self {
-            is_terminal: takes_escapes(&io::stderr()),
-            is_drawn: false,
-        }
-    }
-
     pub(crate) fn draw(&mut self, text: impl Display) {
-        if self.is_terminal {
+        if takes_escapes(&io::stderr()) {
             let line: String = inert(&text.to_string()).chars().take(Self::WIDTH).collect();
             self.is_drawn = write!(io::stderr(), "{}{line}", Self::ERASE).is_ok();
         }

@@ -6,6 +6,7 @@ use crate::terminal;
 use anyhow::{Context, Result, ensure};
 use clap::{Args, Subcommand};
 use halmark_file::OutputFile;
+use halmark_text::{duration, inert, table};
 use halmark_tune::cache::{Cache, CacheFile, Part, Record, Timing, Trial};
 use serde_json::{Map, Value, json};
 use std::fs::{self, File};
@@ -53,7 +54,7 @@ enum Action {
 }
 
 pub(crate) fn run(command: &CacheCommand) -> Result<()> {
-    let open = |flags: &CacheFlags| flags.path().map(CacheFile::new);
+    let open = |flags: &CacheFlags| flags.apply(Default::default()).cache_file();
     match &command.action {
         Action::List { format, cache } => list(&open(cache)?, *format),
         Action::Export { file, cache } => export(&open(cache)?, file),
@@ -82,14 +83,14 @@ fn list(file: &CacheFile, format: Listing) -> Result<()> {
     ];
     let mut rows = vec![header.map(String::from)];
     rows.extend(records.into_iter().map(record_row));
-    print(&terminal::table(&rows))
+    print(&table(&rows, &[]))
 }
 
 fn record_row(record: &Record) -> [String; 8] {
     let (labels, key, winner) = (record.labels(), record.key(), record.winner());
     let values = winner.map_or(&[][..], Trial::values).iter();
     let values = Vec::from_iter(values.map(|(name, value)| format!("{name}={value}")));
-    let median = |it: Timing| format!("{:.3} us", it.median_ns() as f64 / 1e3);
+    let median = |it: Timing| duration(it.median_ns() as f64);
     let measured = record.trials().iter().filter_map(Trial::timing).count();
     [
         labels.module.clone(),
@@ -145,7 +146,7 @@ fn export(file: &CacheFile, target: &Path) -> Result<()> {
     ensure!(
         resolve(target) != resolve(file.path()),
         "{} is the cache itself; export to another file",
-        target.display()
+        inert(&target.to_string_lossy())
     );
     let cache = file.read()?;
     OutputFile::open(target)?.write(|out| out.write_all(&cache.export()))?;
@@ -158,7 +159,9 @@ fn import(file: &CacheFile, artifacts: &[PathBuf]) -> Result<()> {
     let read = |path: &Path| anyhow::Ok(Cache::from_artifact(File::open(path)?)?);
     let mut incoming = Cache::new();
     for path in artifacts {
-        incoming.merge(read(path).with_context(|| format!("cannot import {}", path.display()))?);
+        incoming.merge(
+            read(path).with_context(|| inert(&format!("cannot import {}", path.display())))?,
+        );
     }
     let count = records(incoming.records().len());
     let new = file.update(|cache| {

@@ -1,7 +1,6 @@
 //! `halmark completions`: a shell's script, made from the flags' definitions.
 
 use super::print;
-use crate::flags;
 use anyhow::Result;
 use clap_complete::Shell;
 
@@ -9,9 +8,9 @@ const BASH_PREVIOUS_WORD: &str = "    prev=\"$3\"\n";
 /// Bash makes three words of `--flag=value`, and the generated script expects two.
 const BASH_SKIP_EQUALS: &str = "    [[ $prev == = ]] && prev=\"${COMP_WORDS[COMP_CWORD-2]}\"\n";
 
-pub(crate) fn run(shell: Shell) -> Result<()> {
+pub(crate) fn run(shell: Shell, mut root: clap::Command) -> Result<()> {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut flags::definitions(), "halmark", &mut script);
+    clap_complete::generate(shell, &mut root, "halmark", &mut script);
     let script = String::from_utf8(script)?;
     print(&match shell {
         Shell::Bash => {

@@ -1,21 +1,12 @@
 //! `halmark devices`: what `--device` can name.
 
 use super::{print, print_json};
+use crate::engine::host;
 use crate::flags::{DevicesFlags, ListFlags, Listing};
-use crate::terminal::table;
 use anyhow::{Result, ensure};
 use halmark_hal::{DeviceInfo, DeviceKind};
-use halmark_host::{Host, Options};
+use halmark_text::{quoted, table};
 use serde_json::json;
-
-pub(crate) const DRIVERS: [(&str, &str); 6] = [
-    ("local-sync", "The CPU, on the calling thread"),
-    ("local-task", "The CPU, on a pool of workers"),
-    ("vulkan", "Vulkan through wgpu"),
-    ("metal", "Metal through wgpu, for WGSL"),
-    ("dx12", "Direct3D 12 through wgpu, for WGSL"),
-    ("wgpu", "The best adapter of any of those"),
-];
 
 pub(crate) fn run(flags: &DevicesFlags) -> Result<()> {
     let devices = devices_of("")?;
@@ -34,12 +25,12 @@ pub(super) fn listing(flags: &ListFlags) -> Result<Option<String>> {
         false => format!("{}://\n", info.name),
     };
     Ok(if flags.list_drivers {
-        Some(
-            DRIVERS
-                .iter()
-                .map(|(name, purpose)| format!("{name:>16}: {purpose}\n"))
-                .collect(),
-        )
+        let host = host();
+        let lines = host
+            .drivers()
+            .iter()
+            .map(|it| format!("{:>16}: {}\n", it.name(), it.description()));
+        Some(lines.collect())
     } else if let Some(driver) = &flags.list_devices {
         Some(devices_of(driver)?.iter().map(uri).collect())
     } else if let Some(driver) = &flags.dump_devices {
@@ -51,11 +42,13 @@ pub(super) fn listing(flags: &ListFlags) -> Result<Option<String>> {
 
 /// The empty name stands for all drivers.
 fn devices_of(driver: &str) -> Result<Vec<DeviceInfo>> {
+    let mut host = host();
     ensure!(
-        driver.is_empty() || DRIVERS.iter().any(|(name, _)| *name == driver),
-        "there is no driver `{driver}`; --list_drivers shows those there are"
+        driver.is_empty() || host.drivers().iter().any(|it| it.name() == driver),
+        "there is no driver {}; --list_drivers shows those there are",
+        quoted(driver)
     );
-    let mut devices = Host::new(Options::default()).list();
+    let mut devices = host.list();
     devices.retain(|info| {
         info.name.starts_with(driver) || (driver == "wgpu" && info.kind != DeviceKind::Cpu)
     });
@@ -64,9 +57,10 @@ fn devices_of(driver: &str) -> Result<Vec<DeviceInfo>> {
 
 fn to_table(devices: &[DeviceInfo]) -> String {
     let header = ["Device", "Kind", "Dispatch timing", "Description"].map(String::from);
-    table(&Vec::from_iter(
-        [header].into_iter().chain(devices.iter().map(to_row)),
-    ))
+    table(
+        &Vec::from_iter([header].into_iter().chain(devices.iter().map(to_row))),
+        &[],
+    )
 }
 
 fn to_row(info: &DeviceInfo) -> [String; 4] {

@@ -1,19 +1,25 @@
 //! `halmark inspect`: what a module holds.
 
 use super::{print, print_json};
+use crate::exit::usage;
 use crate::flags::{InspectFlags, Listing};
-use crate::terminal::inert;
 use anyhow::Result;
 use halmark_host::Source;
 use halmark_program::{Function, ValueType};
+use halmark_text::inert;
 use serde_json::json;
 
+#[allow(unsafe_code)]
 pub(crate) fn run(flags: &InspectFlags) -> Result<()> {
-    let source = flags.module.open()?;
+    if flags.module.module.is_empty() {
+        return Err(usage("name a module with --module=FILE"));
+    }
+    // SAFETY: The user keeps the files as they are while they are read, as the README says.
+    let source = unsafe { Source::map(&flags.module.module) }?;
     let functions = source.functions()?;
     match flags.format {
         Listing::Json => print_json(&to_json(&source, &functions)),
-        Listing::Console => print(&inert(&to_text(&source, &functions))),
+        Listing::Console => print(&to_text(&source, &functions)),
     }
 }
 
@@ -40,7 +46,10 @@ fn to_text(source: &Source, functions: &[Function]) -> String {
     ];
     let section = |(title, lines): &(&str, Vec<String>)| match lines.as_slice() {
         [] => format!("{title}: none\n"),
-        _ => format!("{title}:\n  {}\n", lines.join("\n  ")),
+        _ => format!(
+            "{title}:\n  {}\n",
+            Vec::from_iter(lines.iter().map(|it| inert(it))).join("\n  ")
+        ),
     };
     sections.iter().map(section).collect()
 }

@@ -1,7 +1,7 @@
 //! `halmark man`: one page for all commands, made from the flags' definitions.
 
 use super::print;
-use crate::flags::{self, about};
+use crate::flags::about;
 use anyhow::Result;
 use clap::Command;
 use clap_mangen::Man;
@@ -10,8 +10,8 @@ use std::io::{self, Write};
 
 type Part = fn(&Man, &mut dyn Write) -> io::Result<()>;
 
-pub(crate) fn run() -> Result<()> {
-    let mut root = flags::definitions().disable_help_subcommand(true);
+pub(crate) fn run(root: clap::Command) -> Result<()> {
+    let mut root = root.disable_help_subcommand(true);
     root.build();
     let man = Man::new(root.clone());
     let mut title = Roff::new();

@@ -1,11 +1,13 @@
 //! `halmark replay`: lists or runs a capture.
 
 use super::{print, print_json};
+use crate::engine::engine;
 use crate::flags::{DeviceFlags, Listing};
-use crate::terminal::{inert, table};
 use anyhow::{Context, Result};
 use halmark_hal::Device;
+use halmark_host::Host;
 use halmark_replay::{Entry, Replay, Summary};
+use halmark_text::{duration, hex, inert, inert_json, table};
 use serde_json::{Value, json};
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
@@ -31,7 +33,15 @@ pub(crate) fn run(flags: &ReplayFlags) -> Result<()> {
     if flags.list {
         return list(&replay, flags.format).context("cannot write to stdout");
     }
-    let devices = flags.devices.open_or(&default_devices(&replay))?;
+    halmark_cpu::report_kernel_crashes()?;
+    let settings = flags.devices.get();
+    let mut host = engine().host(&settings)?;
+    let names = match settings.device.is_empty() {
+        true => default_devices(&host, &replay),
+        false => settings.device,
+    };
+    let devices = names.iter().map(|name| host.open(name));
+    let devices = devices.collect::<Result<Vec<_>, _>>()?;
     let summary = replay.run(&devices)?;
     match flags.format {
         Listing::Json => print_json(&to_json(&devices, &summary)),
@@ -40,12 +50,13 @@ pub(crate) fn run(flags: &ReplayFlags) -> Result<()> {
 }
 
 /// A device that loads nothing is taken to be like the first that does.
-fn default_devices(replay: &Replay) -> Vec<String> {
+fn default_devices(host: &Host, replay: &Replay) -> Vec<String> {
     let formats = replay.executable_formats();
     let first = formats.iter().flatten().next();
-    let name = |own: &Vec<String>| match own.first().or(first) {
-        Some(format) if format.starts_with("vulkan") => "vulkan".to_owned(),
-        _ => "local-task".to_owned(),
+    // A format starts with its target, as `vulkan-spirv-fb` does.
+    let name = |own: &Vec<String>| {
+        let target = own.first().or(first).and_then(|it| it.split('-').next());
+        host.default_device(target.as_slice())
     };
     formats.iter().map(name).collect()
 }
@@ -58,11 +69,15 @@ fn list(replay: &Replay, format: Listing) -> io::Result<()> {
             (replay.entries()).try_for_each(|entry| writeln!(out, "{}", entry_line(&entry)))?;
         }
         Listing::Json => {
-            let formats = json!(replay.executable_formats());
+            let formats = inert_json(&json!(replay.executable_formats()).to_string());
             write!(out, "{{\"executable_formats\":{formats},\"records\":[")?;
             for entry in replay.entries() {
                 let separator = if entry.number == 0 { "" } else { "," };
-                write!(out, "{separator}\n{}", entry_json(&entry))?;
+                write!(
+                    out,
+                    "{separator}\n{}",
+                    inert_json(&entry_json(&entry).to_string())
+                )?;
             }
             writeln!(out, "\n]}}")?;
         }
@@ -73,7 +88,7 @@ fn list(replay: &Replay, format: Listing) -> io::Result<()> {
 fn entry_line(entry: &Entry) -> String {
     let id = |id: Option<u64>| id.map(|id| format!("#{id}")).unwrap_or_default();
     let (object, related) = (id(entry.object), id(entry.related_object));
-    let (number, name, detail) = (entry.number, &entry.name, entry.detail.replace('\n', "\\n"));
+    let (number, name, detail) = (entry.number, &entry.name, &entry.detail);
     inert(format!("{number:>6}  {name:<36} {object:<6} {related:<6} {detail}").trim_end())
 }
 
@@ -88,7 +103,7 @@ fn entry_json(entry: &Entry) -> Value {
 }
 
 fn to_text(devices: &[Device], summary: &Summary) -> String {
-    let time = |time: Duration| format!("{:.3} ms", time.as_secs_f64() * 1e3);
+    let time = |time: Duration| duration(time.as_nanos() as f64);
     let mut facts = vec![
         ("Devices", device_names(devices).join(", ")),
         ("Dispatches", summary.dispatches.to_string()),
@@ -104,18 +119,18 @@ fn to_text(devices: &[Device], summary: &Summary) -> String {
     let facts = facts
         .into_iter()
         .map(|(name, value)| [format!("{name}:"), value]);
-    let text = table(&Vec::from_iter(facts));
+    let text = table(&Vec::from_iter(facts), &[]);
     if summary.scopes.is_empty() {
         return text;
     }
     let header = ["Scope", "Count", "Dispatches", "Time"].map(String::from);
     let scopes = summary.scopes.iter().map(|scope| {
         let (count, dispatches) = (scope.count.to_string(), scope.dispatches.to_string());
-        [inert(&scope.name), count, dispatches, time(scope.time)]
+        [scope.name.clone(), count, dispatches, time(scope.time)]
     });
     format!(
         "{text}\n{}",
-        table(&Vec::from_iter([header].into_iter().chain(scopes)))
+        table(&Vec::from_iter([header].into_iter().chain(scopes)), &[])
     )
 }
 
@@ -145,6 +160,5 @@ fn device_names(devices: &[Device]) -> Vec<&str> {
 }
 
 fn read_digest(summary: &Summary) -> Option<String> {
-    let digits = summary.read_sha256.iter().map(|it| format!("{it:02x}"));
-    (summary.read_bytes > 0).then(|| digits.collect())
+    (summary.read_bytes > 0).then(|| hex(&summary.read_sha256))
 }

@@ -1,21 +1,14 @@
 //! `halmark run`: one call.
 
-use super::only_function;
-use crate::flags::{RunFlags, tell_tuning};
+use crate::flags::{RunFlags, fill};
+use crate::screen::Screen;
 use anyhow::Result;
-use std::io::{self, BufWriter};
+use halmark_job::{Job, RunJob};
 
 pub(crate) fn run(flags: &RunFlags) -> Result<()> {
-    let source = flags.module.open()?;
-    let request = flags.call.request();
-    let (workloads, devices) = flags.tuned.workloads(&source, &request, &flags.devices)?;
-    let (workload, benchmark) = only_function(&workloads)?;
-    let function = benchmark.function();
-    let inputs = flags.call.inputs(workload, function)?;
-    let results = flags.results.plan(function)?;
-    let devices = devices.map_or_else(|| flags.devices.open(&source), Ok)?;
-    tell_tuning(workload);
-    let mut program = workload.load(&devices, &flags.call.load_options()?)?;
-    let outputs = program.run(&function.name, &inputs)?;
-    results.process(&mut BufWriter::new(io::stdout().lock()), &outputs)
+    let mut job = fill!(RunJob, flags.module => module);
+    job.call = flags.tuned.apply(flags.call.get());
+    job.devices = flags.devices.get();
+    job.results = flags.results.get();
+    Screen::default().run(Job::Run(job), flags.job.print_job)
 }

@@ -79,12 +79,12 @@ const ENVIRONMENT: Section = Section {
 };
 
 /// The end of `-h`.
-pub(super) fn short() -> String {
+pub(crate) fn short() -> String {
     EXAMPLES.to_text()
 }
 
 /// The end of `--help`.
-pub(super) fn long() -> String {
+pub(crate) fn long() -> String {
     SECTIONS.each_ref().map(Section::to_text).join("\n\n")
 }
 

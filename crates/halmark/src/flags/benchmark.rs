@@ -1,126 +1,89 @@
 //! The flags that say how to measure and how to report.
 
-use super::{CallFlags, DeviceFlags, ModuleFlags, ResultFlags, TunedFlags, values};
+use super::{CallFlags, DeviceFlags, JobFlags, ModuleFlags, ResultFlags, TunedFlags, fill, values};
 use crate::exit::usage;
+use crate::screen::{Form, Screen};
 use crate::terminal;
 use anyhow::Result;
 use clap::{Args, ValueEnum};
-use halmark_report::{Context, Format, TimeUnit};
-use halmark_runner::{Filter, MinTime, Options, parse_duration};
+use halmark_job::{BenchmarkJob, Diagnostics, Measure, Reporting};
+use halmark_runner::{Filter, parse_duration};
 use std::ffi::OsString;
-use std::hash::{BuildHasher, RandomState};
-use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+use std::str::FromStr;
 
 #[derive(Debug, Args)]
 pub(crate) struct BenchmarkFlags {
     #[command(flatten)]
-    pub(crate) module: ModuleFlags,
+    pub(crate) job: JobFlags,
     #[command(flatten)]
-    pub(crate) call: CallFlags,
+    module: ModuleFlags,
     #[command(flatten)]
-    pub(crate) tuned: TunedFlags,
+    call: CallFlags,
     #[command(flatten)]
-    pub(crate) devices: DeviceFlags,
+    tuned: TunedFlags,
+    #[command(flatten)]
+    devices: DeviceFlags,
     /// Add a row for each dispatch function, from a pass apart from the measured one; --isolate, --trace and --report imply it
     #[arg(long, help_heading = "Measuring")]
     dispatch_statistics: bool,
     #[command(flatten)]
-    pub(crate) measure: MeasureFlags,
+    measure: MeasureFlags,
     #[command(flatten)]
     pub(crate) report: ReportFlags,
     /// Print the results of the last measured call; --output and --expected_output imply it
     #[arg(long, help_heading = "Results")]
-    pub(crate) enable_output_processing: bool,
+    enable_output_processing: bool,
     #[command(flatten)]
-    pub(crate) results: ResultFlags,
+    results: ResultFlags,
     #[command(flatten)]
-    pub(crate) diagnostics: DiagnosticFlags,
+    diagnostics: DiagnosticFlags,
     #[command(flatten)]
     pub(crate) lists: ListFlags,
 }
 
 impl BenchmarkFlags {
-    /// The first of the given flags that needs the profiled pass.
-    pub(crate) fn profiling_flag(&self) -> Option<&'static str> {
-        let DiagnosticFlags {
-            isolate,
-            trace,
-            page,
-            ..
-        } = &self.diagnostics;
-        let flags = [
-            ("--dispatch_statistics", self.dispatch_statistics),
-            ("--isolate", *isolate),
-            ("--trace", trace.is_some()),
-            ("--report", page.is_some()),
-        ];
-        flags
-            .into_iter()
-            .find_map(|(name, is_given)| is_given.then_some(name))
-    }
-
-    /// `peer_profiling` tells whether one of IREE's own profiling or capture flags was given.
-    pub(super) fn check_conflicts(&self, peer_profiling: bool) -> Result<()> {
-        let diagnostics = &self.diagnostics;
-        let rival = if peer_profiling || diagnostics.print_device_statistics {
-            Some("device profiling or capture flags")
-        } else {
-            diagnostics.capture().map(|_| "--device_replay_output")
-        };
-        if let Some((flag, rival)) = self.profiling_flag().zip(rival) {
-            return Err(usage(format!("{flag} cannot be combined with {rival}")));
-        }
-        let files = [
-            ("--device_replay_output", diagnostics.capture()),
-            ("--benchmark_out", self.report.file()),
-            ("--trace", diagnostics.trace.as_deref()),
-            ("--report", diagnostics.page.as_deref()),
-        ];
-        for (index, (flag, file)) in files.iter().enumerate() {
-            if let Some((other, _)) = files[..index]
-                .iter()
-                .find(|(_, other)| file.is_some() && other == file)
-            {
-                return Err(usage(format!("{other} and {flag} name the same file")));
-            }
-        }
-        Ok(())
+    pub(crate) fn job(&self) -> Result<BenchmarkJob> {
+        let mut job = fill!(BenchmarkJob, self => dispatch_statistics, enable_output_processing);
+        job.module.clone_from(&self.module.module);
+        job.call = self.tuned.apply(self.call.get());
+        job.devices = self.devices.get();
+        job.measure = self.measure.get()?;
+        job.results = self.results.get();
+        job.diagnostics = fill!(Diagnostics, self.diagnostics => isolate, trace, report, print_statistics, print_device_statistics);
+        job.diagnostics.device_replay_output = named_file(&self.diagnostics.device_replay_output);
+        self.report.apply(&mut job);
+        Ok(job)
     }
 }
 
-#[derive(Debug, Default, Args)]
+#[derive(Debug, Args)]
 #[command(next_help_heading = "Diagnostics")]
-pub(crate) struct DiagnosticFlags {
+struct DiagnosticFlags {
     /// Also time each dispatch alone, on the data that it really had
     #[arg(long)]
-    pub(crate) isolate: bool,
+    isolate: bool,
     /// Write the profiled pass as a Chrome trace, which Perfetto opens
     #[arg(long, value_name = "FILE")]
-    pub(crate) trace: Option<PathBuf>,
+    trace: Option<PathBuf>,
     /// Also write the results as one HTML page
-    #[arg(long = "report", value_name = "FILE.html")]
-    pub(crate) page: Option<PathBuf>,
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
     /// Record the devices' work in a .ireereplay file
     #[arg(long, value_name = "FILE")]
     device_replay_output: Option<OsString>,
     /// Print each device's memory use to stderr at the end
     #[arg(long)]
-    pub(crate) print_statistics: bool,
+    print_statistics: bool,
     /// Time the dispatches of every call, measured ones too, and print the totals to stderr
     #[arg(long)]
-    pub(crate) print_device_statistics: bool,
-}
-
-impl DiagnosticFlags {
-    pub(crate) fn capture(&self) -> Option<&Path> {
-        named_file(self.device_replay_output.as_ref())
-    }
+    print_device_statistics: bool,
 }
 
 /// Scripts pass an empty name for "no file".
-fn named_file(name: Option<&OsString>) -> Option<&Path> {
-    name.filter(|name| !name.is_empty()).map(Path::new)
+fn named_file(name: &Option<OsString>) -> Option<PathBuf> {
+    name.as_ref().filter(|it| !it.is_empty()).map(PathBuf::from)
 }
 
 #[derive(Debug, Args)]
@@ -152,11 +115,11 @@ pub(crate) struct MeasureFlags {
     #[arg(long, value_name = "Nx|TIME", default_value = "0.5s")]
     benchmark_min_time: String,
     /// How long to run before measuring
-    #[arg(long, value_name = "TIME", default_value = "0s", value_parser = parse_duration)]
-    benchmark_min_warmup_time: Duration,
+    #[arg(long, value_name = "TIME", default_value = "0s", value_parser = values::checked(parse_duration))]
+    benchmark_min_warmup_time: String,
     /// How often to measure; two or more add mean, median, stddev and cv rows
     #[arg(long, value_name = "N", default_value_t = 1)]
-    pub(crate) benchmark_repetitions: usize,
+    benchmark_repetitions: usize,
     /// Run one iteration of each benchmark, whatever the times and repetitions say
     #[arg(long)]
     benchmark_dry_run: bool,
@@ -164,45 +127,24 @@ pub(crate) struct MeasureFlags {
     #[arg(long)]
     benchmark_enable_random_interleaving: bool,
     /// Run only the benchmarks that match; a leading - inverts it
-    #[arg(long, value_name = "REGEX", default_value = "all")]
-    pub(crate) benchmark_filter: Filter,
+    #[arg(long, value_name = "REGEX", default_value = "all", value_parser = values::checked(Filter::from_str))]
+    benchmark_filter: String,
     /// List the benchmarks and run none
     #[arg(long)]
-    pub(crate) benchmark_list_tests: bool,
+    benchmark_list_tests: bool,
 }
 
 impl MeasureFlags {
-    pub(crate) fn options(&self) -> Result<Options> {
+    pub(crate) fn get(&self) -> Result<Measure> {
         // The runner refuses zero in the words that scripts expect of any count below one.
         let count = |number: i64| {
             u32::try_from(number.max(0))
                 .map_err(|_| usage(format!("a batch of {number} is too large")))
         };
-        let mut options = Options::default();
-        options.batch_size = count(self.batch_size)?;
-        options.batch_concurrency = count(self.batch_concurrency)?;
-        options.min_time = self.min_time()?;
-        options.warmup_time = self.benchmark_min_warmup_time;
-        options.repetitions = self.benchmark_repetitions;
-        options.dry_run = self.benchmark_dry_run;
-        options.interleaving_seed = self
-            .benchmark_enable_random_interleaving
-            .then(|| RandomState::new().hash_one(()));
-        Ok(options)
-    }
-
-    fn min_time(&self) -> Result<MinTime> {
-        let text = &self.benchmark_min_time;
-        let min_time = text
-            .parse()
-            .map_err(|error| usage(format!("--benchmark_min_time: {error}")))?;
-        if MinTime::lacks_unit(text) {
-            terminal::warning(format_args!(
-                "--benchmark_min_time={text} has no unit and means seconds; write {text}s, or a \
-                 count such as 4x"
-            ));
-        }
-        Ok(min_time)
+        let mut measure = fill!(Measure, self => benchmark_min_time, benchmark_min_warmup_time, benchmark_repetitions, benchmark_dry_run, benchmark_enable_random_interleaving, benchmark_filter, benchmark_list_tests);
+        measure.batch_size = Some(count(self.batch_size)?);
+        measure.batch_concurrency = Some(count(self.batch_concurrency)?);
+        Ok(measure)
     }
 }
 
@@ -211,28 +153,28 @@ impl MeasureFlags {
 pub(crate) struct ReportFlags {
     /// The form of the report on stdout
     #[arg(long, value_name = "FORMAT", default_value = "console", value_parser = values::format())]
-    pub(crate) benchmark_format: Format,
+    benchmark_format: String,
     /// Write a report to this file as well
     #[arg(long, value_name = "FILE")]
     benchmark_out: Option<OsString>,
     /// The form of the report in --benchmark_out
     #[arg(long, value_name = "FORMAT", default_value = "json", value_parser = values::format())]
-    pub(crate) benchmark_out_format: Format,
+    benchmark_out_format: String,
     /// The unit of all rows
     #[arg(long, value_name = "UNIT", value_parser = values::time_unit())]
-    time_unit: Option<TimeUnit>,
+    time_unit: Option<String>,
     /// The unit of all rows, unless --time_unit is given
     #[arg(long, value_name = "UNIT", value_parser = values::time_unit())]
-    benchmark_time_unit: Option<TimeUnit>,
+    benchmark_time_unit: Option<String>,
     /// Leave the single repetitions out of every report
     #[arg(long)]
-    pub(crate) benchmark_report_aggregates_only: bool,
+    benchmark_report_aggregates_only: bool,
     /// Leave the single repetitions out of the report on stdout
     #[arg(long)]
-    pub(crate) benchmark_display_aggregates_only: bool,
+    benchmark_display_aggregates_only: bool,
     /// Give each counter a column
     #[arg(long)]
-    pub(crate) benchmark_counters_tabular: bool,
+    benchmark_counters_tabular: bool,
     /// Whether the table is coloured
     #[arg(
         long,
@@ -259,39 +201,41 @@ enum Color {
 }
 
 impl ReportFlags {
-    pub(crate) fn file(&self) -> Option<&Path> {
-        named_file(self.benchmark_out.as_ref())
+    fn form(&self) -> Form {
+        match self.benchmark_format.as_str() {
+            "json" => Form::Json,
+            "csv" => Form::Csv,
+            _ => Form::Console,
+        }
     }
 
-    pub(crate) fn time_unit(&self) -> Option<TimeUnit> {
-        self.time_unit.or(self.benchmark_time_unit)
+    fn time_unit(&self) -> Option<&String> {
+        self.time_unit
+            .as_ref()
+            .or(self.benchmark_time_unit.as_ref())
     }
 
-    pub(crate) fn color(&self) -> bool {
-        match self.benchmark_color {
-            Color::Auto => {
-                terminal::takes_escapes(&std::io::stdout()) && !anstyle_query::no_color()
-            }
+    pub(crate) fn apply(&self, job: &mut BenchmarkJob) {
+        job.reporting = fill!(Reporting, self => benchmark_context, benchmark_report_aggregates_only, benchmark_out_format, benchmark_counters_tabular);
+        job.reporting.benchmark_out = named_file(&self.benchmark_out);
+        job.reporting.time_unit = self.time_unit().cloned();
+        job.without_hashes = self.form() != Form::Json;
+    }
+
+    /// On a terminal the table gains colour, source lines and readable units.
+    pub(crate) fn screen(&self) -> Screen {
+        let mut screen = Screen::new(self.form());
+        screen.aggregates_only =
+            self.benchmark_report_aggregates_only || self.benchmark_display_aggregates_only;
+        let table = &mut screen.table;
+        table.tabular_counters = self.benchmark_counters_tabular;
+        table.sources = io::stdout().is_terminal();
+        table.readable_units = table.sources && self.time_unit().is_none();
+        table.color = match self.benchmark_color {
+            Color::Auto => terminal::takes_escapes(&io::stdout()) && !anstyle_query::no_color(),
             Color::True => true,
             Color::False => false,
-        }
-    }
-
-    /// The host's context, with the user's pairs.
-    pub(crate) fn context(&self) -> Result<Context> {
-        let mut context = Context::from_host();
-        for pair in self
-            .benchmark_context
-            .iter()
-            .filter(|pair| !pair.is_empty())
-        {
-            let (key, value) = pair.split_once('=').ok_or_else(|| {
-                usage(format!("--benchmark_context: write `{pair}` as KEY=VALUE"))
-            })?;
-            context
-                .add_pair(key, value)
-                .map_err(|error| usage(format!("--benchmark_context: {error}")))?;
-        }
-        Ok(context)
+        };
+        screen
     }
 }

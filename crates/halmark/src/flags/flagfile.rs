@@ -22,10 +22,9 @@ pub(super) fn read(path: &Path) -> Result<Vec<String>> {
             MAX_BYTES >> 20
         );
     }
-    let (text, _, damaged) = encoding_rs::UTF_8.decode(&bytes);
-    if damaged || text.contains('\0') {
+    let Some(text) = halmark_text::decode(&bytes) else {
         bail!("{}: this is not text in UTF-8; save it as that", in_file());
-    }
+    };
     parse(&text).with_context(in_file)
 }
 

@@ -102,7 +102,7 @@ const GROUPS: &[Group] = &[
     refused("agents_md", "see `halmark --help`"),
 ];
 
-pub(super) fn names() -> impl Iterator<Item = &'static str> {
+pub(crate) fn names() -> impl Iterator<Item = &'static str> {
     GROUPS
         .iter()
         .flat_map(|group| group.names.split_whitespace())
@@ -117,7 +117,7 @@ pub(crate) struct PeerFlag {
 }
 
 impl PeerFlag {
-    pub(super) fn new(name: &str, value: Option<&str>) -> Option<Self> {
+    pub(crate) fn new(name: &str, value: Option<&str>) -> Option<Self> {
         let has_name = |group: &&Group| group.names.split_whitespace().any(|known| known == name);
         Some(Self {
             name: name.into(),
@@ -126,14 +126,14 @@ impl PeerFlag {
         })
     }
 
-    pub(super) fn asks_for_profiling(&self) -> bool {
+    pub(crate) fn asks_for_profiling(&self) -> bool {
         let is_profiling =
             self.name.starts_with("device_profiling") || self.name.starts_with("device_capture");
         self.is_on && self.group.refused && is_profiling
     }
 
     /// Refuses the flag, or warns of it.
-    pub(super) fn judge(&self) -> anyhow::Result<()> {
+    pub(crate) fn judge(&self) -> anyhow::Result<()> {
         let (
             name,
             Group {

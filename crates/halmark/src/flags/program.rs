@@ -1,39 +1,19 @@
 //! The flags that say what to call, and on what.
 
-use super::values;
-use crate::exit::usage;
-use crate::terminal;
-use anyhow::Result;
+use super::{fill, values};
 use clap::{ArgAction, Args, ValueEnum};
-use halmark_hal::Device;
-use halmark_host::{Host, LoadOptions, Request, Source, Workload};
-use halmark_iree::Parameters;
-use halmark_program::{Function, Value, doubt_about_inputs};
-use halmark_runner::parse_duration;
-use halmark_wgpu::Timing;
+use halmark_job::{Call, Devices};
 use std::path::PathBuf;
-use std::time::Duration;
 
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Program")]
 pub(crate) struct ModuleFlags {
     /// A .vmfb module (- for standard input), .wgsl shader or .toml manifest. Of several modules, the last has the functions
     #[arg(long, value_name = "FILE")]
-    module: Vec<PathBuf>,
+    pub(crate) module: Vec<PathBuf>,
 }
 
-impl ModuleFlags {
-    pub(crate) fn open(&self) -> Result<Source> {
-        if self.module.is_empty() {
-            return Err(usage(
-                "name a module with --module=FILE, or try `halmark demo`",
-            ));
-        }
-        Ok(Source::open(&self.module)?)
-    }
-}
-
-#[derive(Debug, Default, Args)]
+#[derive(Debug, Args)]
 #[command(next_help_heading = "Program")]
 pub(crate) struct CallFlags {
     /// The function to call [default: each that takes no inputs, or the only one]
@@ -64,38 +44,40 @@ pub(crate) struct CallFlags {
 }
 
 impl CallFlags {
-    pub(crate) fn request(&self) -> Request {
-        let mut request = Request::default();
-        // Wrappers pass an empty name for "none".
-        request.function = self.function.clone().filter(|name| !name.is_empty());
-        request.inputs.clone_from(&self.input);
-        request.seed = self.seed;
-        request.dims.clone_from(&self.dim);
-        request.overrides.clone_from(&self.overrides);
-        request.workgroups.clone_from(&self.workgroups);
-        request
+    pub(crate) fn get(&self) -> Call {
+        fill!(Call, self => function, input, seed, parameters, dim, overrides, workgroups)
     }
+}
 
-    pub(crate) fn load_options(&self) -> Result<LoadOptions> {
-        let mut options = LoadOptions::default();
-        options.trace = Some(|message| terminal::say(message));
-        options.parameters = Parameters::open(&self.parameters)?;
-        Ok(options)
+#[derive(Debug, Args)]
+pub(crate) struct TunedFlags {
+    /// Whether WGSL kernels get the values that `halmark tune` chose
+    #[arg(long, value_name = "on|off", default_value = "on", action = ArgAction::Set)]
+    #[arg(value_parser = values::on_or_off(), hide_possible_values = true)]
+    #[arg(help_heading = "WGSL")]
+    tuning: bool,
+    #[command(flatten)]
+    cache: CacheFlags,
+}
+
+impl TunedFlags {
+    pub(crate) fn apply(&self, mut call: Call) -> Call {
+        call.tuning = Some(self.tuning);
+        self.cache.apply(call)
     }
+}
 
-    /// Reads the inputs of `function`, and tells what the user should know of them.
-    pub(crate) fn inputs(&self, workload: &Workload, function: &Function) -> Result<Vec<Value>> {
-        let texts = workload.input_texts(function)?;
-        if texts != self.input && !texts.is_empty() {
-            terminal::note_once(format_args!(
-                "--input=auto gave {} these inputs: {}",
-                function.name,
-                texts.join(", ")
-            ));
-        }
-        let inputs = workload.inputs(function)?;
-        doubt_about_inputs(function, &inputs).inspect(|doubt| terminal::warning(doubt));
-        Ok(inputs)
+#[derive(Debug, Args)]
+pub(crate) struct CacheFlags {
+    /// The file of tuned values [default: halmark/tuning.json in your cache folder]
+    #[arg(long, value_name = "FILE", help_heading = "WGSL")]
+    tuning_cache: Option<PathBuf>,
+}
+
+impl CacheFlags {
+    pub(crate) fn apply(&self, mut call: Call) -> Call {
+        call.tuning_cache.clone_from(&self.tuning_cache);
+        call
     }
 }
 
@@ -119,8 +101,8 @@ pub(crate) struct DeviceFlags {
     #[arg(long, value_name = "METHOD", value_enum, default_value_t)]
     gpu_timing: GpuTiming,
     /// How long to wait for a GPU before giving it up [default: 120s]
-    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
-    gpu_timeout: Option<Duration>,
+    #[arg(long, value_name = "TIME")]
+    gpu_timeout: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, ValueEnum)]
@@ -135,39 +117,13 @@ enum GpuTiming {
 }
 
 impl DeviceFlags {
-    pub(crate) fn names(&self) -> &[String] {
-        &self.device
-    }
-
-    pub(crate) fn open(&self, source: &Source) -> Result<Vec<Device>> {
-        Ok(self.host()?.open_for(source, &self.device)?)
-    }
-
-    /// Opens the devices that were named, or else `defaults`.
-    pub(crate) fn open_or(&self, defaults: &[String]) -> Result<Vec<Device>> {
-        let mut host = self.host()?;
-        let names = if self.device.is_empty() {
-            defaults
-        } else {
-            &self.device
+    pub(crate) fn get(&self) -> Devices {
+        let mut devices = fill!(Devices, self => device, task_topology_group_count, task_topology_max_group_count, shader_checks, gpu_timeout);
+        devices.gpu_timing = match self.gpu_timing {
+            GpuTiming::Auto => halmark_job::GpuTiming::Auto,
+            GpuTiming::Isolated => halmark_job::GpuTiming::Isolated,
+            GpuTiming::Host => halmark_job::GpuTiming::Host,
         };
-        names.iter().map(|name| Ok(host.open(name)?)).collect()
-    }
-
-    fn host(&self) -> Result<Host> {
-        halmark_cpu::report_kernel_crashes()?;
-        let mut options = halmark_host::Options::default();
-        options.workers = self.task_topology_group_count.filter(|&count| count > 0);
-        options.max_workers = self
-            .task_topology_max_group_count
-            .filter(|&count| count > 0);
-        options.gpu.shader_checks = self.shader_checks;
-        options.gpu.timeout = self.gpu_timeout.unwrap_or(options.gpu.timeout);
-        options.gpu.timing = match self.gpu_timing {
-            GpuTiming::Auto => Timing::Auto,
-            GpuTiming::Isolated => Timing::Isolated,
-            GpuTiming::Host => Timing::HostRoundTrip,
-        };
-        Ok(Host::new(options))
+        devices
     }
 }

@@ -17,19 +17,19 @@ const MAX_FLAGFILE_DEPTH: usize = 16;
 const MAX_FLAGFILES: usize = 1000;
 
 /// A command line in which each of our flags has the form `--under_scored=value`.
-pub(super) struct Normalized<'a> {
+pub(crate) struct Normalized<'a> {
     root: &'a Command,
     command: &'a Command,
     has_plain_word: bool,
     flagfiles: usize,
-    pub(super) words: Vec<OsString>,
-    pub(super) peer_flags: Vec<PeerFlag>,
+    pub(crate) words: Vec<OsString>,
+    pub(crate) peer_flags: Vec<PeerFlag>,
     /// The environment variables that stand in for flags.
-    pub(super) variables: Vec<String>,
+    pub(crate) variables: Vec<String>,
 }
 
 impl<'a> Normalized<'a> {
-    pub(super) fn new(root: &'a Command, arguments: Vec<OsString>) -> Result<Self> {
+    pub(crate) fn new(root: &'a Command, arguments: Vec<OsString>) -> Result<Self> {
         let mut rest = arguments.into_iter().peekable();
         let mut line = Self {
             root,

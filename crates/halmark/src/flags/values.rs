@@ -7,27 +7,43 @@ use std::ffi::OsStr;
 use std::str::FromStr;
 
 pub(super) fn device() -> impl TypedValueParser<Value = String> {
-    let names = crate::commands::devices::DRIVERS.map(|(name, _)| name);
-    Suggesting(names, String::from_str)
+    let host = crate::engine::host();
+    let mut names = Vec::from_iter(host.drivers().iter().map(|it| it.name()));
+    names.sort();
+    suggesting(&names, String::from_str)
 }
 
-pub(super) fn format() -> impl TypedValueParser<Value = Format> {
-    Suggesting(["console", "json", "csv"], Format::from_str)
+pub(super) fn format() -> impl TypedValueParser<Value = String> {
+    suggesting(&["console", "json", "csv"], checked(Format::from_str))
 }
 
 pub(super) fn on_or_off() -> impl TypedValueParser<Value = bool> {
-    Suggesting(["on", "off"], BoolishValueParser::new())
+    suggesting(&["on", "off"], BoolishValueParser::new())
 }
 
-pub(super) fn time_unit() -> impl TypedValueParser<Value = TimeUnit> {
-    Suggesting(["ns", "us", "ms", "s"], TimeUnit::from_str)
+pub(super) fn time_unit() -> impl TypedValueParser<Value = String> {
+    suggesting(&["ns", "us", "ms", "s"], checked(TimeUnit::from_str))
+}
+
+/// A job takes the text. Checking it here too lets the error say where the flag came from.
+pub(super) fn checked<T, E: ToString>(
+    parse: fn(&str) -> Result<T, E>,
+) -> impl Fn(&str) -> Result<String, String> + Clone {
+    move |text| match parse(text) {
+        Ok(_) => Ok(text.into()),
+        Err(error) => Err(halmark_text::inert(&error.to_string())),
+    }
+}
+
+fn suggesting<P>(values: &[&str], parser: P) -> Suggesting<P> {
+    Suggesting(values.iter().map(ToString::to_string).collect(), parser)
 }
 
 /// The parser alone decides what is valid, and words the error.
 #[derive(Clone)]
-struct Suggesting<const N: usize, P>([&'static str; N], P);
+struct Suggesting<P>(Vec<String>, P);
 
-impl<const N: usize, P: TypedValueParser> TypedValueParser for Suggesting<N, P> {
+impl<P: TypedValueParser> TypedValueParser for Suggesting<P> {
     type Value = P::Value;
 
     fn parse_ref(
@@ -40,6 +56,6 @@ impl<const N: usize, P: TypedValueParser> TypedValueParser for Suggesting<N, P> 
     }
 
     fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
-        Some(Box::new(self.0.into_iter().map(PossibleValue::new)))
+        Some(Box::new(self.0.iter().map(PossibleValue::new)))
     }
 }

@@ -4,6 +4,28 @@ use halmark_tests::{Invocation, fixture};
 use std::io::{self, Write};
 
 #[test]
+fn a_file_is_benchmarked_by_the_lines_that_open_the_guide() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::copy(
+        fixture("matmul").compile(),
+        folder.path().join("model.vmfb"),
+    )
+    .unwrap();
+    Invocation::new(env!("CARGO_BIN_EXE_benchmark_file"))
+        .current_dir(&folder)
+        .run()
+        .success()
+        .stdout_has("BM_main/main_dispatch_0");
+    let guide = include_str!("../../../libraries.md").split("```").nth(1);
+    let lines = guide
+        .unwrap()
+        .lines()
+        .skip(1)
+        .map(|it| format!("    {it}\n"));
+    assert!(include_str!("../src/bin/benchmark_file.rs").contains(&String::from_iter(lines)));
+}
+
+#[test]
 fn a_vmfb_is_called() {
     Invocation::new(env!("CARGO_BIN_EXE_call_vmfb"))
         .arg(fixture("matmul").compile())

@@ -18,7 +18,11 @@ fn harness(input: &[u8]) {
         return;
     };
     for function in module.functions() {
-        assert!(function.to_string().contains(&function.name));
+        assert!(
+            function
+                .to_string()
+                .contains(&halmark_text::inert(&function.name))
+        );
     }
     for target in module.targets() {
         assert!(target.to_string().starts_with(&target.kinds.join(" or ")));

@@ -6,13 +6,11 @@ mod query;
 mod record;
 mod update;
 
-use super::print;
-use crate::exit::{Exit, usage};
-use crate::terminal;
+use crate::exit::Exit;
+use crate::screen::print_report;
 use anyhow::Result;
 use clap::{Args, Subcommand, ValueEnum};
 use halmark_db::{Database, Profile, Report, Source, UpdateMode, UpdateOptions};
-use std::fmt::Write;
 use std::path::Path;
 
 #[derive(Debug, Args)]
@@ -94,19 +92,6 @@ fn merge(database: &Database, profile: &Profile, mut options: UpdateOptions) -> 
     Ok(database.update(profile.measurements(), &options)?)
 }
 
-/// Prints the report with its warnings before it and its files after it.
-fn print_report(report: &Report) -> Result<()> {
-    let mut text = String::new();
-    for warning in report.warnings() {
-        writeln!(text, "[WARN] {warning}")?;
-    }
-    text += report.markdown();
-    for path in report.saved() {
-        writeln!(text, "[REPORT] {}", path.display())?;
-    }
-    print(&terminal::inert(&text))
-}
-
 fn with_exit_status(error: anyhow::Error) -> anyhow::Error {
     use halmark_ascend::ErrorKind as Ascend;
     use halmark_db::ErrorKind as Db;
@@ -115,7 +100,7 @@ fn with_exit_status(error: anyhow::Error) -> anyhow::Error {
     match (ascend, database) {
         (Some(Ascend::Cancelled), _) => Exit::Interrupted.into(),
         (Some(Ascend::InvalidOption), _) | (_, Some(Db::UnknownOperator | Db::InvalidInput)) => {
-            usage(format!("{error:#}"))
+            Exit::Usage(format!("{error:#}")).into()
         }
         _ => error,
     }

@@ -4,7 +4,6 @@ use super::location::LocationFlags;
 use crate::commands::{print, print_json};
 use crate::exit::Exit;
 use crate::flags::Listing;
-use crate::terminal;
 use anyhow::Result;
 use clap::Args;
 use halmark_db::{Answer, Database, Entry, Query};
@@ -71,7 +70,7 @@ fn console(answer: &Answer) -> String {
     if !answer.matches.is_empty() {
         return table(&answer.matches);
     }
-    let miss = terminal::inert(&format!("No row of {} matches.", answer.operator));
+    let miss = halmark_text::inert(&format!("No row of {} matches.", answer.operator));
     if answer.nearest.is_empty() {
         return miss + "\n";
     }
@@ -97,7 +96,7 @@ fn table(entries: &[Entry]) -> String {
     ];
     let mut rows = vec![header.map(String::from)];
     rows.extend(entries.iter().map(entry_row));
-    terminal::table(&rows)
+    halmark_text::table(&rows, &[])
 }
 
 fn entry_row(entry: &Entry) -> [String; 10] {

@@ -1,18 +1,12 @@
 //! `halmark db record`: both times of a module's kernels, measured on one of our devices.
 
-use super::{MergeFlags, print_report};
-use crate::exit::{Exit, both, usage};
-use crate::flags::{CallFlags, DeviceFlags, ModuleFlags, TunedFlags, tell_tuning};
-use crate::interrupt::Interrupt;
-use crate::terminal::{self, ProgressLine};
-use anyhow::{Result, ensure};
+use super::{MergeFlags, Mode};
+use crate::flags::{CallFlags, DeviceFlags, JobFlags, ModuleFlags, TunedFlags, fill};
+use crate::screen::Screen;
+use anyhow::Result;
 use clap::Args;
-use halmark_db::{Source, UpdateMode};
-use halmark_host::Workload;
-use halmark_record::{ErrorKind, Options, Recorder};
-use halmark_runner::{MinTime, Runner, parse_duration};
+use halmark_job::{Job, RecordJob};
 use std::path::PathBuf;
-use std::time::Duration;
 
 #[derive(Debug, Args)]
 pub(super) struct RecordFlags {
@@ -26,13 +20,15 @@ pub(super) struct RecordFlags {
     loop_ranges: Vec<(String, Vec<u64>)>,
     /// The least that the in-model times are sampled: a count such as 4x, or a time such as 0.5s
     #[arg(long, value_name = "Nx|TIME", default_value = "0.5s")]
-    benchmark_min_time: MinTime,
+    benchmark_min_time: String,
     /// How long to run before sampling
-    #[arg(long, value_name = "TIME", default_value = "0s", value_parser = parse_duration)]
-    benchmark_min_warmup_time: Duration,
+    #[arg(long, value_name = "TIME", default_value = "0s")]
+    benchmark_min_warmup_time: String,
     /// How often to sample for --benchmark_min_time
     #[arg(long, value_name = "N", default_value_t = 1)]
     benchmark_repetitions: usize,
+    #[command(flatten)]
+    job: JobFlags,
     #[command(flatten)]
     module: ModuleFlags,
     #[command(flatten)]
@@ -58,75 +54,13 @@ fn parse_ranges(text: &str) -> Result<(String, Vec<u64>), String> {
 }
 
 pub(super) fn run(flags: &RecordFlags) -> Result<()> {
-    let mut options = flags.options()?;
-    let source = flags.module.open()?;
-    ensure!(
-        flags.loop_ranges.is_empty() || !source.is_wgsl(),
-        "--loop_ranges is for a .vmfb; a WGSL kernel's shapes are those of its buffers"
-    );
-    let (workloads, devices) =
-        (flags.tuned).workloads(&source, &flags.call.request(), &flags.devices)?;
-    let devices = devices.map_or_else(|| flags.devices.open(&source), Ok)?;
-
-    let database = flags.merge.database(&flags.database_path);
-    let mut update = flags.merge.options(Source::default());
-    options.operators = std::mem::take(&mut update.operators);
-    options.missing_from = (update.mode == UpdateMode::MissingOnly).then(|| database.clone());
-    let interrupt = Interrupt::catch()?;
-    let mut recorder = Recorder::new(&devices, options)?.with_cancellation(interrupt.flag());
-    update.source = Source::Recorded(recorder.origin().clone());
-    database.check_source(&update.source)?;
-
-    let recorded = (workloads.iter()).try_for_each(|it| flags.record(it, &mut recorder));
-    let measurements = recorder.measurements();
-    if measurements.is_empty() {
-        recorded?;
-        recorder.warnings().iter().for_each(terminal::warning);
-        anyhow::bail!("no kernel was recorded, so the database is unchanged");
-    }
-    // The points of a sweep that came before a failure are still worth keeping.
-    if recorded.is_ok() {
-        let warnings = recorder.warnings();
-        update.warnings = Vec::from_iter(warnings.iter().flat_map(|it| it.lines()).map(Into::into));
-    }
-    let stored = || print_report(&database.update(&measurements, &update)?);
-    both(stored(), recorded)
-}
-
-impl RecordFlags {
-    fn options(&self) -> Result<Options> {
-        let mut options = Options::default();
-        options.runner.min_time = self.benchmark_min_time;
-        options.runner.warmup_time = self.benchmark_min_warmup_time;
-        options.runner.repetitions = self.benchmark_repetitions;
-        options.loop_ranges = self.loop_ranges.iter().cloned().collect();
-        Runner::new(options.runner.clone()).map_err(usage)?;
-        Ok(options)
-    }
-
-    fn record(&self, workload: &Workload, recorder: &mut Recorder) -> Result<()> {
-        tell_tuning(workload);
-        let mut program = workload.load(recorder.devices(), &self.call.load_options()?)?;
-        for benchmark in workload.benchmarks() {
-            let function = benchmark.function();
-            workload
-                .warnings(function)
-                .iter()
-                .for_each(terminal::warning);
-            let benchmark = benchmark
-                .clone()
-                .with_inputs(self.call.inputs(workload, function)?);
-            let mut progress = ProgressLine::new();
-            progress.draw(format_args!(
-                "recording {} {}",
-                function.name,
-                workload.dims()
-            ));
-            match recorder.record(program.as_mut(), &benchmark, workload.graph()) {
-                Err(error) if error.kind() == ErrorKind::Cancelled => Err(Exit::Interrupted)?,
-                recorded => recorded?,
-            }
-        }
-        Ok(())
-    }
+    let mut job = fill!(RecordJob, flags => database_path, benchmark_min_time, benchmark_min_warmup_time, benchmark_repetitions);
+    job.module.clone_from(&flags.module.module);
+    job.call = flags.tuned.apply(flags.call.get());
+    job.devices = flags.devices.get();
+    job.op.clone_from(&flags.merge.op);
+    job.missing_only = matches!(flags.merge.update_mode, Mode::MissingOnly);
+    job.dry_run = flags.merge.dry_run;
+    job.loop_ranges = flags.loop_ranges.iter().cloned().collect();
+    Screen::default().run(Job::Record(job), flags.job.print_job)
 }

@@ -1,9 +1,9 @@
 //! `halmark db update`: isolated times from an Ascend profile, given or made now.
 
 use super::location::LocationFlags;
-use super::{MergeFlags, merge, print, print_report};
+use super::{MergeFlags, merge, print_report};
 use crate::interrupt::Interrupt;
-use crate::terminal;
+use crate::terminal::print;
 use anyhow::Result;
 use clap::Args;
 use halmark_ascend::{Notice, Outcome, Ranks, ReplayOptions, Run};
@@ -89,12 +89,13 @@ fn replay_and_update(
     database: &Database,
     options: UpdateOptions,
 ) -> Result<()> {
-    let interrupt = Interrupt::catch()?;
+    let interrupt = Interrupt::default();
+    interrupt.catch()?;
     // A closed stdout must not cost a run's times, so it is reported last.
     let mut printed = Ok(());
     let mut notify = |notice: Notice| {
         if printed.is_ok() {
-            printed = print(&terminal::inert(&format!("{notice}\n")));
+            printed = print(&(halmark_text::inert_lines(&notice.to_string(), "\n") + "\n"));
         }
     };
     let replay = flags.replay_options(&options);

@@ -20,8 +20,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         .map(|text| text.parse::<Tensor>().map(Value::from));
     let inputs = inputs.collect::<Result<Vec<_>, _>>()?;
 
-    let module = Module::open(path)?;
-    let device = halmark_cpu::local_sync()?;
+    // SAFETY: The user trusts the module's native code, and leaves its file alone.
+    #[allow(unsafe_code)]
+    let (module, device) = unsafe { (Module::map(path)?, halmark_cpu::local_sync_unchecked()?) };
     let mut program = IreeProgram::load(&[module], &[device], LoadOptions::default())?;
     let outputs = program.run(function, &inputs)?;
 

@@ -1,6 +1,6 @@
 //! Builds a launch graph in code, and benchmarks it on a GPU with a row for each kernel.
 
-use halmark_graph::{
+use halmark_launch::{
     Access, BufferSpec, FunctionSpec, Graph, GraphBuilder, GraphProgram, Kernel, Launch,
 };
 use halmark_program::{Program, Value};
@@ -22,7 +22,7 @@ const SHADER: &str = "
         dst[id.x] = src[id.x] / 2.0;
     }";
 
-fn half_of_square() -> halmark_graph::Result<Graph> {
+fn half_of_square() -> halmark_launch::Result<Graph> {
     let mut builder = GraphBuilder::new();
     let [x, squared, y] = ["x", "squared", "y"]
         .map(|name| builder.buffer(BufferSpec::new(name, ElementType::F32, vec![LENGTH])));
@@ -42,7 +42,7 @@ fn half_of_square() -> halmark_graph::Result<Graph> {
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let device = halmark_wgpu::open("wgpu", &halmark_wgpu::Options::default())?;
+    let device = halmark_wgpu::open_checked("wgpu", &halmark_wgpu::Options::default())?;
     let mut program = GraphProgram::load(&device, &half_of_square()?)?;
     let inputs = vec![Value::from(Tensor::from_slice(
         vec![LENGTH],

@@ -7,7 +7,11 @@ use std::collections::BTreeSet;
 fn commands_flags_and_values_are_only_ever_added() {
     let mut current = BTreeSet::new();
     list(&super::definitions(), "halmark", &mut current);
-    let released = BTreeSet::from_iter(include_str!("released.txt").lines().map(String::from));
+    let released = BTreeSet::from_iter(
+        include_str!("../flags/released.txt")
+            .lines()
+            .map(String::from),
+    );
     let lines = |of: &BTreeSet<String>, less| Vec::from_iter(of.difference(less).cloned());
     let (lost, new) = (lines(&released, &current), lines(&current, &released));
     assert!(

@@ -1,9 +1,7 @@
 //! What watches a benchmark's calls: the capture, `--isolate`, `--trace` and `--report`.
 
 use super::call_times::CallTimes;
-use crate::flags::DiagnosticFlags;
-use crate::terminal;
-use anyhow::{Result, ensure};
+use crate::{Diagnostics, Engine, Error, Event, Result};
 use halmark_file::OutputFile;
 use halmark_hal::Device;
 use halmark_host::Source;
@@ -12,7 +10,8 @@ use halmark_isolate::{IsolatedFunction, Isolator};
 use halmark_profile::Trace;
 use halmark_replay::Capture;
 use halmark_report::{Context, Counter, Row};
-use halmark_runner::{Outcome, Phase, Progress};
+use halmark_runner::{Observer, Outcome, Phase, Progress};
+use halmark_text::inert;
 use std::collections::HashMap;
 use std::time::Instant;
 
@@ -21,17 +20,18 @@ const TIMED_SCOPE: &str = "execute";
 /// How far a kernel's time alone may lie from its time in the model without a note.
 const NOTABLE_GAP: f64 = 0.2;
 
-pub(super) struct Instruments {
+pub(super) struct Instruments<'a> {
+    engine: &'a Engine<'a>,
     capture: Option<Capture>,
     isolator: Option<Isolator>,
     trace: Option<Trace>,
     trace_file: Option<OutputFile>,
     page_file: Option<OutputFile>,
-    /// By benchmark, less the one whose pass is under way.
+    /// By the benchmark's name. Those of the benchmark that is running are in `pass` instead.
     findings: HashMap<String, Findings>,
     pass: Option<Pass>,
     /// The first failure inside a batch, where nothing can be returned.
-    failure: Option<anyhow::Error>,
+    failure: Option<Error>,
 }
 
 #[derive(Default)]
@@ -47,24 +47,31 @@ struct Pass {
     batch_start: Instant,
 }
 
-impl Instruments {
+impl<'a> Instruments<'a> {
     /// Opens the files, so that a mistake in a path costs no run.
-    pub(super) fn open(flags: &DiagnosticFlags, source: &Source) -> Result<Self> {
+    pub(super) fn open(
+        engine: &'a Engine<'a>,
+        flags: &Diagnostics,
+        source: &Source,
+    ) -> Result<Self> {
         let open = |path: Option<_>| path.map(OutputFile::open).transpose();
-        let (trace_file, page_file) = (open(flags.trace.as_ref())?, open(flags.page.as_ref())?);
-        if flags.capture().is_some() {
-            ensure!(
-                !source.is_wgsl(),
-                "--device_replay_output records .vmfb modules; IREE's replay format has no WGSL"
-            );
-            ensure!(
-                source.uses_devices(),
-                "--device_replay_output requires a module that uses HAL devices"
-            );
-            terminal::warning("the times include the recording of --device_replay_output");
+        let (trace_file, page_file) = (open(flags.trace.as_ref())?, open(flags.report.as_ref())?);
+        let capture = flags.device_replay_output.as_ref();
+        if capture.is_some() {
+            if source.is_wgsl() {
+                return Err(Error::request(
+                    "--device_replay_output records .vmfb modules; IREE's replay format has no WGSL",
+                ));
+            } else if !source.uses_devices() {
+                return Err(Error::request(
+                    "--device_replay_output requires a module that uses HAL devices",
+                ));
+            }
+            engine.warn("the times include the recording of --device_replay_output");
         }
         Ok(Self {
-            capture: flags.capture().map(Capture::create).transpose()?,
+            engine,
+            capture: capture.map(Capture::create).transpose()?,
             isolator: flags.isolate.then(Isolator::new),
             trace: (trace_file.is_some() || page_file.is_some()).then(Trace::new),
             trace_file,
@@ -89,81 +96,13 @@ impl Instruments {
         devices
     }
 
-    pub(super) fn start_pass(&mut self, progress: &Progress<'_>) {
-        self.end_pass();
-        let mut findings = self.findings.remove(progress.benchmark).unwrap_or_default();
-        // Only the last try of the search counts as measured.
-        if progress.phase == Phase::Search {
-            findings.call_times = CallTimes::default();
-        }
-        if self.times_calls(progress.phase) {
-            findings.call_times.expect(progress.iterations);
-        }
-        self.pass = Some(Pass {
-            benchmark: progress.benchmark.into(),
-            phase: progress.phase,
-            findings,
-            batch_start: Instant::now(),
-        });
-    }
-
     fn end_pass(&mut self) {
         self.findings
             .extend(self.pass.take().map(|pass| (pass.benchmark, pass.findings)));
     }
 
-    pub(super) fn writes_page(&self) -> bool {
-        self.page_file.is_some()
-    }
-
     fn times_calls(&self, phase: Phase) -> bool {
-        self.writes_page() && matches!(phase, Phase::Search | Phase::Measurement)
-    }
-
-    pub(super) fn watches_batches(&self) -> bool {
-        let watches = |phase| match phase {
-            Phase::Profiling => self.isolator.is_some() || self.trace.is_some(),
-            _ => self.times_calls(phase),
-        };
-        self.capture.is_some() || self.pass.as_ref().is_some_and(|pass| watches(pass.phase))
-    }
-
-    pub(super) fn before_batch(&mut self) {
-        self.capture
-            .iter()
-            .for_each(|capture| capture.begin_scope(TIMED_SCOPE));
-        let Some(pass) = &mut self.pass else { return };
-        match (pass.phase, &self.isolator, &self.trace) {
-            (Phase::Profiling, Some(isolator), _) if pass.findings.isolated.is_none() => {
-                isolator.begin()
-            }
-            (Phase::Profiling, _, Some(trace)) => trace.begin_call(&pass.benchmark),
-            _ => pass.batch_start = Instant::now(),
-        }
-    }
-
-    pub(super) fn after_batch(&mut self) {
-        if let Some(pass) = &mut self.pass {
-            match (pass.phase, &self.isolator, &self.trace) {
-                (Phase::Profiling, Some(isolator), _) if pass.findings.isolated.is_none() => {
-                    let isolated = isolator.end().map_err(|error| {
-                        self.failure
-                            .get_or_insert(anyhow::Error::from(error).context("--isolate"));
-                    });
-                    pass.findings.isolated = Some(isolated.unwrap_or_default());
-                }
-                (Phase::Profiling, _, Some(trace)) => trace.end_call(),
-                (Phase::Search | Phase::Measurement, ..) => {
-                    pass.findings
-                        .call_times
-                        .insert(pass.batch_start.elapsed().as_nanos() as f64);
-                }
-                _ => {}
-            }
-        }
-        self.capture
-            .iter()
-            .for_each(|capture| capture.end_scope(TIMED_SCOPE));
+        self.page_file.is_some() && matches!(phase, Phase::Search | Phase::Measurement)
     }
 
     /// A finished benchmark's rows, with their isolated times.
@@ -199,7 +138,7 @@ impl Instruments {
             file.write(|out| trace.write_chrome(out))?;
             let (omitted, partial) = (trace.omitted_calls(), trace.partial_calls());
             if omitted > 0 || partial > 0 {
-                terminal::note(format_args!(
+                self.engine.note(format_args!(
                     "the trace is at its size limit, and leaves out {omitted} calls and the end of {partial}"
                 ));
             }
@@ -245,8 +184,97 @@ impl Instruments {
     }
 }
 
+impl Observer for Instruments<'_> {
+    fn progress(&mut self, progress: &Progress<'_>) {
+        let Progress {
+            phase,
+            repetitions,
+            iterations,
+            ..
+        } = progress;
+        let (number, name) = (progress.repetition + 1, super::stem(progress.benchmark));
+        self.engine.progress(format_args!(
+            "[{number}/{repetitions}] {phase}, {iterations} iterations: {name}"
+        ));
+        self.end_pass();
+        let mut findings = self.findings.remove(progress.benchmark).unwrap_or_default();
+        // Only the last try of the search counts as measured.
+        if progress.phase == Phase::Search {
+            findings.call_times = CallTimes::default();
+        }
+        if self.times_calls(progress.phase) {
+            findings.call_times.expect(progress.iterations);
+        }
+        self.pass = Some(Pass {
+            benchmark: progress.benchmark.into(),
+            phase: progress.phase,
+            findings,
+            batch_start: Instant::now(),
+        });
+    }
+
+    fn finished(&mut self, outcome: &Outcome) {
+        let rows = self.rows(outcome);
+        self.engine.tell(Event::Rows(&rows));
+        for warning in &outcome.warnings {
+            match warning.is_advice() {
+                true => self.engine.note(warning),
+                false => self.engine.warn(warning),
+            }
+        }
+        gap_note(&rows).inspect(|note| self.engine.tell(Event::Note(note)));
+        super::failure(outcome).inspect(|error| self.engine.tell(Event::Error(error)));
+    }
+
+    fn watches_batches(&self) -> bool {
+        let watches = |phase| match phase {
+            Phase::Profiling => self.isolator.is_some() || self.trace.is_some(),
+            _ => self.times_calls(phase),
+        };
+        self.capture.is_some() || self.pass.as_ref().is_some_and(|pass| watches(pass.phase))
+    }
+
+    fn before_batch(&mut self) {
+        self.capture
+            .iter()
+            .for_each(|capture| capture.begin_scope(TIMED_SCOPE));
+        let Some(pass) = &mut self.pass else { return };
+        match (pass.phase, &self.isolator, &self.trace) {
+            (Phase::Profiling, Some(isolator), _) if pass.findings.isolated.is_none() => {
+                isolator.begin()
+            }
+            (Phase::Profiling, _, Some(trace)) => trace.begin_call(&pass.benchmark),
+            _ => pass.batch_start = Instant::now(),
+        }
+    }
+
+    fn after_batch(&mut self) {
+        if let Some(pass) = &mut self.pass {
+            match (pass.phase, &self.isolator, &self.trace) {
+                (Phase::Profiling, Some(isolator), _) if pass.findings.isolated.is_none() => {
+                    let isolated = isolator.end().map_err(|error| {
+                        self.failure
+                            .get_or_insert(Error::from(error).within("--isolate"));
+                    });
+                    pass.findings.isolated = Some(isolated.unwrap_or_default());
+                }
+                (Phase::Profiling, _, Some(trace)) => trace.end_call(),
+                (Phase::Search | Phase::Measurement, ..) => {
+                    pass.findings
+                        .call_times
+                        .insert(pass.batch_start.elapsed().as_nanos() as f64);
+                }
+                _ => {}
+            }
+        }
+        self.capture
+            .iter()
+            .for_each(|capture| capture.end_scope(TIMED_SCOPE));
+    }
+}
+
 /// Names the kernels that run differently alone, of those long enough for the clock to tell.
-pub(super) fn gap_note(rows: &[Row]) -> Option<String> {
+fn gap_note(rows: &[Row]) -> Option<String> {
     let gap = |row: &Row| {
         let ratio = *row.counters.get(&Counter::IsolatedRatio)?;
         // An interruption inflates the mean in the model, so the typical call must be slower too.
@@ -254,7 +282,12 @@ pub(super) fn gap_note(rows: &[Row]) -> Option<String> {
         let is_faster = ratio.max(row.details.isolated_ns? / typical_ns) < 1.0 - NOTABLE_GAP;
         let is_notable = (is_faster || ratio > 1.0 + NOTABLE_GAP)
             && row.details.below_clock_resolution != Some(true);
-        is_notable.then(|| format!("\n  {}: {ratio:.2} times its time in the model", row.name))
+        is_notable.then(|| {
+            format!(
+                "\n  {}: {ratio:.2} times its time in the model",
+                inert(&row.name)
+            )
+        })
     };
     let gaps: String = rows.iter().filter_map(gap).collect();
     (!gaps.is_empty()).then(|| {

@@ -1,11 +1,11 @@
-//! What `--print_statistics` and `--print_device_statistics` write to stderr at the end.
+//! The texts of `--print_statistics` and `--print_device_statistics`, in IREE's layout.
 
-use crate::terminal;
 use halmark_hal::{Device, TimingMethod};
 use halmark_profile::{FunctionProfile, Profile};
+use halmark_text::inert;
 
-pub(super) fn print_memory(devices: &[Device]) {
-    for device in Device::distinct(devices) {
+pub(super) fn of_memory(devices: &[Device]) -> impl Iterator<Item = String> {
+    Device::distinct(devices).into_iter().map(|device| {
         let memory = device.memory_statistics();
         let line = |heap: &str, [peak, allocated, freed]: [u64; 3]| {
             let live = allocated - freed;
@@ -13,7 +13,7 @@ pub(super) fn print_memory(devices: &[Device]) {
                 "{heap:>12}: {peak:12}B peak / {allocated:12}B allocated / {freed:12}B freed / {live:12}B live"
             )
         };
-        terminal::say(format_args!(
+        format!(
             "Device: {}\n[[ iree_hal_allocator_t memory statistics ]]\n{}\n{}\n",
             device.info().name,
             // Every buffer is the device's own; IREE's readers expect both lines.
@@ -26,11 +26,11 @@ pub(super) fn print_memory(devices: &[Device]) {
                     memory.freed_bytes
                 ]
             ),
-        ));
-    }
+        )
+    })
 }
 
-pub(super) fn print_dispatches(profile: &Profile) {
+pub(super) fn of_dispatches(profile: &Profile) -> String {
     let (on_host, on_gpu): (Vec<_>, Vec<_>) = profile
         .functions()
         .into_iter()
@@ -48,16 +48,17 @@ pub(super) fn print_dispatches(profile: &Profile) {
     for (label, functions) in [("dispatch", on_gpu), ("host_execute", on_host)] {
         for function in functions {
             let calls = function.calls();
-            text += &format!("\n  {label} {}  count={calls}", function.name());
+            text += &format!("\n  {label} {}  count={calls}", inert(function.name()));
             if let Some((total, busy)) = function.total_ns().zip(function.total_busy_ns()) {
                 let [total, mean, busy] = [total, total / calls as f64, busy].map(duration);
                 text += &format!(" total={total} avg={mean} tile_sum={busy}");
             }
         }
     }
-    terminal::say(text);
+    text
 }
 
+/// Scripts read this as they read IREE's, which has three decimals.
 fn duration(nanoseconds: f64) -> String {
     let units = [(1e9, "s"), (1e6, "ms"), (1e3, "us")];
     match units.into_iter().find(|(size, _)| nanoseconds >= *size) {

@@ -1,5 +1,7 @@
 //! A bounded, uniform sample of the times of measured calls.
 
+use halmark_stats::Random;
+
 /// Enough for a 99th percentile.
 const KEPT: usize = 10_000;
 
@@ -23,10 +25,8 @@ impl CallTimes {
             return self.batch_ns.push(batch_ns);
         }
         // Every batch so far is equally likely to be among those kept.
-        if let Some(kept) = self
-            .batch_ns
-            .get_mut((scramble(self.batches) % self.batches) as usize)
-        {
+        let place = Random::new(self.batches).below(self.batches as usize);
+        if let Some(kept) = self.batch_ns.get_mut(place) {
             *kept = batch_ns;
         }
     }
@@ -40,11 +40,6 @@ impl CallTimes {
         let batch_size = (self.iterations / self.batches.max(1)).max(1) as f64;
         self.batch_ns.iter().map(|time| time / batch_size).collect()
     }
-}
-
-fn scramble(number: u64) -> u64 {
-    let round = |bits: u64| (bits ^ (bits >> 32)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-    round(round(round(number))) >> 8
 }
 
 #[cfg(test)]

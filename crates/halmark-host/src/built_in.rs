@@ -1,0 +1,126 @@
+//! The drivers that every host starts with.
+
+#![allow(unsafe_code, reason = "these devices run trusted code")]
+
+use crate::{Driver, Options};
+use halmark_cpu::WorkerPool;
+use halmark_hal::{Device, DeviceInfo, Error, ErrorKind, Result};
+use std::sync::{Arc, OnceLock};
+
+pub(crate) const LOCAL_SYNC: &str = "local-sync";
+pub(crate) const LOCAL_TASK: &str = "local-task";
+
+/// Only [`Host::trusting`](crate::Host::trusting) may open their devices, or let others do so.
+pub(crate) fn drivers(options: &Options) -> Vec<Arc<dyn Driver>> {
+    let cpus = [LOCAL_TASK, LOCAL_SYNC].map(|name| {
+        let (options, pool) = (options.clone(), OnceLock::new());
+        Arc::new(Cpu {
+            name,
+            options,
+            pool,
+        }) as _
+    });
+    let drivers = cpus.into_iter();
+    #[cfg(feature = "wgpu")]
+    let drivers = drivers.chain(Gpu::NAMES.map(|(name, description)| {
+        let options = options.gpu.clone();
+        Arc::new(Gpu {
+            name,
+            description,
+            options,
+        }) as _
+    }));
+    drivers.collect()
+}
+
+struct Cpu {
+    name: &'static str,
+    options: Options,
+    pool: OnceLock<Result<WorkerPool>>,
+}
+
+impl Driver for Cpu {
+    fn name(&self) -> &str {
+        self.name
+    }
+
+    fn description(&self) -> &str {
+        match self.name {
+            LOCAL_TASK => "The CPU, on a pool of workers",
+            _ => "The CPU, on the calling thread",
+        }
+    }
+
+    fn is_default_for(&self, target: &str) -> bool {
+        (self.name, target) == (LOCAL_TASK, "local")
+    }
+
+    fn devices(&self) -> Vec<DeviceInfo> {
+        Vec::from_iter(self.open(self.name).map(|device| device.info().clone()))
+    }
+
+    fn open(&self, name: &str) -> Result<Device> {
+        if !matches!(name.strip_prefix(self.name), Some("" | "://" | "://0")) {
+            let message = format!("there is no device of that name; use {}", self.name);
+            return Err(Error::new(ErrorKind::InvalidUse, message));
+        }
+        if self.name == LOCAL_SYNC {
+            // SAFETY: Whoever made the host took on the device's duties.
+            return unsafe { halmark_cpu::local_sync_unchecked() };
+        }
+        let most = self.options.max_workers.unwrap_or(usize::MAX);
+        let workers =
+            (self.options.workers).unwrap_or_else(|| WorkerPool::default_workers().min(most));
+        let pool = self.pool.get_or_init(|| WorkerPool::new(workers));
+        // SAFETY: Whoever made the host took on the device's duties.
+        unsafe { halmark_cpu::local_task_unchecked(pool.as_ref().map_err(Error::clone)?) }
+    }
+}
+
+#[cfg(feature = "wgpu")]
+struct Gpu {
+    name: &'static str,
+    description: &'static str,
+    options: halmark_wgpu::Options,
+}
+
+#[cfg(feature = "wgpu")]
+impl Gpu {
+    const NAMES: [(&str, &str); 4] = [
+        ("wgpu", "The best adapter of any of wgpu's back ends"),
+        ("vulkan", "Vulkan through wgpu"),
+        ("metal", "Metal through wgpu, for WGSL"),
+        ("dx12", "Direct3D 12 through wgpu, for WGSL"),
+    ];
+}
+
+#[cfg(feature = "wgpu")]
+impl Driver for Gpu {
+    fn name(&self) -> &str {
+        self.name
+    }
+
+    fn description(&self) -> &str {
+        self.description
+    }
+
+    fn is_default_for(&self, target: &str) -> bool {
+        matches!(
+            (self.name, target),
+            ("wgpu", crate::WGSL_FORMAT) | ("vulkan", "vulkan")
+        )
+    }
+
+    /// `wgpu` lists the adapters of all back ends, since it ranks them.
+    fn devices(&self) -> Vec<DeviceInfo> {
+        match self.name {
+            "wgpu" => halmark_wgpu::adapters(),
+            _ => Vec::new(),
+        }
+    }
+
+    fn open(&self, name: &str) -> Result<Device> {
+        // SAFETY: Whoever made the host took on the device's duties.
+        unsafe { halmark_wgpu::open_trusting(name, &self.options) }
+    }
+}

@@ -1,0 +1,235 @@
+//! Two modules in interleaved pairs, or two reports, with the rules that keep that fair.
+
+use crate::error::field;
+use crate::loader::{Loader, only_function};
+use crate::{Call, Devices, Engine, Error, Event, Output, Result, Tolerances};
+use halmark_compare::{Comparison, Contender, Options, Report, compare_programs, compare_reports};
+use halmark_file::OutputFile;
+use halmark_hal::{Device, DeviceKind};
+use halmark_host::{Workload, describe_device};
+use halmark_html::ComparedRow;
+use halmark_report::Context;
+use halmark_runner::parse_duration;
+use halmark_tune::cache::Lookup;
+use serde::{Deserialize, Serialize};
+use std::cell::Cell;
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+const ROLES: [&str; 2] = ["the baseline", "the candidate"];
+
+/// The job of `halmark compare`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct CompareJob {
+    /// The module before the change, or its JSON report.
+    pub baseline: PathBuf,
+    /// The module after the change, or its JSON report.
+    pub candidate: PathBuf,
+    /// What to call in both.
+    pub call: Call,
+    /// Where to call it.
+    pub devices: Devices,
+    /// The change that matters, such as `2%` or `0.02`.
+    pub threshold: Option<String>,
+    /// How long to measure if the verdict is not settled sooner, such as `10s`.
+    pub budget: Option<String>,
+    /// The iterations in a batch.
+    pub batch_size: Option<u32>,
+    /// The timelines that share an asynchronous batch.
+    pub batch_concurrency: Option<u32>,
+    /// How close the two sides' outputs must be to agree.
+    pub tolerance: Tolerances,
+    /// Where to write the comparison as one HTML page.
+    pub report: Option<PathBuf>,
+}
+
+impl CompareJob {
+    pub(crate) fn options(&self) -> Result<Options> {
+        if self.paths().iter().any(|path| path.as_os_str().is_empty()) {
+            return Err(Error::invalid(
+                "name a file with each of --baseline and --candidate",
+            ));
+        }
+        let mut options = Options::default();
+        options.threshold =
+            field("threshold", &self.threshold, threshold)?.unwrap_or(options.threshold);
+        options.budget = field("budget", &self.budget, budget)?.unwrap_or(options.budget);
+        options.seed = self.call.seed;
+        options.batch_size = self.batch_size.unwrap_or(1);
+        options.batch_concurrency = self.batch_concurrency.unwrap_or(1);
+        options.tolerance = self.tolerance.get()?;
+        Ok(options)
+    }
+
+    fn paths(&self) -> [&PathBuf; 2] {
+        [&self.baseline, &self.candidate]
+    }
+}
+
+fn threshold(text: &str) -> Result<f64, &'static str> {
+    let (number, scale) = text.strip_suffix('%').map_or((text, 1.0), |it| (it, 100.0));
+    let share = number.trim().parse().ok().map(|it: f64| it / scale);
+    (share.filter(|it| (0.0..1.0).contains(it)))
+        .ok_or("write a share from 0 to below 100%, such as 2% or 0.02")
+}
+
+fn budget(text: &str) -> Result<Duration, &'static str> {
+    (parse_duration(text).ok().filter(|it| !it.is_zero()))
+        .ok_or("write a time above zero, such as 10s or 500ms")
+}
+
+impl Engine<'_> {
+    /// Tells whether the candidate is faster or slower, and in which kernels. A slowdown is no
+    /// error: ask [`Comparison::is_regression`].
+    pub fn compare(&self, job: &CompareJob) -> Result<Comparison> {
+        let options = job.options()?;
+        let page = job.report.as_ref().map(OutputFile::open).transpose()?;
+        let (comparison, context) = match job.paths().map(|it| is_report(it)) {
+            [false, false] => self
+                .compare_modules(job, &options)
+                .map(|(it, context)| (it, Some(context)))?,
+            [true, true] => {
+                let (baseline, candidate) = (read(&job.baseline)?, read(&job.candidate)?);
+                (compare_reports(&baseline, &candidate, &options)?, None)
+            }
+            _ => {
+                return Err(Error::invalid(
+                    "--baseline and --candidate must be two modules or two JSON reports, not one of each",
+                ));
+            }
+        };
+        let written = page.map_or(Ok(()), |page| {
+            let mut shown = for_page(job, &comparison);
+            shown.context = context;
+            Ok(page.write(|out| halmark_html::write_comparison(out, &shown))?)
+        });
+        let steps = [written, self.check_cancelled()];
+        self.conclude(comparison, |it| Some(Output::Compare(it)), steps)
+    }
+
+    fn compare_modules(
+        &self,
+        job: &CompareJob,
+        options: &Options,
+    ) -> Result<(Comparison, Context)> {
+        let mut loader = Loader::new(self, &job.call, &job.devices)?;
+        let sources = each(|side| self.open(std::slice::from_ref(job.paths()[side])))?;
+        let mut workloads = each(|side| only_function(loader.workloads(&sources[side])?))?;
+        // Any edit of a shader misses the cache, and the lost tuning would pass for the edit's effect.
+        if tuned_kernels(&workloads[0]) == tuned_kernels(&workloads[1]) {
+            workloads.iter().for_each(|it| loader.tell_tuning(it));
+        } else {
+            self.warn(
+                "some kernel is tuned on one side only, so both run untuned; run `halmark tune` on \
+                 both to compare their best",
+            );
+            workloads = each(|side| only_function(sources[side].workloads(&loader.request)?))?;
+        }
+        let benchmarks =
+            each(|side| loader.ready(&workloads[side], &workloads[side].benchmarks()[0]))?;
+        let devices = each(|side| loader.devices(&sources[side]))?;
+
+        let mut context = Context::from_host();
+        for info in Device::distinct(&devices.concat())
+            .into_iter()
+            .map(Device::info)
+        {
+            context.subject.devices.push(describe_device(info));
+            if info.kind == DeviceKind::SoftwareGpu {
+                let name = &info.name;
+                self.note(format_args!(
+                    "{name} is a software GPU, whose times say little about a real one"
+                ));
+            }
+        }
+        let load_options = self.load_options(&job.call.parameters)?;
+        // A comparison keeps only the words of a failure to load.
+        let load_failure = Cell::new(None);
+        let load = |side: usize| {
+            // Fresh handles have empty pools, so no round inherits the last one's buffers.
+            let fresh = devices[side]
+                .iter()
+                .map(|it| Device::new(it.backend().clone()));
+            let loaded = workloads[side].load(&Vec::from_iter(fresh), &load_options);
+            loaded
+                .map_err(Error::from)
+                .inspect_err(|error| load_failure.set(Some(error.kind())))
+        };
+        let [baseline, candidate] = benchmarks;
+        self.tell(Event::Started);
+        let compared = compare_programs(
+            Contender::new(baseline, || load(0)),
+            Contender::new(candidate, || load(1)),
+            options,
+            self.cancel,
+            &mut |rounds| self.progress(format_args!("comparing: round {}", rounds + 1)),
+        );
+        match (compared, load_failure.get()) {
+            (Err(error), Some(kind)) => Err(Error::new(kind, error)),
+            (compared, _) => Ok((compared?, context)),
+        }
+    }
+}
+
+/// Takes a step for the baseline and then for the candidate. An error says whose it is.
+fn each<T>(mut step: impl FnMut(usize) -> Result<T>) -> Result<[T; 2]> {
+    let mut on = |side| step(side).map_err(|error| error.within(ROLES[side]));
+    Ok([on(0)?, on(1)?])
+}
+
+fn tuned_kernels(workload: &Workload) -> BTreeSet<&str> {
+    let hits = workload
+        .tuning()
+        .iter()
+        .filter(|(_, lookup)| matches!(lookup, Lookup::Hit(_)));
+    hits.map(|(kernel, _)| kernel.as_str()).collect()
+}
+
+fn for_page(job: &CompareJob, comparison: &Comparison) -> halmark_html::Comparison {
+    let [baseline, candidate] = job.paths().map(|it| it.to_string_lossy());
+    let mut page = halmark_html::Comparison::new(baseline, candidate, comparison.threshold);
+    page.summary = comparison.summary();
+    for row in &comparison.rows {
+        let mut shown = ComparedRow::new(&row.name, row.verdict.as_str());
+        shown.baseline_ns = Some(row.baseline_ns);
+        shown.candidate_ns = Some(row.candidate_ns());
+        shown.ratio = Some(row.ratio);
+        shown.interval = row.interval;
+        page.rows.push(shown);
+    }
+    for added in &comparison.added {
+        let mut shown = ComparedRow::new(&added.name, "new");
+        shown.candidate_ns = Some(added.time_ns);
+        page.rows.push(shown);
+    }
+    for removed in &comparison.removed {
+        let mut shown = ComparedRow::new(&removed.name, "removed");
+        shown.baseline_ns = Some(removed.time_ns);
+        page.rows.push(shown);
+    }
+    page
+}
+
+/// By its name, or else by its first byte. A pipe is not looked into, since that would consume it.
+fn is_report(path: &Path) -> bool {
+    let opens_with_brace = || {
+        let mut first = [0];
+        File::open(path)
+            .and_then(|mut file| file.read_exact(&mut first))
+            .is_ok()
+            && first == *b"{"
+    };
+    path.extension()
+        .is_some_and(|it| it.eq_ignore_ascii_case("json"))
+        || (path.is_file() && opens_with_brace())
+}
+
+fn read(path: &Path) -> Result<Report> {
+    let parse = || Result::<_>::Ok(Report::read(File::open(path)?)?);
+    parse().map_err(|error| error.within(format_args!("cannot read {}", path.display())))
+}

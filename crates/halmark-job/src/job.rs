@@ -1,0 +1,160 @@
+//! Any job and any result, and their stored forms.
+
+use crate::{BenchmarkJob, Benchmarked, CompareJob, Comparison, Engine, Error, Outputs};
+use crate::{RecordJob, Result, RunJob, TuneJob, TunedKernel, record};
+use halmark_text::{inert, inert_json};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+use std::io::Read;
+
+const VERSION: u64 = 1;
+/// Inputs may be spelt out in a job, so it is as generous as a few flagfiles.
+const MAX_BYTES: u64 = 64 << 20;
+
+/// Any measuring command.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "command", rename_all = "snake_case")]
+#[non_exhaustive]
+#[allow(clippy::large_enum_variant, reason = "there is one job at a time")]
+pub enum Job {
+    /// See [`Engine::benchmark`].
+    Benchmark(BenchmarkJob),
+    /// See [`Engine::run`].
+    Run(RunJob),
+    /// See [`Engine::compare`].
+    Compare(CompareJob),
+    /// See [`Engine::tune`].
+    Tune(TuneJob),
+    /// See [`Engine::record`].
+    Record(RecordJob),
+}
+
+/// The result of the [`Job`] of the same name.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+#[allow(clippy::large_enum_variant, reason = "there is one result for a job")]
+pub enum Output {
+    /// The rows.
+    Benchmark(Benchmarked),
+    /// The function's results.
+    Run(Outputs),
+    /// The verdicts.
+    Compare(Comparison),
+    /// Each kernel's ranking.
+    Tune(Vec<TunedKernel>),
+    /// What became of the database.
+    Record(halmark_db::Report),
+}
+
+impl Job {
+    /// Reads a stored job of at most 64 MiB, and [checks](Self::check) it. An error names the field.
+    pub fn read(reader: impl Read) -> Result<Self> {
+        let mut bytes = Vec::new();
+        reader.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
+        if bytes.len() as u64 > MAX_BYTES {
+            let limit = MAX_BYTES >> 20;
+            return Err(malformed(format!(
+                "it is larger than the limit of {limit} MiB; keep large inputs in .npy files"
+            )));
+        }
+        let text = halmark_text::decode(&bytes)
+            .ok_or_else(|| malformed("it is not text in UTF-8; save it as that"))?;
+        let mut fields: Map<String, Value> = serde_json::from_str(&text)
+            .map_err(|error| malformed(format!("{error}; --print_job writes one to start from")))?;
+        match fields.shift_remove("version").and_then(|it| it.as_u64()) {
+            Some(VERSION) => {}
+            Some(newer) if newer > VERSION => {
+                return Err(malformed(format!(
+                    "its `version` is {newer}, and this halmark reads version {VERSION}; use a newer halmark"
+                )));
+            }
+            _ => return Err(malformed(format!("`version` must be the number {VERSION}"))),
+        }
+        // A tagged enum would hide the path of a field that is wrong.
+        let job = match fields
+            .shift_remove("command")
+            .as_ref()
+            .and_then(Value::as_str)
+        {
+            Some("benchmark") => Self::Benchmark(from_fields(fields)?),
+            Some("run") => Self::Run(from_fields(fields)?),
+            Some("compare") => Self::Compare(from_fields(fields)?),
+            Some("tune") => Self::Tune(from_fields(fields)?),
+            Some("record") => Self::Record(from_fields(fields)?),
+            _ => {
+                return Err(malformed(
+                    "`command` must be benchmark, run, compare, tune or record",
+                ));
+            }
+        };
+        job.check().map(|()| job)
+    }
+
+    /// The stored form, which has a version. It fails if a path is not Unicode.
+    pub fn to_json(&self) -> Result<String> {
+        #[derive(Serialize)]
+        struct Stored<'a> {
+            version: u64,
+            #[serde(flatten)]
+            job: &'a Job,
+        }
+        let text = serde_json::to_string_pretty(&Stored {
+            version: VERSION,
+            job: self,
+        });
+        let text =
+            text.map_err(|error| Error::invalid(format!("cannot write the job: {error}")))?;
+        Ok(inert_json(&text) + "\n")
+    }
+
+    /// Refuses a job that is wrong whatever the module. It opens no file.
+    pub fn check(&self) -> Result<()> {
+        let devices = match self {
+            Self::Benchmark(job) => job.plan().map(|_| &job.devices),
+            Self::Run(job) => job.check().map(|()| &job.devices),
+            Self::Compare(job) => job.options().map(|_| &job.devices),
+            Self::Tune(job) => job.options().map(|_| &job.devices),
+            Self::Record(job) => job.options().map(|_| &job.devices),
+        };
+        devices?.options().map(drop)
+    }
+}
+
+fn from_fields<T: DeserializeOwned>(fields: Map<String, Value>) -> Result<T> {
+    serde_path_to_error::deserialize(Value::Object(fields))
+        .map_err(|error| malformed(format!("`{}`: {}", error.path(), error.inner())))
+}
+
+fn malformed(cause: impl AsRef<str>) -> Error {
+    Error::invalid(format!("the job is malformed: {}", inert(cause.as_ref())))
+}
+
+impl Output {
+    /// The JSON document of its command. It ends in a line break.
+    pub fn to_json(&self) -> String {
+        let document = match self {
+            Self::Benchmark(result) => return result.to_json(),
+            Self::Compare(comparison) => return comparison.to_json(),
+            Self::Run(outputs) => json!({ "outputs": outputs.to_json() }),
+            Self::Tune(kernels) => {
+                json!({ "kernels": Vec::from_iter(kernels.iter().map(TunedKernel::to_json)) })
+            }
+            Self::Record(report) => record::to_json(report),
+        };
+        inert_json(&format!("{document:#}\n"))
+    }
+}
+
+impl Engine<'_> {
+    /// Runs any job.
+    pub fn execute(&self, job: &Job) -> Result<Output> {
+        match job {
+            Job::Benchmark(job) => self.benchmark(job).map(Output::Benchmark),
+            Job::Run(job) => self.run(job).map(Output::Run),
+            Job::Compare(job) => self.compare(job).map(Output::Compare),
+            Job::Tune(job) => self.tune(job).map(Output::Tune),
+            Job::Record(job) => self.record(job).map(Output::Record),
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! halmark as a library. Each measuring command is a job: plain data in, and a typed result out.
+//!
+//! ```
+//! # let model = format!("{}/../halmark/demo/demo-{}.vmfb", env!("CARGO_MANIFEST_DIR"), std::env::consts::ARCH);
+//! // SAFETY: We compiled this module ourselves, and nothing changes its file.
+//! let engine = unsafe { halmark_job::Engine::trusting() };
+//! for row in engine.benchmark(&halmark_job::BenchmarkJob::of(model))?.rows {
+//!     println!("{}: {} ns", row.name, row.real_time_ns);
+//! }
+//! # Ok::<(), halmark_job::Error>(())
+//! ```
+//!
+//! A job's fields have the names of the command line's flags, and take the same texts. One that is
+//! unset has its flag's default. [`Job`] is any of them, and has a stored form.
+//!
+//! An [`Engine`] runs jobs. Its [watcher](Engine::with_watcher) sees every [`Event`], and its
+//! [flag](Engine::with_cancellation) cancels. A job that fails gives an [`Error`] with its
+//! [kind](ErrorKind), and with [what had finished](Error::partial).
+//!
+//! Without the default feature `wgpu`, only the CPU devices are built in.
+
+mod benchmark;
+mod call;
+mod compare;
+mod devices;
+mod engine;
+mod error;
+mod job;
+mod loader;
+mod outputs;
+mod record;
+mod run;
+mod tune;
+
+pub use benchmark::{BenchmarkJob, Benchmarked, Diagnostics, Measure, Reporting};
+pub use call::Call;
+pub use compare::CompareJob;
+pub use devices::{Devices, GpuTiming};
+pub use engine::{Engine, Event};
+pub use error::{Error, ErrorKind, Result};
+pub use job::{Job, Output};
+pub use outputs::{Outputs, Results, Tolerances};
+pub use record::RecordJob;
+pub use run::RunJob;
+pub use tune::{TuneJob, TunedKernel};
+
+pub use halmark_compare::Comparison;
+pub use halmark_host::Driver;
+pub use halmark_report::{Counter, Row};

@@ -1,0 +1,164 @@
+//! The steps that every job takes from a source to a call: devices, tuned values and inputs.
+
+use crate::{Call, Devices, Engine, Error, Event, Result};
+use halmark_hal::Device;
+use halmark_host::{Host, Request, Source, Workload};
+use halmark_program::{Function, Value, doubt_about_inputs};
+use halmark_runner::Benchmark;
+use halmark_text::{inert, inert_lines};
+use halmark_tune::cache::{Cache, Lookup};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// One job's devices, and its way to prepare sources for them.
+pub(crate) struct Loader<'a> {
+    engine: &'a Engine<'a>,
+    call: &'a Call,
+    pub(crate) request: Request,
+    host: Host,
+    named: &'a [String],
+    /// By the default devices of the sources that they were opened for.
+    opened: BTreeMap<Vec<String>, Vec<Device>>,
+    /// Several programs of one job may give rise to the same note, as both sides of a comparison do.
+    told: BTreeSet<String>,
+}
+
+impl<'a> Loader<'a> {
+    pub(crate) fn new(
+        engine: &'a Engine<'a>,
+        call: &'a Call,
+        devices: &'a Devices,
+    ) -> Result<Self> {
+        Ok(Self {
+            engine,
+            call,
+            request: call.request(),
+            host: engine.host(devices)?,
+            named: &devices.device,
+            opened: BTreeMap::new(),
+            told: BTreeSet::new(),
+        })
+    }
+
+    /// Sources for the same devices get the very same ones. With workers of its own, one side of a
+    /// comparison would have idle threads that compete with the other's busy ones.
+    pub(crate) fn devices(&mut self, source: &Source) -> Result<Vec<Device>> {
+        let defaults = self.host.default_devices(source);
+        if !self.opened.contains_key(&defaults) {
+            let devices = self.host.open_for(source, self.named)?;
+            self.opened.insert(defaults.clone(), devices);
+        }
+        Ok(self.opened[&defaults].clone())
+    }
+
+    /// The workloads with their tuned values. A device is opened only if the cache has any.
+    pub(crate) fn workloads(&mut self, source: &Source) -> Result<Vec<Workload>> {
+        if self.call.tuning != Some(false) && source.is_wgsl() {
+            let cache = self.call.cache_file().and_then(|file| Ok(file.read()?));
+            let cache = cache.map_err(|error| {
+                let message = format!("{error}\nTo run without the cache, add --tuning=off");
+                Error::new(error.kind(), message)
+            })?;
+            if cache != Cache::new()
+                && let [device] = &self.devices(source)?[..]
+            {
+                return Ok(source.tuned_workloads(&self.request, &cache, device.info())?);
+            }
+        }
+        Ok(source.workloads(&self.request)?)
+    }
+
+    /// Reads the inputs of `function`, and tells what the user should know of them.
+    pub(crate) fn inputs(
+        &mut self,
+        workload: &Workload,
+        function: &Function,
+    ) -> Result<Vec<Value>> {
+        let texts = workload.input_texts(function)?;
+        if texts != self.call.input && !texts.is_empty() {
+            let (name, texts) = (&function.name, texts.join(", "));
+            let note = format!("--input=auto gave {name} these inputs: {texts}");
+            if self.told.insert(note.clone()) {
+                self.engine.note(note);
+            }
+        }
+        let inputs = workload.inputs(function)?;
+        doubt_about_inputs(function, &inputs).inspect(|doubt| self.engine.warn(doubt));
+        Ok(inputs)
+    }
+
+    /// One of the workload's benchmarks, ready to be called many times.
+    pub(crate) fn ready(
+        &mut self,
+        workload: &Workload,
+        benchmark: &Benchmark,
+    ) -> Result<Benchmark> {
+        for warning in workload.warnings(benchmark.function()) {
+            self.engine
+                .tell(Event::Warning(&inert_lines(&warning, "\n")));
+        }
+        let inputs = self.inputs(workload, benchmark.function())?;
+        Ok(benchmark.clone().with_inputs(inputs))
+    }
+
+    /// Tells which tuned values the workload has, and why it lacks others.
+    pub(crate) fn tell_tuning(&self, workload: &Workload) {
+        let at = |dims: &str| match dims {
+            "" => String::new(),
+            dims => format!(" at {dims}"),
+        };
+        let here = at(workload.dims());
+        if let Some(values) = tuned_values(workload) {
+            self.engine
+                .note(format_args!("using tuned values{here}: {values}"));
+        }
+        for (kernel, lookup) in workload.tuning() {
+            let cause = match lookup {
+                Lookup::Overridden => "--override sets a value that was tuned".into(),
+                Lookup::Stale => {
+                    "the winner's workgroups, uniforms or restrictions changed since it \
+                                  was measured; run `halmark tune` again"
+                        .into()
+                }
+                Lookup::Miss(nearest, changed) => format!(
+                    "changed since `{}` of {} was tuned{}: {}; run `halmark tune` again",
+                    nearest.kernel,
+                    nearest.module,
+                    at(&nearest.dims),
+                    Vec::from_iter(changed.iter().map(ToString::to_string)).join(", ")
+                ),
+                _ => continue,
+            };
+            self.engine
+                .note(format_args!("`{kernel}`{here} runs untuned: {cause}"));
+        }
+    }
+}
+
+/// The workload's tuned values as `--override` takes them, if it has any.
+pub(crate) fn tuned_values(workload: &Workload) -> Option<String> {
+    let mut texts = Vec::new();
+    for (kernel, lookup) in workload.tuning() {
+        if let Lookup::Hit(values) = lookup {
+            texts.extend(
+                values
+                    .iter()
+                    .map(|(name, it)| format!("{kernel}.{name}={it}")),
+            );
+        }
+    }
+    (!texts.is_empty()).then(|| texts.join(" "))
+}
+
+/// For jobs that work on one function at one size. The workload has exactly one benchmark.
+pub(crate) fn only_function(workloads: Vec<Workload>) -> Result<Workload> {
+    let [workload] = <[_; 1]>::try_from(workloads)
+        .map_err(|_| Error::request("this command takes one value for each --dim"))?;
+    if let benchmarks @ [_, _, ..] = workload.benchmarks() {
+        let line = |it: &Benchmark| format!("\n  {}", inert(&it.function().to_string()));
+        return Err(Error::request(format_args!(
+            "the module has several functions; name one with --function:{}",
+            String::from_iter(benchmarks.iter().map(line))
+        )));
+    }
+    Ok(workload)
+}

@@ -1,0 +1,147 @@
+//! Both times of a module's kernels, measured into the operator database.
+
+use crate::error::field;
+use crate::loader::Loader;
+use crate::{Call, Devices, Engine, Error, Event, Output, Result, call};
+use halmark_db::{Database, Report, Source, UpdateMode, UpdateOptions};
+use halmark_record::{Options, Recorder};
+use halmark_runner::{Runner, parse_duration};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+/// The job of `halmark db record`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct RecordJob {
+    /// A `.vmfb`, shader or manifest. Of several `.vmfb` modules, the last has the functions.
+    pub module: Vec<PathBuf>,
+    /// What to call.
+    pub call: Call,
+    /// Where to call it.
+    pub devices: Devices,
+    /// The database's folder, which is created if need be.
+    pub database_path: PathBuf,
+    /// Only these operators. With none, all are recorded.
+    pub op: Vec<String>,
+    /// Whether only the rows that lack a time take one.
+    pub missing_only: bool,
+    /// Whether to leave the database as it is, and only report.
+    pub dry_run: bool,
+    /// The real loop ranges of IREE kernels whose names have a `D`.
+    pub loop_ranges: BTreeMap<String, Vec<u64>>,
+    /// The least that the in-model times are sampled, such as `4x` or `0.5s`.
+    pub benchmark_min_time: Option<String>,
+    /// How long to run before sampling.
+    pub benchmark_min_warmup_time: Option<String>,
+    /// How often to sample for that long.
+    pub benchmark_repetitions: Option<usize>,
+}
+
+impl RecordJob {
+    pub(crate) fn options(&self) -> Result<Options> {
+        let mut options = Options::default();
+        let runner = &mut options.runner;
+        let warmup = field(
+            "benchmark_min_warmup_time",
+            &self.benchmark_min_warmup_time,
+            parse_duration,
+        )?;
+        runner.warmup_time = warmup.unwrap_or_default();
+        runner.min_time =
+            field("benchmark_min_time", &self.benchmark_min_time, str::parse)?.unwrap_or_default();
+        runner.repetitions = self.benchmark_repetitions.unwrap_or(1);
+        Runner::new(runner.clone())?;
+        options.loop_ranges.clone_from(&self.loop_ranges);
+        options.operators.clone_from(&self.op);
+        options.missing_from = self.missing_only.then(|| self.database());
+        if self.database_path.as_os_str().is_empty() {
+            return Err(Error::invalid(
+                "name the database's folder with --database_path",
+            ));
+        }
+        call::check_named(&self.module).map(|()| options)
+    }
+
+    fn database(&self) -> Database {
+        let database = Database::at(&self.database_path);
+        if self.dry_run {
+            database.without_recovery()
+        } else {
+            database
+        }
+    }
+}
+
+impl Engine<'_> {
+    /// Measures each kernel alone and in its model, and stores both times in the database.
+    pub fn record(&self, job: &RecordJob) -> Result<Report> {
+        let options = job.options()?;
+        let mut loader = Loader::new(self, &job.call, &job.devices)?;
+        let source = self.open(&job.module)?;
+        if !job.loop_ranges.is_empty() && source.is_wgsl() {
+            return Err(Error::request(
+                "--loop_ranges is for a .vmfb; a WGSL kernel's shapes are those of its buffers",
+            ));
+        }
+        let workloads = loader.workloads(&source)?;
+        let devices = loader.devices(&source)?;
+        self.tell(Event::Started);
+        let mut recorder = Recorder::new(&devices, options)?.with_cancellation(self.cancel);
+        let (database, mut update) = (job.database(), UpdateOptions::default());
+        update.source = Source::Recorded(recorder.origin().clone());
+        update.dry_run = job.dry_run;
+        update.mode = if job.missing_only {
+            UpdateMode::MissingOnly
+        } else {
+            UpdateMode::All
+        };
+        database.check_source(&update.source)?;
+
+        let recorded = workloads.iter().try_for_each(|workload| {
+            loader.tell_tuning(workload);
+            let load_options = self.load_options(&job.call.parameters)?;
+            let mut program = workload.load(recorder.devices(), &load_options)?;
+            workload.benchmarks().iter().try_for_each(|benchmark| {
+                let benchmark = loader.ready(workload, benchmark)?;
+                let name = &benchmark.function().name;
+                self.progress(format_args!("recording {name} {}", workload.dims()));
+                Ok(recorder.record(program.as_mut(), &benchmark, workload.graph())?)
+            })
+        });
+        let (measurements, warnings) = (recorder.measurements(), recorder.warnings());
+        let warnings = warnings.iter().flat_map(|it| it.lines());
+        if measurements.is_empty() {
+            recorded?;
+            warnings.for_each(|it| self.warn(it));
+            return Err(Error::request(
+                "no kernel was recorded, so the database is unchanged",
+            ));
+        }
+        // The points of a sweep that came before a failure are still worth keeping.
+        if recorded.is_ok() {
+            update.warnings = warnings.map(Into::into).collect();
+        }
+        let report = database.update(&measurements, &update).inspect_err(|_| {
+            recorded
+                .as_ref()
+                .err()
+                .inspect(|error| self.tell(Event::Error(error)));
+        })?;
+        self.conclude(report, |it| Some(Output::Record(it)), [recorded])
+    }
+}
+
+pub(crate) fn to_json(report: &Report) -> serde_json::Value {
+    json!({
+        "updated": report.updated(),
+        "added": report.added(),
+        "unchanged": report.unchanged(),
+        "hotspots": report.hotspots(),
+        "warnings": report.warnings(),
+        "markdown": report.markdown(),
+        "saved": Vec::from_iter(report.saved().iter().map(|path| path.to_string_lossy())),
+    })
+}

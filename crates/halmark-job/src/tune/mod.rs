@@ -1,0 +1,160 @@
+//! The fastest correct values of each kernel.
+
+mod report;
+
+pub use report::TunedKernel;
+
+use crate::error::field;
+use crate::loader::Loader;
+use crate::{
+    Call, Devices, Engine, Error, ErrorKind, Event, Output, Result, Tolerances, call, outputs,
+};
+use halmark_file::OutputFile;
+use halmark_host::{Request, TuningTarget, describe_device, wgsl_device};
+use halmark_program::{Function, expand_auto_inputs, find_function, parse_inputs};
+use halmark_runner::parse_duration;
+use halmark_tensor::{Tolerance, ValueParser};
+use halmark_tune::{Budget, Case, Options, Progress};
+use serde::{Deserialize, Serialize};
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+
+const MAX_SAMPLES: u32 = 100_000;
+
+/// The job of `halmark tune`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct TuneJob {
+    /// A shader or a manifest.
+    pub module: Vec<PathBuf>,
+    /// What to call. The winners go into its tuning cache.
+    pub call: Call,
+    /// Where to call it.
+    pub devices: Devices,
+    /// A bare shader's candidates for an override or a constant, such as `WG=32,64`.
+    pub tune: Vec<String>,
+    /// How much to try for each kernel: a number of candidates such as `40`, or a time such as `10s`.
+    pub budget: Option<String>,
+    /// The timed calls of a candidate.
+    pub samples: Option<u32>,
+    /// What each output must be. With none, it must be what the defaults give.
+    pub expected_output: Vec<String>,
+    /// How close it must be.
+    pub tolerance: Tolerances,
+    /// Where to write the candidates as one HTML page.
+    pub report: Option<PathBuf>,
+}
+
+impl TuneJob {
+    /// All but the cases, which come from the module.
+    pub(crate) fn options(&self) -> Result<Options> {
+        let mut options = Options::default();
+        options.tolerance = self.tolerance.get()?;
+        options.budget = field("budget", &self.budget, budget)?.unwrap_or_default();
+        options.seed = self.call.seed;
+        options.samples = self.samples.unwrap_or(options.samples);
+        if !(1..=MAX_SAMPLES).contains(&options.samples) {
+            return Err(Error::invalid(format_args!(
+                "--samples must be from 1 to {MAX_SAMPLES}"
+            )));
+        }
+        call::check_named(&self.module).map(|()| options)
+    }
+
+    fn cases(
+        &self,
+        request: &Request,
+        target: &TuningTarget,
+        tolerance: Tolerance,
+    ) -> Result<Vec<Case>> {
+        let mut functions = target.manifest.functions(&target.settings)?;
+        if let Some(name) = &request.function {
+            functions = vec![find_function(&functions, name)?.clone()];
+        }
+        let case = |function: &Function| {
+            let mut case = Case::new(&function.name);
+            case.inputs.clone_from(&target.shader_inputs);
+            if case.inputs.is_none() && !request.inputs.is_empty() {
+                let texts = expand_auto_inputs(function, &request.inputs)?;
+                let parser = ValueParser::default().with_seed(request.seed);
+                case.inputs = Some(parse_inputs(function, &texts, parser)?);
+            }
+            case.expectation = outputs::expectation(function, &self.expected_output, tolerance)?;
+            Ok(case)
+        };
+        let cases: Result<Vec<Case>> = functions.iter().map(case).collect();
+        cases.map_err(|error| match functions.len() {
+            1 => error,
+            _ => error
+                .within("the values given must fit every function, unless --function names one"),
+        })
+    }
+}
+
+fn budget(text: &str) -> Result<Budget, &'static str> {
+    let budget = match text.trim_end().ends_with('s') {
+        true => (parse_duration(text).ok().filter(|it| !it.is_zero())).map(Budget::Time),
+        false => (text.parse().ok().filter(|&it| it > 0)).map(Budget::Candidates),
+    };
+    budget.ok_or("write a number of candidates, such as 40, or a time, such as 10s")
+}
+
+impl Engine<'_> {
+    /// Finds the fastest correct values of each kernel, and keeps them in the tuning cache.
+    pub fn tune(&self, job: &TuneJob) -> Result<Vec<TunedKernel>> {
+        let common = job.options()?;
+        let page = job.report.as_ref().map(OutputFile::open).transpose()?;
+        let mut loader = Loader::new(self, &job.call, &job.devices)?;
+        let source = self.open(&job.module)?;
+        let mut targets = Vec::new();
+        for target in source.tuning_targets(&loader.request, &job.tune)? {
+            let mut options = common.clone();
+            options.cases = job.cases(&loader.request, &target, common.tolerance)?;
+            targets.push((target.manifest, target.settings, options));
+        }
+        let cache = job.call.cache_file()?;
+        let devices = loader.devices(&source)?;
+        let device = wgsl_device(&devices)?;
+        let mut context = halmark_report::Context::from_host();
+        context.subject.modules = source.files();
+        context.subject.devices.push(describe_device(device.info()));
+
+        self.tell(Event::Started);
+        let (mut kernels, mut sections) = (Vec::new(), Vec::new());
+        let tuned: Result<()> = targets
+            .iter()
+            .try_for_each(|(manifest, settings, options)| {
+                let observer = |progress: &Progress<'_>| {
+                    self.progress(report::describe(progress));
+                    self.check_cancelled()
+                        .map_or(ControlFlow::Break(()), ControlFlow::Continue)
+                };
+                let mut found =
+                    halmark_tune::tune(device, manifest, settings, &cache, options, observer)?;
+                found.warnings.iter().for_each(|it| self.warn(it));
+                for report in found.kernels {
+                    let kernel = TunedKernel {
+                        report,
+                        settings: settings.clone(),
+                    };
+                    self.tell(Event::Tuned(&kernel));
+                    sections.push(kernel.to_section(std::mem::take(&mut found.warnings)));
+                    kernels.push(kernel);
+                }
+                Ok(())
+            });
+        let is_cancelled = tuned
+            .as_ref()
+            .is_err_and(|it| it.kind() == ErrorKind::Cancelled);
+        if is_cancelled {
+            self.note("the finished measurements are saved; tune again to go on");
+        }
+        let written = match page.filter(|_| tuned.is_ok() || !kernels.is_empty()) {
+            Some(page) => page.write(|out| halmark_html::write_tuning(out, &context, &sections)),
+            None => Ok(()),
+        };
+        let partial = |it: Vec<_>| (is_cancelled || !it.is_empty()).then_some(Output::Tune(it));
+        self.conclude(kernels, partial, [tuned, written.map_err(Error::from)])
+    }
+}

@@ -1,0 +1,202 @@
+//! The commands, and how a command line is parsed. The help, the completions and the man page come
+//! from the same definitions.
+
+#[cfg(test)]
+mod released;
+
+use crate::flags::peer::PeerFlag;
+use crate::flags::spelling::Normalized;
+use crate::flags::{BenchmarkFlags, DemoFlags, DevicesFlags, InspectFlags, RunFlags, about};
+use crate::terminal;
+use clap::builder::BoolishValueParser;
+use clap::{Arg, ArgAction, CommandFactory, FromArgMatches, Parser, Subcommand, ValueHint};
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+/// Tells you where a compute program's time goes.
+///
+/// Without a command it benchmarks an IREE module, a WGSL shader or a manifest of shaders, with the
+/// flags of iree-benchmark-module. Flags take `=` or a space, and `_` or `-`. A switch may be given
+/// `=true` or `=false`.
+#[derive(Debug, Parser)]
+#[command(
+    name = "halmark",
+    version,
+    args_conflicts_with_subcommands = true,
+    args_override_self = true,
+    override_usage = "halmark --module=FILE [OPTIONS]\n       halmark <COMMAND>",
+    after_help = about::short(),
+    after_long_help = about::long()
+)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub(crate) command: Option<Command>,
+    #[command(flatten)]
+    pub(crate) benchmark: BenchmarkFlags,
+}
+
+#[derive(Debug, Subcommand)]
+pub(crate) enum Command {
+    /// Benchmark a built-in model, with a row for each dispatch function
+    ///
+    /// It is an IREE module on the CPU. With a GPU as --device, or where halmark has no CPU devices,
+    /// as on Windows, it is a WGSL pipeline.
+    Demo(DemoFlags),
+    /// Call a function once, then print, save or check its results
+    Run(RunFlags),
+    /// Show a module's functions, targets and kernels, without running any of it
+    Inspect(InspectFlags),
+    /// List what --device can name
+    Devices(DevicesFlags),
+    /// Tell whether a change made a module faster or slower, and in which kernels
+    Compare(crate::commands::compare::CompareFlags),
+    /// Find the fastest correct values of each WGSL kernel, for later runs to use
+    Tune(crate::commands::tune::TuneFlags),
+    /// List, export, import or clear the values that tuning chose
+    Cache(crate::commands::cache::CacheCommand),
+    /// Fill or query a database of operators' times
+    Db(crate::commands::db::DbCommand),
+    /// List or run a capture made with --device_replay_output
+    Replay(crate::commands::replay::ReplayFlags),
+    /// Run a job that --print_job wrote, and print its progress and result as JSON lines
+    Job {
+        /// The job, or - for standard input
+        #[arg(value_name = "FILE")]
+        file: PathBuf,
+    },
+    /// Print a script that completes commands and flags in a shell
+    ///
+    /// Load it from the shell's start-up file.
+    ///
+    /// bash, and zsh after compinit: eval "$(halmark completions SHELL)"
+    ///
+    /// fish: halmark completions fish | source
+    ///
+    /// powershell: halmark completions powershell | Out-String | Invoke-Expression
+    ///
+    /// elvish: eval (halmark completions elvish | slurp)
+    Completions {
+        /// The shell to complete in
+        shell: clap_complete::Shell,
+    },
+    /// Print the man page, which covers every command
+    ///
+    /// To install it, save it as halmark.1 in a folder such as ~/.local/share/man/man1.
+    Man,
+}
+
+/// The commands as the completions and the man page show them, where a switch takes no value.
+pub(crate) fn definitions() -> clap::Command {
+    fn adapt(command: clap::Command) -> clap::Command {
+        let flagfile = Arg::new("flagfile")
+            .long("flagfile")
+            .value_name("FILE")
+            .help("Read flags from a file, one on each line")
+            .help_heading(None);
+        let has_flags = command.get_arguments().any(|it| !it.is_positional());
+        command
+            .args(has_flags.then_some(flagfile))
+            .mut_args(|flag| with_hint(underscored(flag)))
+            .mut_subcommands(adapt)
+    }
+    adapt(Cli::command())
+}
+
+/// The commands as they are parsed.
+fn command() -> clap::Command {
+    fn adapt(command: clap::Command) -> clap::Command {
+        command.mut_args(with_truth_value).mut_subcommands(adapt)
+    }
+    adapt(definitions())
+}
+
+/// IREE's tools have `_` in their names.
+fn underscored(flag: Arg) -> Arg {
+    match flag.get_long().map(|name| name.replace('-', "_")) {
+        Some(name) => flag.long(name),
+        None => flag,
+    }
+}
+
+/// A value's name tells a shell what to complete.
+fn with_hint(flag: Arg) -> Arg {
+    match flag.get_value_names() {
+        Some([name]) if name.contains("FILE") => flag.value_hint(ValueHint::FilePath),
+        Some([name]) if *name == "DIR" => flag.value_hint(ValueHint::DirPath),
+        _ => flag,
+    }
+}
+
+/// Scripts for IREE's tools write `--switch=true`.
+fn with_truth_value(flag: Arg) -> Arg {
+    if !matches!(flag.get_action(), ArgAction::SetTrue) {
+        return flag;
+    }
+    flag.action(ArgAction::Set)
+        .value_parser(BoolishValueParser::new())
+        .value_name("BOOL")
+        .num_args(0..=1)
+        .require_equals(true)
+        .default_missing_value("true")
+        .default_value("false")
+        .hide_default_value(true)
+        .hide_possible_values(true)
+}
+
+/// Mistakes are found in this order: spelling and values, conflicts, then unsupported flags.
+pub(crate) fn parse(arguments: Vec<OsString>) -> anyhow::Result<Cli> {
+    // An empty flagfile leaves no word either, but whoever gave one did not ask for help.
+    let command = command().arg_required_else_help(arguments.len() <= 1);
+    let line = Normalized::new(&command, arguments)?;
+    let matches = command
+        .clone()
+        .try_get_matches_from(&line.words)
+        .map_err(with_inert_words)
+        .inspect_err(|error| {
+            if error.use_stderr() && !line.variables.is_empty() {
+                terminal::say(format_args!(
+                    "note: the environment sets {}",
+                    line.variables.join(", ")
+                ));
+            }
+        })?;
+    let cli = Cli::from_arg_matches(&matches)?;
+    if !line.peer_flags.is_empty() {
+        let mut job = cli.benchmark.job()?;
+        // IREE's profiling flags conflict with all that ours for the same purpose does.
+        job.diagnostics.print_device_statistics |=
+            line.peer_flags.iter().any(PeerFlag::asks_for_profiling);
+        // A missing module is found later, since a listing needs none.
+        job.module.push(PathBuf::new());
+        halmark_job::Job::Benchmark(job).check()?;
+    }
+    line.peer_flags.iter().try_for_each(PeerFlag::judge)?;
+    Ok(cli)
+}
+
+/// clap quotes the user's words as they are.
+fn with_inert_words(mut error: clap::Error) -> clap::Error {
+    use clap::error::{ContextKind, ContextValue};
+    for kind in [
+        ContextKind::InvalidArg,
+        ContextKind::InvalidValue,
+        ContextKind::InvalidSubcommand,
+    ] {
+        if let Some(ContextValue::String(word)) = error.get(kind)
+            && let shown = halmark_text::inert(word)
+            && shown != *word
+        {
+            error.insert(kind, ContextValue::String(shown));
+            error.remove(ContextKind::Suggested);
+        }
+    }
+    error
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_definitions_are_consistent() {
+        super::command().debug_assert();
+    }
+}

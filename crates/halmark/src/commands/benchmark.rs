@@ -1,0 +1,16 @@
+//! `halmark` without a command: the benchmark.
+
+use super::{devices, print};
+use crate::flags::BenchmarkFlags;
+use anyhow::Result;
+use halmark_job::Job;
+
+pub(crate) fn run(flags: &BenchmarkFlags) -> Result<()> {
+    match devices::listing(&flags.lists)? {
+        Some(listing) => print(&listing),
+        None => flags
+            .report
+            .screen()
+            .run(Job::Benchmark(flags.job()?), flags.job.print_job),
+    }
+}

@@ -1,0 +1,66 @@
+//! `halmark job`: a stored job in, and JSON lines out.
+
+use super::print;
+use crate::engine::execute;
+use crate::exit::both;
+use crate::screen::verdict;
+use anyhow::Result;
+use halmark_job::{Error, Event, Job, Output};
+use halmark_text::{inert, inert_json};
+use serde_json::json;
+use std::fs::File;
+use std::io;
+use std::path::Path;
+
+pub(crate) fn run(file: &Path) -> Result<()> {
+    // A reader that has gone away must not cost the job's files. The last line will fail too.
+    let watcher = |event: Event<'_>| drop(event_line(event).map(|line| print(&line)));
+    match read(file).and_then(|job| execute(&job, watcher)) {
+        Ok(output) => print(&output_line("result", &output)).and_then(|()| verdict(&output)),
+        Err(error) => {
+            let partial = error.partial().map(|it| output_line("partial", it));
+            let printed = print(&(partial.unwrap_or_default() + &error_line("error", &error)));
+            both(Err(error.into()), printed)
+        }
+    }
+}
+
+fn read(file: &Path) -> halmark_job::Result<Job> {
+    if file == Path::new("-") {
+        return Job::read(io::stdin().lock());
+    }
+    let unread = |error| {
+        io::Error::other(inert(&format!(
+            "cannot read the job {}: {error}",
+            file.display()
+        )))
+    };
+    Job::read(File::open(file).map_err(unread)?)
+}
+
+fn event_line(event: Event<'_>) -> Option<String> {
+    let (key, text) = match event {
+        Event::Progress { text, .. } => ("progress", text),
+        Event::Note(text) => ("note", text),
+        Event::Warning(text) => ("warning", text),
+        Event::Statistics(text) => ("statistics", text),
+        Event::Error(error) => return Some(error_line("failure", error)),
+        _ => return None,
+    };
+    Some(format!("{}\n", json!({ key: text })))
+}
+
+fn error_line(key: &str, error: &Error) -> String {
+    let line = json!({ key: { "kind": error.kind(), "message": error.to_string() } });
+    inert_json(&format!("{line}\n"))
+}
+
+/// JSON has line breaks only between its tokens.
+fn output_line(key: &str, output: &Output) -> String {
+    let document: String = output
+        .to_json()
+        .lines()
+        .map(str::trim_ascii_start)
+        .collect();
+    format!("{{\"{key}\":{document}}}\n")
+}

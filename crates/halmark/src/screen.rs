@@ -1,0 +1,179 @@
+//! Runs a job, and puts its events and its result on the terminal.
+
+use crate::engine::execute;
+use crate::exit::{Exit, both};
+use crate::terminal::{self, ProgressLine, print};
+use anyhow::{Context as _, Result, ensure};
+use halmark_job::{Benchmarked, ErrorKind, Event, Job, Output, Row};
+use halmark_report::{
+    Console, ConsoleOptions, aggregates_only, write_context, write_csv, write_json,
+};
+use halmark_text::{inert, inert_lines};
+use std::fmt::Write as _;
+use std::io::{self, BufWriter, Write};
+
+/// The form of a result on stdout.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Form {
+    #[default]
+    Console,
+    Json,
+    Csv,
+    Markdown,
+}
+
+#[derive(Default)]
+pub(crate) struct Screen {
+    form: Form,
+    /// The look of a benchmark's table.
+    pub(crate) table: ConsoleOptions,
+    pub(crate) aggregates_only: bool,
+    console: Option<Console>,
+    progress: ProgressLine,
+    /// The errors that have been printed.
+    told: Vec<String>,
+    /// The first failure to print, which must not stop the job or cost its files.
+    lost: Option<anyhow::Error>,
+}
+
+impl Screen {
+    pub(crate) fn new(form: Form) -> Self {
+        Self {
+            form,
+            ..Self::default()
+        }
+    }
+
+    pub(crate) fn run(mut self, job: Job, prints_job: bool) -> Result<()> {
+        if prints_job {
+            job.check()?;
+            return print(&job.to_json()?);
+        }
+        let result = execute(&job, |event| self.watch(event));
+        self.progress.erase();
+        let output = result.as_ref().map_or_else(|error| error.partial(), Some);
+        let shown = output.map_or(Ok(()), |it| self.show(it));
+        let shown = self.lost.take().map_or(shown, Err);
+        let ended = match result {
+            Ok(output) => return shown.and_then(|()| verdict(&output)),
+            // The outputs' own text has the mismatches.
+            Err(error)
+                if error.kind() == ErrorKind::WrongResult && !matches!(job, Job::Tune(_)) =>
+            {
+                Exit::Reported.into()
+            }
+            Err(error) if self.told.contains(&error.to_string()) => Exit::Reported.into(),
+            Err(error) => error.into(),
+        };
+        match job {
+            Job::Tune(_) => both(Err(ended), shown),
+            _ => both(shown, Err(ended)),
+        }
+    }
+
+    fn watch(&mut self, event: Event<'_>) {
+        if let Event::Progress { text, .. } = event {
+            return self.progress.draw(text);
+        }
+        self.progress.erase();
+        let is_live = self.form == Form::Console && self.lost.is_none();
+        match event {
+            Event::Note(text) => terminal::say_lines(format_args!("note: {text}")),
+            Event::Warning(text) => terminal::say_lines(format_args!("warning: {text}")),
+            Event::Statistics(text) => terminal::say_lines(text),
+            Event::Error(error) if !self.told.contains(&error.to_string()) => {
+                terminal::error(error);
+                self.told.push(error.to_string());
+            }
+            Event::Context {
+                context,
+                name_width,
+                ..
+            } => {
+                self.table.name_width = name_width;
+                self.console = Some(Console::new(self.table.clone()));
+                if self.form != Form::Json {
+                    // The context is a courtesy, like any other message.
+                    let _ = write_context(&mut io::stderr(), context);
+                }
+            }
+            Event::Rows(rows) if is_live => {
+                let rows = self.displayed(rows);
+                let written = self
+                    .console
+                    .as_mut()
+                    .map(|it| it.write_rows(&mut io::stdout().lock(), &rows));
+                self.lost = written.transpose().context(REPORT_LOST).err();
+            }
+            Event::Tuned(kernel) if is_live => self.lost = print(&kernel.to_console()).err(),
+            _ => {}
+        }
+    }
+
+    fn displayed(&self, rows: &[Row]) -> Vec<Row> {
+        if self.aggregates_only {
+            aggregates_only(rows)
+        } else {
+            rows.to_vec()
+        }
+    }
+
+    fn show(&self, output: &Output) -> Result<()> {
+        match (output, self.form) {
+            (Output::Benchmark(result), _) => self.show_benchmark(result),
+            (_, Form::Json) => print(&output.to_json()),
+            (Output::Run(outputs), _) => print(&outputs.text).context(RESULTS_LOST),
+            (Output::Compare(comparison), Form::Markdown) => print(&comparison.to_markdown()),
+            (Output::Compare(comparison), _) => print(&comparison.to_console()),
+            (Output::Record(report), _) => print_report(report),
+            _ => Ok(()),
+        }
+    }
+
+    fn show_benchmark(&self, result: &Benchmarked) -> Result<()> {
+        if let Some(names) = &result.listed {
+            return print(&String::from_iter(names.iter().map(|it| inert(it) + "\n")));
+        }
+        let (rows, mut stdout) = (
+            self.displayed(&result.rows),
+            BufWriter::new(io::stdout().lock()),
+        );
+        let report = match self.form {
+            Form::Json => write_json(&mut stdout, &result.context, &rows),
+            Form::Csv => write_csv(&mut stdout, &rows),
+            _ => Ok(()),
+        };
+        let text = result.outputs.as_ref().map_or("", |it| &it.text);
+        // A report for machines must stay the only thing on stdout.
+        let outputs = match self.form {
+            Form::Console => print(text),
+            _ => Ok(io::stderr().write_all(text.as_bytes())?),
+        };
+        both(report.context(REPORT_LOST), outputs.context(RESULTS_LOST))
+    }
+}
+
+/// Prints a database's report with its warnings before it and its files after it.
+pub(crate) fn print_report(report: &halmark_db::Report) -> Result<()> {
+    let mut text = String::new();
+    for warning in report.warnings() {
+        writeln!(text, "[WARN] {}", inert(warning))?;
+    }
+    writeln!(text, "{}", inert_lines(report.markdown(), "\n"))?;
+    for path in report.saved() {
+        writeln!(text, "[REPORT] {}", inert(&path.to_string_lossy()))?;
+    }
+    print(&text)
+}
+
+const REPORT_LOST: &str = "cannot write the report to stdout";
+const RESULTS_LOST: &str = "cannot print the results";
+
+/// A job that ended well may still have found what its exit status is there to tell.
+pub(crate) fn verdict(output: &Output) -> Result<()> {
+    ensure!(
+        !matches!(output, Output::Compare(it) if it.is_regression()),
+        Exit::Regression
+    );
+    Ok(())
+}
