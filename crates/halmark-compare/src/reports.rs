@@ -39,7 +39,7 @@ fn invalid(message: impl ToString) -> Error {
 }
 
 impl Report {
-    /// As [`Report::parse`], from at most 512 MiB of UTF-8, or of UTF-16 with a byte order mark.
+    /// As [`Report::parse`], from at most 512 MiB of UTF-8 or UTF-16.
     pub fn read(reader: impl Read) -> Result<Self> {
         Self::read_up_to(reader, MAX_REPORT_BYTES)
     }

@@ -21,6 +21,11 @@ pub(crate) enum Kind {
     Shader(Shader),
 }
 
+fn is(path: &Path, kind: &str) -> bool {
+    path.extension()
+        .is_some_and(|it| it.eq_ignore_ascii_case(kind))
+}
+
 impl Source {
     /// Opens a `.wgsl` shader, a `.toml` manifest, or else one or more `.vmfb` modules, of which
     /// the last has the functions and may import from the others. `-` is a module on standard input.
@@ -37,16 +42,9 @@ impl Source {
             false => unsafe { Module::map(path) }.map_err(Error::module),
         };
         let paths: Vec<&Path> = paths.iter().map(AsRef::as_ref).collect();
-        let is = |path: &Path, kind| {
-            path.extension()
-                .is_some_and(|it| it.eq_ignore_ascii_case(kind))
-        };
         Ok(Self(match paths[..] {
             [] => return Err(Error::module("no module was given")),
-            [path] if is(path, "wgsl") => Kind::Shader(Shader::open(path).map_err(Error::module)?),
-            [path] if is(path, "toml") => {
-                Kind::Manifest(Manifest::open(path).map_err(Error::module)?)
-            }
+            [path] if is(path, "wgsl") || is(path, "toml") => return Self::read_wgsl(path),
             _ if paths
                 .iter()
                 .any(|path| is(path, "wgsl") || is(path, "toml")) =>
@@ -66,6 +64,15 @@ impl Source {
                     .collect(),
             ),
         }))
+    }
+
+    /// Reads a `.toml` manifest, or else a shader. Neither is mapped, so this needs no trust.
+    pub fn read_wgsl(path: impl AsRef<Path>) -> Result<Self> {
+        let kind = match is(path.as_ref(), "toml") {
+            true => Manifest::open(path).map(Kind::Manifest),
+            false => Shader::open(path).map(Kind::Shader),
+        };
+        kind.map(Self).map_err(Error::module)
     }
 
     /// As [`Self::map`], whose duties the caller has here too.

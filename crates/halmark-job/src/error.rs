@@ -96,6 +96,19 @@ pub(crate) fn field<T, E: Display>(
     parsed.map_err(|error| Error::invalid(halmark_text::inert(&format!("--{name}: {error}"))))
 }
 
+/// Refuses counts that a runner does not take, and names their fields.
+pub(crate) fn check_counts(options: &halmark_runner::Options) -> Result<()> {
+    let Err(error) = halmark_runner::Runner::new(options.clone()) else {
+        return Ok(());
+    };
+    let fields = match error.to_string() {
+        words if words.contains("batch") => "--batch_size and --batch_concurrency",
+        words if words.contains("repetitions") => "--benchmark_repetitions",
+        _ => "--benchmark_min_time",
+    };
+    Err(Error::from(error).within(fields))
+}
+
 /// What a device reported, if it was a device that failed, and else `kind`.
 fn unless_device(fault: Option<DeviceFault>, kind: ErrorKind) -> ErrorKind {
     match fault {

@@ -1,11 +1,11 @@
 //! Both times of a module's kernels, measured into the operator database.
 
-use crate::error::field;
+use crate::error::{check_counts, field};
 use crate::loader::Loader;
 use crate::{Call, Devices, Engine, Error, Event, Output, Result, call};
 use halmark_db::{Database, Report, Source, UpdateMode, UpdateOptions};
 use halmark_record::{Options, Recorder};
-use halmark_runner::{Runner, parse_duration};
+use halmark_runner::parse_duration;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use std::collections::BTreeMap;
@@ -53,7 +53,7 @@ impl RecordJob {
         runner.min_time =
             field("benchmark_min_time", &self.benchmark_min_time, str::parse)?.unwrap_or_default();
         runner.repetitions = self.benchmark_repetitions.unwrap_or(1);
-        Runner::new(runner.clone())?;
+        check_counts(runner)?;
         options.loop_ranges.clone_from(&self.loop_ranges);
         options.operators.clone_from(&self.op);
         options.missing_from = self.missing_only.then(|| self.database());
@@ -112,17 +112,22 @@ impl Engine<'_> {
             })
         });
         let (measurements, warnings) = (recorder.measurements(), recorder.warnings());
-        let warnings = warnings.iter().flat_map(|it| it.lines());
         if measurements.is_empty() {
             recorded?;
-            warnings.for_each(|it| self.warn(it));
+            warnings
+                .iter()
+                .for_each(|it| self.tell(Event::Warning(&halmark_text::inert_lines(it, "\n"))));
             return Err(Error::request(
                 "no kernel was recorded, so the database is unchanged",
             ));
         }
         // The points of a sweep that came before a failure are still worth keeping.
         if recorded.is_ok() {
-            update.warnings = warnings.map(Into::into).collect();
+            update.warnings = warnings
+                .iter()
+                .flat_map(|it| it.lines())
+                .map(Into::into)
+                .collect();
         }
         let report = database.update(&measurements, &update).inspect_err(|_| {
             recorded

@@ -51,10 +51,10 @@ impl SourceFile {
         Self::new(path, bytes)
     }
 
-    /// Decodes `bytes`, which are UTF-8, or UTF-16 with a byte order mark. Errors call them `path`.
+    /// Decodes `bytes`, which are UTF-8 or UTF-16. Errors call them `path`.
     pub fn new(path: impl AsRef<Path>, bytes: Vec<u8>) -> io::Result<Arc<Self>> {
         let path = path.as_ref();
-        let reason = "it is not UTF-8 text, or UTF-16 with a byte order mark; save it as UTF-8";
+        let reason = "it is not UTF-8 or UTF-16 text; save it as UTF-8";
         let text = halmark_text::decode(&bytes)
             .ok_or_else(|| unreadable(path, io::ErrorKind::InvalidData, reason))?;
         Ok(Arc::new(Self {

@@ -2,10 +2,11 @@
 
 use std::io::{self, ErrorKind, Read};
 
+use crate::decode::shown_by_start;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Decoder, DecoderResult, Encoding, GBK, UTF_8, WINDOWS_1252};
 
-/// Decodes UTF-8, UTF-16 with a byte order mark, GBK or Windows-1252, a chunk at a time.
+/// Decodes UTF-8, UTF-16, GBK or Windows-1252, a chunk at a time.
 pub struct TextStream<R> {
     source: R,
     chunk_bytes: usize,
@@ -39,8 +40,7 @@ impl<R: Read> TextStream<R> {
         let mut bytes = Vec::with_capacity(self.chunk_bytes);
         let mut is_last = self.read_chunk(&mut bytes)?;
         if std::mem::take(&mut self.is_at_start) {
-            let marked = Encoding::for_bom(&bytes);
-            self.decoder = marked.map(|(encoding, _)| encoding.new_decoder_with_bom_removal());
+            self.decoder = shown_by_start(&bytes).map(Encoding::new_decoder_with_bom_removal);
         }
         if self.decoder.is_none() && !bytes.is_ascii() {
             // The telling bytes may be the chunk's last.
@@ -56,7 +56,7 @@ impl<R: Read> TextStream<R> {
         let (result, _) = decoder.decode_to_string_without_replacement(&bytes, text, is_last);
         let cause = if let Some(zero) = text[start..].find('\0') {
             text.truncate(start + zero);
-            "a zero byte: the file is UTF-16 without a byte order mark, or is damaged".into()
+            "a zero byte: the file is damaged, or is not text".into()
         } else if result != DecoderResult::InputEmpty {
             format!("the text is not valid {}", self.encoding())
         } else {

@@ -166,9 +166,7 @@ pub(crate) fn parse(arguments: Vec<OsString>) -> anyhow::Result<Cli> {
         // IREE's profiling flags conflict with all that ours for the same purpose does.
         job.diagnostics.print_device_statistics |=
             line.peer_flags.iter().any(PeerFlag::asks_for_profiling);
-        // A missing module is found later, since a listing needs none.
-        job.module.push(PathBuf::new());
-        halmark_job::Job::Benchmark(job).check()?;
+        job.check_conflicts()?;
     }
     line.peer_flags.iter().try_for_each(PeerFlag::judge)?;
     Ok(cli)

@@ -67,7 +67,6 @@ fn with_demo<'a>(engine: Engine<'a>, job: &Job) -> halmark_job::Result<Engine<'a
 }
 
 /// A manifest finds its shaders on disk, and needs them no longer once it is open.
-#[allow(unsafe_code)]
 fn pipeline() -> halmark_job::Result<Source> {
     let unpack = || {
         let folder = tempfile::tempdir()?;
@@ -87,6 +86,5 @@ fn pipeline() -> halmark_job::Result<Source> {
         ))
     };
     let folder = unpack().map_err(lost)?;
-    // SAFETY: A manifest and its shaders are read, not mapped.
-    Ok(unsafe { Source::map(&[folder.path().join("demo.toml")]) }?)
+    Ok(Source::read_wgsl(folder.path().join("demo.toml"))?)
 }

@@ -81,6 +81,8 @@ impl Screen {
             Event::Note(text) => terminal::say_lines(format_args!("note: {text}")),
             Event::Warning(text) => terminal::say_lines(format_args!("warning: {text}")),
             Event::Statistics(text) => terminal::say_lines(text),
+            // The outputs' own text has the mismatches.
+            Event::Error(error) if error.kind() == ErrorKind::WrongResult => {}
             Event::Error(error) if !self.told.contains(&error.to_string()) => {
                 terminal::error(error);
                 self.told.push(error.to_string());

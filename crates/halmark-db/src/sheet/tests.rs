@@ -69,6 +69,8 @@ fn every_way_to_save_a_table_reads_alike() {
             .into(),
     ];
     let encoded = [
+        utf16(CLEAN, u16::to_le_bytes),
+        utf16(CLEAN, u16::to_be_bytes),
         utf16(&marked, u16::to_le_bytes),
         utf16(&marked, u16::to_be_bytes),
         encoding_rs::GBK.encode(CLEAN).0.into_owned(),
@@ -79,18 +81,6 @@ fn every_way_to_save_a_table_reads_alike() {
     }
     let western = saved(*b"Note,Input Shapes,Duration(\xb5s)\ncaf\xe9s,4,1\n").unwrap();
     assert_eq!(western, [expected[0], ["cafés", "4", "1"]]);
-}
-
-#[test]
-fn utf16_without_a_mark_is_refused_with_the_fix() {
-    for order in [u16::to_le_bytes, u16::to_be_bytes] {
-        let message = saved(utf16(CLEAN, order)).unwrap_err().to_string();
-        assert!(
-            message.contains("UTF-16 without a byte order mark"),
-            "{message}"
-        );
-        assert!(message.contains("save the file in UTF-8"), "{message}");
-    }
 }
 
 #[test]

@@ -1,9 +1,9 @@
 //! What a benchmark is asked to do, and the checks that need no module.
 
-use crate::error::field;
+use crate::error::{check_counts, field};
 use crate::{Call, Devices, Error, Result, Results, call};
 use halmark_report::{Context, Format};
-use halmark_runner::{Filter, Options, Runner, parse_duration};
+use halmark_runner::{Filter, Options, parse_duration};
 use serde::{Deserialize, Serialize};
 use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
@@ -151,7 +151,7 @@ impl BenchmarkJob {
         options.dispatch_statistics = self.profiling_flag().is_some();
         options.keep_outputs = self.enable_output_processing || self.results.are_set();
         options.time_unit = field("time_unit", &reporting.time_unit, str::parse)?;
-        Runner::new(options.clone())?;
+        check_counts(&options)?;
 
         let mut context = Context::from_host();
         for pair in reporting
@@ -198,7 +198,8 @@ impl BenchmarkJob {
             .find_map(|(name, is_given)| is_given.then_some(name))
     }
 
-    fn check_conflicts(&self) -> Result<()> {
+    /// Refuses fields that exclude each other. Running the job does this too.
+    pub fn check_conflicts(&self) -> Result<()> {
         let diagnostics = &self.diagnostics;
         let rival = match diagnostics.print_device_statistics {
             true => Some("device profiling or capture flags"),

@@ -248,13 +248,7 @@ fn files_may_be_in_windows_encodings() {
     for (encode, mark) in encoders.iter().flat_map(|it| [(it, ""), (it, "\u{feff}")]) {
         let encode = |text: &str| encode(&format!("{mark}{}", text.replace('\n', "\r\n")));
         folder.write("ops.wgsl", encode(OPS));
-        let manifest = Manifest::open(folder.write("m.toml", encode(PIPELINE)));
-        let is_unmarked_utf16 = encode("a").len() == 2;
-        if is_unmarked_utf16 {
-            assert_refused(manifest, "UTF-16 with a byte order mark; save it as UTF-8");
-            continue;
-        }
-        let manifest = manifest.unwrap();
+        let manifest = Manifest::open(folder.write("m.toml", encode(PIPELINE))).unwrap();
         assert_eq!(manifest.files()[1].bytes(), encode(OPS));
         assert_eq!(
             manifest.instantiate(&Settings::new()).unwrap().kernels(),

@@ -1,12 +1,16 @@
 //! `halmark` without a command: the benchmark.
 
 use super::{devices, print};
+use crate::exit::usage;
 use crate::flags::BenchmarkFlags;
 use anyhow::Result;
 use halmark_job::Job;
 
 pub(crate) fn run(flags: &BenchmarkFlags) -> Result<()> {
     match devices::listing(&flags.lists)? {
+        Some(_) if flags.job.print_job => Err(usage(
+            "a listing of devices or drivers is no job; leave out --print_job",
+        )),
         Some(listing) => print(&listing),
         None => flags
             .report

@@ -101,7 +101,7 @@ pub(crate) struct DeviceFlags {
     #[arg(long, value_name = "METHOD", value_enum, default_value_t)]
     gpu_timing: GpuTiming,
     /// How long to wait for a GPU before giving it up [default: 120s]
-    #[arg(long, value_name = "TIME")]
+    #[arg(long, value_name = "TIME", value_parser = values::checked(halmark_runner::parse_duration))]
     gpu_timeout: Option<String>,
 }
 
