@@ -1,0 +1,79 @@
+//! Tells whether other work on the machine, and not the program, set a time.
+//!
+//! ```
+//! let watch = halmark_machine::Watch::start();
+//! std::hint::black_box((0..100_000u64).sum::<u64>());
+//! if let Some(interference) = watch.stop().filter(|it| it.is_disturbed()) {
+//!     println!("other work took {:.0}% of that time", 100.0 * interference.share());
+//! }
+//! ```
+//!
+//! It sees the time in which this process's threads were ready to run and could not, because another
+//! program, a CPU quota or a hypervisor had their core. Waiting for each other, sleeping and waiting for
+//! a GPU are the program's own doing. It cannot see work that only shares a cache, the memory bus or a
+//! GPU. Only Linux tells enough; elsewhere nothing is known.
+
+#![forbid(unsafe_code)]
+
+mod counters;
+
+use counters::Counters;
+use std::time::Duration;
+
+/// From this share of an interval on, its time says more of the machine than of the program.
+const DISTURBING_SHARE: f64 = 0.1;
+
+/// Watches one interval. Starting and stopping each read a few small files, so keep both out of it.
+#[derive(Clone, Debug)]
+pub struct Watch(Option<Counters>);
+
+impl Watch {
+    /// Starts the interval.
+    pub fn start() -> Self {
+        Self(Counters::read())
+    }
+
+    /// Ends the interval, on the thread that started it. `None` if the system does not tell.
+    pub fn stop(self) -> Option<Interference> {
+        Some(self.0?.until(&Counters::read()?))
+    }
+}
+
+/// What other work took from an interval. Those of several intervals add up.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Interference {
+    /// The interval's length.
+    pub wall: Duration,
+    /// The part of it in which other work kept the program from running.
+    pub lost: Duration,
+}
+
+impl Interference {
+    /// An interval of `wall`, of which `lost` went to other work.
+    pub fn new(wall: Duration, lost: Duration) -> Self {
+        let lost = lost.min(wall);
+        Self { wall, lost }
+    }
+
+    /// The lost share, from 0 to 1.
+    pub fn share(self) -> f64 {
+        match self.wall.is_zero() {
+            true => 0.0,
+            false => self.lost.div_duration_f64(self.wall),
+        }
+    }
+
+    /// Whether a tenth or more was lost.
+    pub fn is_disturbed(self) -> bool {
+        self.share() >= DISTURBING_SHARE
+    }
+}
+
+impl std::ops::Add for Interference {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self::new(self.wall + other.wall, self.lost + other.lost)
+    }
+}
