@@ -27,7 +27,7 @@ fn result_words(name: &str, flags: &[&str], inputs: &[(&str, &[f32])]) -> Vec<[u
         run = run.arg(format!("--input={shape}xf32=@{index}.bin"));
     }
     let run = run.arg("--output=@result.bin").run();
-    assert!(!run.success().stderr.contains("warning:"), "{run}");
+    assert!(!has_warning(&run), "{run}");
     fs::read(folder.path().join("result.bin"))
         .unwrap()
         .as_chunks()

@@ -27,6 +27,7 @@ mod html;
 mod isolate;
 mod jobs;
 mod loading;
+mod measuring;
 mod mistakes;
 mod other_targets;
 mod parameters;

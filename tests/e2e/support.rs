@@ -135,3 +135,14 @@ pub(crate) fn assert_prints(run: &Finished, line: &str) {
     let found = run.success().stderr.lines().any(|it| it == line);
     assert!(found, "no line {line:?}\n{run}");
 }
+
+/// The lines of stderr, without the warning that a busy machine can draw in any run.
+pub(crate) fn steady_stderr(run: &Finished) -> impl Iterator<Item = &str> {
+    (run.stderr.lines()).filter(|line| !line.contains(" was disturbed: other work"))
+}
+
+/// Whether a run that succeeded gave any other warning.
+#[track_caller]
+pub(crate) fn has_warning(run: &Finished) -> bool {
+    steady_stderr(run.success()).any(|line| line.contains("warning:"))
+}

@@ -103,7 +103,7 @@ fn a_buffer_that_changes_the_work_draws_a_warning_unless_it_is_reset() {
         &increments(", reset = true", 3),
         &["--expected_output=1xui32=3"],
     );
-    assert!(!run.success().stderr.contains("warning:"), "{run}");
+    assert!(!has_warning(&run), "{run}");
 }
 
 #[test]

@@ -57,7 +57,11 @@ impl<'a> Section<'a> {
         let real_ns = mean(&overall, |row| Some(row.real_time_ns));
         let mut figures = Vec::new();
         if let Some(real_ns) = real_ns {
-            figures.push((time(real_ns), "mean per iteration".to_owned()));
+            let label = match overall.iter().any(|it| it.details.disturbed == Some(true)) {
+                true => "mean per iteration, disturbed by other work",
+                false => "mean per iteration",
+            };
+            figures.push((time(real_ns), label.to_owned()));
         }
         if let Some(cpu_ns) = mean(&overall, |row| Some(row.cpu_time_ns)) {
             figures.push((time(cpu_ns), "CPU time".to_owned()));

@@ -156,3 +156,12 @@ fn the_title_picks_none_of_several_files() {
     let page = page(|out| write_benchmark(out, &context, &[]));
     assert!(page.contains("<h1>Benchmark</h1>"), "{page}");
 }
+
+#[test]
+fn a_disturbed_time_is_labelled() {
+    for disturbed in [false, true] {
+        let mut row = Row::repetition("BM_f", 0, 1).with_times(100.0, 0.0);
+        row.details.disturbed = Some(disturbed);
+        assert_eq!(benchmark(vec![row]).contains("disturbed"), disturbed);
+    }
+}

@@ -134,10 +134,6 @@ fn warnings(context: &Context) -> impl Iterator<Item = &'static str> {
              incur extra overhead.",
         ),
         (
-            context.aslr_enabled == Some(true),
-            "ASLR is enabled, the results may have unreproducible noise in them.",
-        ),
-        (
             context.debug_build,
             "Library was built as DEBUG. Timings may be affected.",
         ),

@@ -258,6 +258,9 @@ impl Counter {
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Details {
+    /// Whether other work on the machine, and not the program, set the time. An aggregate is
+    /// disturbed if any of its repetitions is.
+    pub disturbed: Option<bool>,
     /// How long single calls of a dispatch function took.
     pub per_call: Option<Spread>,
     /// A dispatch function's time over its benchmark's end-to-end time, where 1 is all of it.

@@ -33,6 +33,10 @@ pub(crate) fn advise(
     repetitions: &[Evidence],
     has_dispatches: bool,
 ) -> Vec<Warning> {
+    // Other work can pass for any of these patterns.
+    if repetitions.iter().any(|it| it.timing.is_disturbed()) {
+        return Vec::new();
+    }
     let mut passes = repetitions.iter().map(|it| &it.timing).enumerate();
     // A slow start passes for noise, drift and overhead too, so it is named alone.
     if let Some(cause) = passes.find_map(|(index, it)| slow_first_call(benchmark, index, it)) {

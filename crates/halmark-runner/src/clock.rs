@@ -1,5 +1,6 @@
 //! The two clocks of a benchmark.
 
+use halmark_machine::{Interference, Watch};
 use std::time::Duration;
 
 /// Where a runner reads the time. Each clock counts from any fixed moment and never goes back.
@@ -9,6 +10,12 @@ pub trait Clock {
 
     /// The CPU time of all threads of this process.
     fn cpu_time(&self) -> Duration;
+
+    /// Calls `pass` once, and tells what other work on the machine took from it, if that is known.
+    fn watch(&self, pass: &mut dyn FnMut()) -> Option<Interference> {
+        pass();
+        None
+    }
 }
 
 pub(crate) struct SystemClock;
@@ -27,6 +34,12 @@ impl Clock for SystemClock {
     #[cfg(windows)]
     fn cpu_time(&self) -> Duration {
         cpu_time::ProcessTime::now().as_duration()
+    }
+
+    fn watch(&self, pass: &mut dyn FnMut()) -> Option<Interference> {
+        let watch = Watch::start();
+        pass();
+        watch.stop()
     }
 }
 

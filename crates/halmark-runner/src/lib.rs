@@ -64,6 +64,8 @@
 //! function that needs a reset is timed call by call instead, with the resets left out. Its search
 //! also ends once the resets take five times the minimum time. The wall clock is read once more after
 //! the first batch, to notice a slow start.
+//!
+//! Around each pass, [`Clock::watch`] finds what other work on the machine took from it.
 
 #![forbid(unsafe_code)]
 

@@ -3,7 +3,7 @@
 use crate::batch::{Batch, check_cancelled};
 use crate::error::Stop;
 use crate::pass::{Harness, Timing};
-use crate::rows::{Findings, Identity};
+use crate::rows::{Findings, Identity, total_interference};
 use crate::{
     Benchmark, Error, ErrorKind, MinTime, Options, Outcome, Phase, Progress, Result, Warning,
     search,
@@ -107,9 +107,10 @@ impl<'a> Measurement<'a> {
             }
             if self.options.dispatch_statistics {
                 let session = Session::start(harness.devices)?;
-                self.pass(harness, call, Phase::Profiling, timing.iterations)?;
+                let profiled = self.pass(harness, call, Phase::Profiling, timing.iterations)?;
                 let may_overlap = self.may_overlap(harness);
-                self.findings.add_profile(&session.finish()?, may_overlap);
+                self.findings
+                    .add_profile(&profiled, &session.finish()?, may_overlap);
             }
             self.repetition += 1;
         }
@@ -185,6 +186,8 @@ impl<'a> Measurement<'a> {
             warnings,
             error,
             cancelled,
+            interference: total_interference(self.findings.timings()),
+            profiled_interference: self.findings.profiled_interference(),
         }
     }
 

@@ -1,6 +1,7 @@
 //! What comes of a benchmark.
 
 use crate::Error;
+use halmark_machine::Interference;
 use halmark_program::Value;
 use halmark_report::Row;
 use std::fmt;
@@ -23,6 +24,10 @@ pub struct Outcome {
     pub error: Option<Error>,
     /// Whether the cancellation flag cut it short.
     pub cancelled: bool,
+    /// What other work took from all the repetitions together, if the [`Clock`](crate::Clock) tells.
+    pub interference: Option<Interference>,
+    /// The same for the passes that the dispatch rows come from.
+    pub profiled_interference: Option<Interference>,
 }
 
 /// A reason to read a benchmark's rows with care. It displays as a message for the user.
@@ -60,6 +65,16 @@ pub enum Warning {
     HostRoundTrip {
         /// The benchmark, as in `BM_main`.
         benchmark: String,
+    },
+    /// Other work on the machine, and not the program, set some of the times.
+    #[non_exhaustive]
+    Disturbed {
+        /// The benchmark, as in `BM_main`.
+        benchmark: String,
+        /// How many repetitions were disturbed, of how many. `None` if it was the profiled passes.
+        repetitions: Option<[usize; 2]>,
+        /// What it took from those.
+        interference: Interference,
     },
     /// The repetitions' times are far apart.
     #[non_exhaustive]
@@ -102,7 +117,7 @@ pub enum Warning {
 }
 
 impl Warning {
-    /// Whether it is drawn from the measured times, and so may come and go between runs.
+    /// Whether it is drawn from the measured times, and casts no doubt on how they were measured.
     pub fn is_advice(&self) -> bool {
         matches!(
             self,
@@ -161,6 +176,26 @@ impl Warning {
                 "--dispatch_statistics: {benchmark}: the device has no working timestamps, so each \
                  dispatch was timed from the host, and its time includes a submit and a wait"
             ),
+            Self::Disturbed {
+                benchmark,
+                repetitions,
+                interference,
+            } => {
+                let (passes, times) = match repetitions {
+                    Some([_, 1]) => ("the measurement".into(), "its time is"),
+                    Some([some, all]) => (format!("{some} of {all} repetitions"), "those are"),
+                    None => ("the profiled pass".into(), "the dispatch rows are"),
+                };
+                let share = interference.share().min(0.99);
+                write!(
+                    f,
+                    "{benchmark} was disturbed: other work on the machine took {:.0}% of {passes}, \
+                     so {times} about {:.1} times too long; stop that work, or give halmark cores \
+                     of its own, and measure again",
+                    100.0 * share,
+                    (1.0 - share).recip()
+                )
+            }
             Self::Noisy {
                 benchmark,
                 cv_percent,

@@ -5,6 +5,7 @@ use crate::clock::Elapsed;
 use crate::error::Stop;
 use crate::{Clock, Observer};
 use halmark_hal::Device;
+use halmark_machine::Interference;
 use halmark_program::Call;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
@@ -21,6 +22,14 @@ pub(crate) struct Timing {
     pub(crate) resets: Duration,
     /// The part of `elapsed` in which devices that encode commands did so.
     pub(crate) encode_ns: Option<u64>,
+    /// What other work took from the whole pass, resets included.
+    pub(crate) interference: Option<Interference>,
+}
+
+impl Timing {
+    pub(crate) fn is_disturbed(&self) -> bool {
+        self.interference.is_some_and(Interference::is_disturbed)
+    }
 }
 
 /// What every pass of a run needs, whichever function it calls.
@@ -34,6 +43,20 @@ pub(crate) struct Harness<'a> {
 impl Harness<'_> {
     /// Times `iterations`, which is a whole number of batches.
     pub(crate) fn pass(
+        &mut self,
+        call: &mut dyn Call,
+        batch: &mut Batch,
+        iterations: u64,
+    ) -> Result<Timing, Stop> {
+        let (clock, mut timed) = (self.clock, Err(Stop::Cancelled));
+        let interference = clock.watch(&mut || timed = self.time(call, batch, iterations));
+        Ok(Timing {
+            interference,
+            ..timed?
+        })
+    }
+
+    fn time(
         &mut self,
         call: &mut dyn Call,
         batch: &mut Batch,
@@ -77,6 +100,7 @@ impl Harness<'_> {
             first_batch: first_batch.unwrap_or_default(),
             resets: resets.real,
             encode_ns,
+            interference: None,
         })
     }
 

@@ -4,6 +4,7 @@ use crate::advice::{self, Evidence};
 use crate::pass::Timing;
 use crate::{Benchmark, Error, Options, Warning, Work};
 use halmark_hal::{SampleFault, TimingMethod};
+use halmark_machine::Interference;
 use halmark_profile::{FunctionProfile, Profile};
 use halmark_program::ExecutionModel;
 use halmark_report::{Aggregate, Counter, Row, SourceLocation, Spread, TimeUnit, Unexplained};
@@ -39,6 +40,8 @@ struct Repetition {
     cpu_ns: f64,
     encode_ns: Option<f64>,
     unexplained: Option<Unexplained>,
+    /// The pass that timed its dispatches.
+    profiled: Option<Timing>,
 }
 
 impl Findings {
@@ -57,11 +60,20 @@ impl Findings {
             cpu_ns: timing.elapsed.cpu.as_nanos() as f64 / iterations as f64,
             encode_ns: timing.encode_ns.map(|time| time as f64 / iterations as f64),
             unexplained: None,
+            profiled: None,
         });
     }
 
+    pub(crate) fn timings(&self) -> impl Iterator<Item = &Timing> {
+        self.repetitions.iter().map(|it| &it.timing)
+    }
+
+    pub(crate) fn profiled_interference(&self) -> Option<Interference> {
+        total_interference(self.repetitions.iter().flat_map(|it| &it.profiled))
+    }
+
     /// Adds the profiled pass of the latest repetition.
-    pub(crate) fn add_profile(&mut self, profile: &Profile, may_overlap: bool) {
+    pub(crate) fn add_profile(&mut self, timing: &Timing, profile: &Profile, may_overlap: bool) {
         let Some(latest) = self.repetitions.last_mut() else {
             return;
         };
@@ -71,6 +83,7 @@ impl Findings {
         } else {
             Unexplained::Unknown
         });
+        latest.profiled = Some(*timing);
         self.profile.merge(profile);
         self.profiled_iterations += latest.timing.iterations;
         self.profiled_real_ns += latest.real_ns * iterations;
@@ -131,6 +144,9 @@ impl Findings {
                 .with_times(pick(real), pick(cpu));
             let items = items.map(|items| (Counter::ItemsPerSecond, pick(items)));
             row.counters.extend(items);
+            row.details.disturbed = (self.timings())
+                .filter_map(|it| it.interference.map(Interference::is_disturbed))
+                .max();
             let is_central = matches!(aggregate, Aggregate::Mean | Aggregate::Median);
             if is_central && self.profiled_iterations > 0 {
                 let known = unexplained.map(pick).map(Unexplained::Nanoseconds);
@@ -171,6 +187,7 @@ impl Findings {
         row.details.per_call = Some(spread);
         row.details.below_clock_resolution = Some(spread.median_ns < SHORTEST_RESOLVED_CALL_NS);
         row.details.end_to_end_share = ratio(total_ns, self.profiled_real_ns);
+        row.details.disturbed = self.profiled_interference().map(Interference::is_disturbed);
         row.details.timing_method = Some(function.method().to_string());
         for (fault, count) in function.faults() {
             let dropped = row.details.dropped_samples.entry(fault_key(fault).into());
@@ -196,6 +213,20 @@ impl Findings {
             let benchmark = benchmark.stem();
             warnings.push(Warning::HostRoundTrip { benchmark });
         }
+        let disturbed = || self.timings().filter(|it| it.is_disturbed());
+        let counts = [disturbed().count(), self.repetitions.len()];
+        for (repetitions, interference) in [
+            (Some(counts), total_interference(disturbed())),
+            (None, self.profiled_interference()),
+        ] {
+            if let Some(interference) = interference.filter(|it| it.is_disturbed()) {
+                warnings.push(Warning::Disturbed {
+                    benchmark: benchmark.stem(),
+                    repetitions,
+                    interference,
+                });
+            }
+        }
         let evidence: Vec<_> = self.repetitions.iter().map(Repetition::evidence).collect();
         let has_dispatches = self.profile.total_ns() > 0.0;
         warnings.extend(advice::advise(&benchmark.stem(), &evidence, has_dispatches));
@@ -208,6 +239,7 @@ impl Repetition {
         Evidence {
             timing: self.timing,
             unexplained_share: match self.unexplained {
+                _ if self.profiled.is_some_and(|it| it.is_disturbed()) => None,
                 Some(Unexplained::Nanoseconds(time)) => ratio(time, self.real_ns),
                 _ => None,
             },
@@ -221,9 +253,18 @@ impl Repetition {
         let items = rate(1.0, self.real_ns).map(|rate| (Counter::ItemsPerSecond, rate));
         row.counters.extend(items);
         row.details.unexplained = self.unexplained;
+        row.details.disturbed = self.timing.interference.map(Interference::is_disturbed);
         row.details.encode_time_ns = self.encode_ns;
         row
     }
+}
+
+pub(crate) fn total_interference<'a>(
+    passes: impl Iterator<Item = &'a Timing>,
+) -> Option<Interference> {
+    passes
+        .filter_map(|it| it.interference)
+        .reduce(|sum, it| sum + it)
 }
 
 /// Whether the sum of the functions' times is the time that dispatches take in a measured pass.

@@ -60,5 +60,5 @@ fn only_a_terminal_gets_progress() {
     // A noisy machine draws notes, which are whole lines.
     let piped = long().run();
     let is_note = |line: &str| line.starts_with("note: BM_main") && !line.contains(['\r', '\x1b']);
-    assert!(piped.success().stderr.lines().all(is_note), "{piped}");
+    assert!(steady_stderr(piped.success()).all(is_note), "{piped}");
 }

@@ -113,7 +113,7 @@ fn a_minimum_time_is_read_in_its_unit() {
             per_call * number(&row, "iterations") >= seconds * 0.999,
             "{run}"
         );
-        assert_eq!(run.stderr.contains("warning:"), time == "0.01", "{run}");
+        assert_eq!(has_warning(&run), time == "0.01", "{run}");
     }
 }
 

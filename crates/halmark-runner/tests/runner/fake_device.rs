@@ -5,6 +5,7 @@ use halmark_hal::{
     Backend, CommandBuffer, DeviceInfo, DispatchSample, Error, ErrorKind, Result, TimingMethod,
     TimingSink,
 };
+use halmark_machine::Interference;
 use halmark_runner::Clock;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -15,11 +16,20 @@ use std::time::Duration;
 pub(crate) struct FakeClock {
     now_ns: AtomicU64,
     pub(crate) reads: AtomicU64,
+    /// Whether it tells of other work.
+    pub(crate) is_watching: AtomicBool,
+    lost_ns: AtomicU64,
 }
 
 impl FakeClock {
     pub(crate) fn advance(&self, nanoseconds: u64) {
         self.now_ns.fetch_add(nanoseconds, Relaxed);
+    }
+
+    /// Lets other work have the core.
+    pub(crate) fn lose(&self, nanoseconds: u64) {
+        self.lost_ns.fetch_add(nanoseconds, Relaxed);
+        self.advance(nanoseconds);
     }
 }
 
@@ -31,6 +41,16 @@ impl Clock for FakeClock {
 
     fn cpu_time(&self) -> Duration {
         self.real_time() * 2
+    }
+
+    fn watch(&self, pass: &mut dyn FnMut()) -> Option<Interference> {
+        let read =
+            || [&self.now_ns, &self.lost_ns].map(|it| Duration::from_nanos(it.load(Relaxed)));
+        let before = read();
+        pass();
+        let [wall, lost] = read();
+        (self.is_watching.load(Relaxed))
+            .then(|| Interference::new(wall - before[0], lost - before[1]))
     }
 }
 

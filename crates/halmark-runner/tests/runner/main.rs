@@ -2,6 +2,7 @@
 
 mod advice;
 mod dispatch_rows;
+mod disturbance;
 mod endings;
 mod execution;
 mod fake_device;
