@@ -6,7 +6,7 @@ use halmark_tensor::Tolerance;
 
 pub(crate) fn compare(baseline: &[Value], candidate: &[Value], tolerance: &Tolerance) -> Outputs {
     let is_opaque = |value: &Value| matches!(value, Value::Opaque(_));
-    match compare_lists("result", baseline, candidate, tolerance) {
+    match compare_lists("result", baseline, candidate, &tolerance.scaled()) {
         Err(difference) => Outputs::Different(difference),
         Ok(()) if baseline.iter().all(is_opaque) => Outputs::NotCompared,
         Ok(()) => Outputs::Same,
@@ -40,15 +40,8 @@ fn compare_lists(
             (old, new) if old == new => Ok(()),
             _ => return Err(format!("{label} has another kind or other bytes")),
         };
-        numbers.map_err(|mismatch| format!("{label}: {}", briefly(&mismatch.to_string())))
+        numbers.map_err(|mismatch| format!("{label}: {mismatch}"))
     })
-}
-
-/// A mismatch goes on to print both tensors, which is too much for a summary.
-fn briefly(mismatch: &str) -> &str {
-    let line = mismatch.lines().next().unwrap_or_default();
-    let cut = line.split_once("; expected that the view is equal");
-    cut.map_or(line, |(start, _)| start)
 }
 
 #[cfg(test)]
@@ -71,7 +64,7 @@ mod tests {
             let Outputs::Different(how) = against(text) else {
                 panic!("{text} passed");
             };
-            assert!(how.len() < 200 && !how.contains('\n'), "{how}");
+            assert!(how.len() < 250 && !how.contains('\n'), "{how}");
         }
     }
 }

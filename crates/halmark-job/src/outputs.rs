@@ -1,6 +1,6 @@
 //! What becomes of a function's outputs: printed, saved or checked.
 
-use crate::{Error, ErrorKind, Result};
+use crate::{Engine, Error, ErrorKind, Result};
 use halmark_program::{Expectation, Function, OutputTarget, Value, print_outputs, save_outputs};
 use halmark_tensor::Tolerance;
 use serde::{Deserialize, Serialize};
@@ -20,7 +20,8 @@ pub struct Results {
     pub tolerance: Tolerances,
 }
 
-/// How floats are compared. The defaults are IREE's.
+/// How floats are compared. Against an expected output the defaults are IREE's, and against another
+/// program's they follow the size of its values.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -139,7 +140,9 @@ pub(crate) struct Handling {
 
 impl Handling {
     /// The outputs, and whether they could be saved and were as expected.
-    pub(crate) fn apply(&self, values: Vec<Value>) -> (Outputs, Result<()>) {
+    pub(crate) fn apply(&self, engine: &Engine<'_>, values: Vec<Value>) -> (Outputs, Result<()>) {
+        let warnings = self.expectation.iter().flat_map(|it| it.warnings(&values));
+        warnings.for_each(|it| engine.warn(it));
         let mut text = Vec::new();
         let saved = match (&self.targets[..], &self.expectation) {
             ([], None) => print_outputs(&mut text, &values, self.max_elements).map_err(Error::from),

@@ -41,7 +41,7 @@ impl Engine<'_> {
         loader.tell_tuning(&workload);
         let mut program = workload.load(&devices, &self.load_options(&job.call.parameters)?)?;
         self.check_cancelled()?;
-        let (outputs, handled) = handling.apply(program.run(&function.name, &inputs)?);
+        let (outputs, handled) = handling.apply(self, program.run(&function.name, &inputs)?);
         self.conclude(outputs, |it| Some(Output::Run(it)), [handled])
     }
 }

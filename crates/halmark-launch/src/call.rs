@@ -128,9 +128,9 @@ impl Call for GraphCall<'_> {
         let program = &*self.program;
         program.queue.finish()?;
         let ids = program.graph.functions()[self.function].outputs();
-        let memories = &program.graph.lowered(self.function).0.outputs;
+        let unrolled = program.graph.lowered(self.function).0;
         let mut outputs = Vec::new();
-        for (id, memory) in ids.iter().zip(memories) {
+        for (id, memory) in ids.iter().zip(&unrolled.outputs) {
             let spec = &program.graph.buffers()[id.0];
             let failed = |error: halmark_tensor::Error| {
                 let message = format!("cannot read output `{}`: {error}", inert(spec.name()));
@@ -142,7 +142,7 @@ impl Call for GraphCall<'_> {
             let device = program.queue.device();
             device.read(&program.memories[memory], 0, &mut bytes)?;
             let tensor = Tensor::new(element_type, shape.to_vec(), bytes).map_err(failed)?;
-            outputs.push(tensor.into());
+            outputs.push(tensor.with_fields(unrolled.fields(*memory)).into());
         }
         Ok(outputs)
     }

@@ -1,6 +1,7 @@
 //! One run of a kernel.
 
 use crate::{Access, BufferId, KernelId};
+use halmark_tensor::Field;
 use std::sync::Arc;
 
 /// What a launch gives to one binding of its kernel.
@@ -20,6 +21,7 @@ pub struct Launch {
     workgroups: [u32; 3],
     arguments: Vec<Argument>,
     uniforms: Vec<BufferId>,
+    pub(crate) fields: Vec<(BufferId, Arc<[Field]>)>,
     flops: Option<u64>,
     bytes: Option<u64>,
 }
@@ -32,6 +34,7 @@ impl Launch {
             workgroups,
             arguments: Vec::new(),
             uniforms: Vec::new(),
+            fields: Vec::new(),
             flops: None,
             bytes: None,
         }
@@ -49,6 +52,13 @@ impl Launch {
     pub fn bind_uniform(mut self, buffer: BufferId) -> Self {
         self.uniforms.push(buffer);
         self.bind(buffer, Access::Read)
+    }
+
+    /// Says what the kernel writes into `buffer`. An output has the fields of its last writer.
+    #[must_use]
+    pub fn with_fields(mut self, buffer: BufferId, fields: Arc<[Field]>) -> Self {
+        self.fields.push((buffer, fields));
+        self
     }
 
     /// Gives constant `bytes` to the next binding.

@@ -1,6 +1,7 @@
 //! Unrolling loops, which decides what memory each name means at each step.
 
 use crate::{Access, Action, Argument, BufferId, BufferSpec, FunctionSpec, Step};
+use halmark_tensor::Field;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -84,6 +85,23 @@ impl Unrolled {
 
     pub(crate) fn uses(&self) -> impl Iterator<Item = &Use> {
         self.nodes.iter().flat_map(|node| &node.uses)
+    }
+
+    /// The fields of the launch that wrote `memory` last, or what was copied there.
+    pub(crate) fn fields(&self, mut memory: Memory) -> Option<Arc<[Field]>> {
+        for node in self.nodes.iter().rev() {
+            let writes = |it: &&Use| it.memory == memory && it.access != Access::Read;
+            match (node.uses.iter().find(writes), node.leaf.step.action()) {
+                (None, _) => {}
+                (Some(_), Action::Copy { from, .. }) => memory = node.use_of(*from)?.memory,
+                (Some(used), Action::Launch(launch)) => {
+                    let found = launch.fields.iter().find(|it| it.0 == used.buffer);
+                    return Some(found?.1.clone());
+                }
+                _ => break,
+            }
+        }
+        None
     }
 }
 

@@ -12,6 +12,7 @@ use halmark_launch::{BufferId, Launch};
 use halmark_shader::{
     Binding, EntryPoint, Number, Parameter, Place, Problem, Reflection, Shader, choices,
 };
+use halmark_tensor::ElementType;
 use std::sync::Arc;
 
 /// The executable format of the kernels.
@@ -32,7 +33,7 @@ struct Prepared {
 
 /// What a binding is given.
 enum Argument {
-    Buffer(BufferId),
+    Buffer(BufferId, ElementType),
     Constant(Vec<u8>),
 }
 
@@ -102,8 +103,19 @@ impl Lowering<'_> {
         let mut launch = Launch::new(id, workgroups);
         for (argument, binding) in arguments.into_iter().zip(entry_point.bindings()) {
             launch = match argument {
-                Argument::Buffer(buffer) if binding.is_uniform() => launch.bind_uniform(buffer),
-                Argument::Buffer(buffer) => launch.bind(buffer, binding.access()),
+                Argument::Buffer(buffer, _) if binding.is_uniform() => launch.bind_uniform(buffer),
+                Argument::Buffer(buffer, own) => {
+                    if binding.is_read_write() {
+                        // The trips of a loop share theirs.
+                        let key = (id, binding.group(), binding.binding(), own);
+                        let fields = (self.fields.entry(key))
+                            .or_insert_with(|| binding.layout().fields(own).into());
+                        if !fields.is_empty() {
+                            launch = launch.with_fields(buffer, fields.clone());
+                        }
+                    }
+                    launch.bind(buffer, binding.access())
+                }
                 Argument::Constant(bytes) => launch.bind_constant(bytes),
             };
         }
@@ -246,7 +258,7 @@ impl Lowering<'_> {
                     );
                     return self.problems.fail(&data.place, message);
                 }
-                Some(Argument::Buffer(id))
+                Some(Argument::Buffer(id, spec.element_type()))
             }
             Data::Mistake => None,
             _ if binding.is_uniform() => {

@@ -7,10 +7,12 @@ use crate::problems::Problems;
 use crate::scope::{Integers, Scope};
 use crate::settings::Settings;
 use halmark_launch::{
-    BufferId, BufferSpec, FunctionSpec, Graph, GraphBuilder, Loop, MAX_STEPS, Step,
+    BufferId, BufferSpec, FunctionSpec, Graph, GraphBuilder, KernelId, Loop, MAX_STEPS, Step,
 };
 use halmark_shader::{Error, Place, Problem};
-use halmark_tensor::ElementType;
+use halmark_tensor::{ElementType, Field};
+use std::collections::HashMap;
+use std::sync::Arc;
 
 /// Adds to the `problems` that reading found, and builds the graph if there are none.
 pub(crate) fn lower(
@@ -112,6 +114,8 @@ pub(crate) struct Lowering<'a> {
     gaps: Vec<&'a Place>,
     steps_lowered: u64,
     pub(crate) uniform_bytes: u64,
+    /// By kernel, group, binding and the type of the buffer.
+    pub(crate) fields: HashMap<(KernelId, u32, u32, ElementType), Arc<[Field]>>,
     /// The kernel whose restrictions are all that is asked about.
     pub(crate) only_restrict: Option<&'a str>,
     pub(crate) breach: Option<Problem>,
@@ -134,6 +138,7 @@ impl<'a> Lowering<'a> {
             gaps: Vec::new(),
             steps_lowered: 0,
             uniform_bytes: 0,
+            fields: HashMap::new(),
             only_restrict: None,
             breach: None,
         }

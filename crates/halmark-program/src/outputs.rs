@@ -4,7 +4,7 @@ use crate::inputs::hints;
 use crate::output_files::OutputFiles;
 use crate::value::as_tensor;
 use crate::{Error, ErrorKind, Function, Result, Value};
-use halmark_tensor::{Tolerance, ValueParser};
+use halmark_tensor::{Tensor, Tolerance, ValueParser};
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::str::FromStr;
@@ -138,6 +138,37 @@ impl Expectation {
                     "result[{index}]: {}",
                     self.mismatch(expected, actual)?
                 ))
+            })
+            .collect()
+    }
+
+    /// A message for each output whose values are so small that zeros would pass in their place.
+    pub fn warnings(&self, outputs: &[Value]) -> Vec<String> {
+        let is_unchecked = |expected: &halmark_tensor::Value, actual: &Value| {
+            let found = as_tensor(actual).filter(|_| *expected != halmark_tensor::Value::Null)?;
+            let zeros = Tensor::zeros(found.element_type(), found.shape().into()).ok()?;
+            let zeros = halmark_tensor::Value::Tensor(zeros);
+            self.tolerance.compare_values(expected, &zeros).ok()?;
+            // Zeros scale a tolerance to nothing, so only zeros match them.
+            let is_zero = |it| {
+                Tolerance::default()
+                    .scaled()
+                    .compare_values(&zeros, it)
+                    .is_ok()
+            };
+            let found = halmark_tensor::Value::Tensor(found.into_owned());
+            Some(
+                !is_zero(expected) || !is_zero(&found) && self.mismatch(expected, actual).is_none(),
+            )
+        };
+        let pairs = self.values.iter().zip(outputs).enumerate();
+        (pairs.filter(|(_, (expected, actual))| is_unchecked(expected, actual) == Some(true)))
+            .map(|(index, _)| {
+                format!(
+                    "result[{index}]: the tolerance exceeds every value, so it would accept all \
+                     zeros and the check proves little; lower it with the flag for the result's \
+                     type, as in --expected_f32_threshold=0"
+                )
             })
             .collect()
     }

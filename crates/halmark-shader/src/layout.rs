@@ -1,7 +1,7 @@
 //! How a WGSL type lies in memory, and which buffers fit it.
 
 use crate::number::Scalar;
-use halmark_tensor::TensorType;
+use halmark_tensor::{ElementType, TensorType};
 use naga::{ArraySize, Handle, Module, Type, TypeInner};
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -177,6 +177,83 @@ impl Layout {
                 Err(format!("{name} needs {offset} plus a multiple of {stride}"))
             }
             _ => Ok(()),
+        }
+    }
+
+    /// Where its scalars lie in a buffer of `own` elements that fits it. There are none if `own`
+    /// already says what the buffer holds.
+    pub fn fields(&self, own: ElementType) -> Vec<halmark_tensor::Field> {
+        // WGSL has no atomic floats, and packs narrow ones into integers.
+        let holds_own = |declared: ElementType| {
+            declared.is_compatible_with(own)
+                || declared.is_integer()
+                    && (own.bit_count() < declared.bit_count() || self.name.contains("atomic<"))
+        };
+        let mut fields = Vec::new();
+        if self.dense_type().is_some_and(holds_own) {
+            return fields;
+        }
+        self.flatten("", 0, &[], &mut fields);
+        if self.tail().is_none() {
+            // What follows the type is no padding, since another kernel may write it.
+            let width = own.bit_count().div_ceil(8) as u32;
+            fields.push(halmark_tensor::Field::new(
+                "",
+                own,
+                self.size as usize,
+                &[(None, width)],
+            ));
+        }
+        fields
+    }
+
+    /// The type of its scalars, if it has no struct and no padding.
+    fn dense_type(&self) -> Option<ElementType> {
+        match &self.shape {
+            Shape::Scalar(scalar) => scalar.to_string().parse().ok(),
+            Shape::Sequence {
+                element, stride, ..
+            } if element.size == u64::from(*stride) => element.dense_type(),
+            _ => None,
+        }
+    }
+
+    fn flatten(
+        &self,
+        name: &str,
+        offset: usize,
+        repeats: &[(Option<u32>, u32)],
+        fields: &mut Vec<halmark_tensor::Field>,
+    ) {
+        match &self.shape {
+            Shape::Scalar(_) => fields.extend(
+                self.dense_type()
+                    .map(|it| halmark_tensor::Field::new(name, it, offset, repeats)),
+            ),
+            Shape::Sequence {
+                element,
+                count,
+                stride,
+            } => {
+                element.flatten(
+                    name,
+                    offset,
+                    &[repeats, &[(*count, *stride)]].concat(),
+                    fields,
+                );
+            }
+            Shape::Struct(members) => {
+                for member in members {
+                    let dot = if name.is_empty() { "" } else { "." };
+                    let name = format!("{name}{dot}{}", member.name);
+                    (member.layout).flatten(
+                        &name,
+                        offset + member.offset as usize,
+                        repeats,
+                        fields,
+                    );
+                }
+            }
         }
     }
 

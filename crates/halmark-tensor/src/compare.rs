@@ -2,25 +2,33 @@
 
 use crate::access::part_count;
 use crate::number::Codec;
+use crate::text::general::General;
 use crate::text::print::{element, element_bytes};
 use crate::{ElementType, Scalar, Tensor, Value};
+use halmark_text::inert;
+use std::cell::LazyCell;
+
+/// About the most elements from which the typical size of a tensor's values is taken.
+const SIZE_SAMPLE: usize = 1 << 16;
 
 /// How close a result must be to what was expected. The default is that of IREE's tools.
 ///
 /// A finite float matches if `|actual - expected| <= absolute + relative * |expected|`. NaN
 /// matches only NaN, and an infinity only itself. Integers, 8-bit floats and opaque elements must
 /// be equal. Complex numbers are compared part by part.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Tolerance {
     exact: bool,
-    f16: f64,
-    bf16: f64,
-    f32: f64,
-    f64: f64,
-    relative: f64,
+    scaled: bool,
+    f16: Option<f64>,
+    bf16: Option<f64>,
+    f32: Option<f64>,
+    f64: Option<f64>,
+    relative: Option<f64>,
 }
 
-/// How a result differs from what was expected. It displays the difference, then both values.
+/// How a result differs from what was expected. It displays on one line: the first difference, how
+/// many there are, the largest errors and the cosine similarity.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
 pub struct Mismatch {
@@ -45,19 +53,6 @@ impl Mismatch {
     }
 }
 
-impl Default for Tolerance {
-    fn default() -> Self {
-        Self {
-            exact: false,
-            f16: 1e-3,
-            bf16: 1e-2,
-            f32: 1e-4,
-            f64: 1e-4,
-            relative: 1e-5,
-        }
-    }
-}
-
 impl Tolerance {
     /// Every bit must be equal, whatever tolerances are set afterwards.
     pub fn exact() -> Self {
@@ -67,11 +62,22 @@ impl Tolerance {
         }
     }
 
+    /// For checking one program against another. Unless an absolute tolerance is set for a type,
+    /// it follows the type's precision and the typical size of the expected values. The expected
+    /// tensor's [fields](Tensor::with_fields) are compared one by one, as their own types.
+    #[must_use]
+    pub fn scaled(self) -> Self {
+        Self {
+            scaled: true,
+            ..self
+        }
+    }
+
     /// Sets the absolute tolerance for `f16`. The default is 0.001.
     #[must_use]
     pub fn with_f16(self, absolute: f64) -> Self {
         Self {
-            f16: absolute,
+            f16: Some(absolute),
             ..self
         }
     }
@@ -80,7 +86,7 @@ impl Tolerance {
     #[must_use]
     pub fn with_bf16(self, absolute: f64) -> Self {
         Self {
-            bf16: absolute,
+            bf16: Some(absolute),
             ..self
         }
     }
@@ -89,7 +95,7 @@ impl Tolerance {
     #[must_use]
     pub fn with_f32(self, absolute: f64) -> Self {
         Self {
-            f32: absolute,
+            f32: Some(absolute),
             ..self
         }
     }
@@ -98,7 +104,7 @@ impl Tolerance {
     #[must_use]
     pub fn with_f64(self, absolute: f64) -> Self {
         Self {
-            f64: absolute,
+            f64: Some(absolute),
             ..self
         }
     }
@@ -106,7 +112,10 @@ impl Tolerance {
     /// Sets the relative tolerance, which those types share. The default is 0.00001.
     #[must_use]
     pub fn with_relative(self, relative: f64) -> Self {
-        Self { relative, ..self }
+        Self {
+            relative: Some(relative),
+            ..self
+        }
     }
 
     /// Checks a tensor. Equal integers match whatever their signedness labels.
@@ -115,26 +124,22 @@ impl Tolerance {
     /// With the first difference.
     pub fn compare(&self, expected: &Tensor, actual: &Tensor) -> Result<(), Mismatch> {
         let wanted = expected.tensor_type();
-        let (kind, difference) =
-            if !wanted.accepts(actual) && !actual.tensor_type().accepts(expected) {
-                let found = actual.tensor_type();
-                let text = format!("metadata is {found}; expected that the view matches {wanted}");
-                (MismatchKind::Type, text)
-            } else if let Some(index) = self.first_difference(expected, actual) {
-                let text = format!(
-                    "element at index {index} ({}) does not match the expected ({})",
-                    element(actual, index),
-                    element(expected, index)
-                );
-                (MismatchKind::Element(index), text)
-            } else {
-                return Ok(());
-            };
-        let message = format!(
-            "{difference}; expected that the view is equal to contents of a view of {wanted}\n  \
-             expected:\n{expected}\n  actual:\n{actual}"
-        );
-        Err(Mismatch { kind, message })
+        if !wanted.accepts(actual) && !actual.tensor_type().accepts(expected) {
+            let found = actual.tensor_type();
+            return Err(Mismatch {
+                kind: MismatchKind::Type,
+                message: format!("metadata is {found}; expected that the view matches {wanted}"),
+            });
+        }
+        let Some(fields) = expected.fields.as_ref().filter(|_| self.scaled) else {
+            return self.compare_elements("", expected, actual);
+        };
+        fields.iter().try_for_each(|field| {
+            let both = field.gather(expected).zip(field.gather(actual));
+            both.map_or(Ok(()), |(expected, actual)| {
+                self.compare_elements(&field.name, &expected, &actual)
+            })
+        })
     }
 
     /// Checks any value. An expected [`Value::Null`] matches everything, storage is compared as
@@ -172,15 +177,34 @@ impl Tolerance {
     }
 
     fn compare_scalars(&self, expected: Scalar, actual: Scalar) -> Result<(), Mismatch> {
-        let (expected, actual) = (Tensor::from(expected), Tensor::from(actual));
-        let Some(index) = self.first_difference(&expected, &actual) else {
+        let expected = Tensor::from(expected);
+        self.compare(&expected, &actual.into())
+            .map_err(|it| Mismatch {
+                message: format!("{} values differ: {it}", expected.element_type()),
+                ..it
+            })
+    }
+
+    fn compare_elements(
+        &self,
+        field: &str,
+        expected: &Tensor,
+        actual: &Tensor,
+    ) -> Result<(), Mismatch> {
+        let Some((index, count)) = self.differences(expected, actual) else {
             return Ok(());
         };
+        let place = match field {
+            "" => String::new(),
+            name => format!(" of the field `{}`", inert(name)),
+        };
         let message = format!(
-            "{} values differ\n  expected: {}\n  actual: {}",
-            expected.element_type(),
-            element(&expected, index),
-            element(&actual, index)
+            "element at index {index}{place} ({}) does not match the expected ({}); {count} of {} \
+             elements differ{}",
+            element(actual, index),
+            element(expected, index),
+            expected.element_count(),
+            errors(expected, actual).unwrap_or_default()
         );
         Err(Mismatch {
             kind: MismatchKind::Element(index),
@@ -188,14 +212,17 @@ impl Tolerance {
         })
     }
 
-    /// The tensors have one shape and one element width.
-    fn first_difference(&self, expected: &Tensor, actual: &Tensor) -> Option<usize> {
+    /// The first element that differs, and how many do. The tensors have one shape and one width.
+    fn differences(&self, expected: &Tensor, actual: &Tensor) -> Option<(usize, usize)> {
         let types = [expected.element_type(), actual.element_type()];
-        let count = expected.element_count();
-        let [Some(wanted), Some(found)] = types.map(|each| Codec::of(each.part_type())) else {
-            return (0..count)
-                .find(|&at| element_bytes(expected, at).ne(element_bytes(actual, at)));
+        let tally = |differs: &dyn Fn(usize) -> bool| {
+            let mut wrong = (0..expected.element_count()).filter(|&at| differs(at));
+            Some((wrong.next()?, 1 + wrong.count()))
         };
+        let [Some(wanted), Some(found)] = types.map(|each| Codec::of(each.part_type())) else {
+            return tally(&|at| element_bytes(expected, at).ne(element_bytes(actual, at)));
+        };
+        let bounds = LazyCell::new(|| self.bounds(expected));
         let is_integer = types[0].is_integer();
         // A signless integer has no value apart from its bits, but si8 -1 is not ui8 255.
         let by_bits = if is_integer {
@@ -212,33 +239,92 @@ impl Tolerance {
             let (wanted_number, found_number) =
                 (wanted.decode(wanted_bits), found.decode(found_bits));
             wanted_number == found_number
-                || !is_integer
-                    && self.is_close(
-                        wanted.element_type(),
-                        wanted_number.to_f64(),
-                        found_number.to_f64(),
-                    )
+                || !is_integer && is_close(*bounds, wanted_number.to_f64(), found_number.to_f64())
         };
         let parts = part_count(types[0]);
-        (0..count * parts)
-            .find(|&index| !matches(index))
-            .map(|index| index / parts)
+        tally(&|at| !(at * parts..(at + 1) * parts).all(matches))
     }
 
-    /// Whether two floats that are not equal match all the same.
-    fn is_close(&self, element_type: ElementType, expected: f64, actual: f64) -> bool {
-        if !expected.is_finite() || !actual.is_finite() {
-            return expected.is_nan() && actual.is_nan();
-        }
-        let absolute = match element_type {
-            ElementType::F16 => self.f16,
-            ElementType::BF16 => self.bf16,
-            ElementType::F32 => self.f32,
-            ElementType::F64 => self.f64,
-            _ => return false,
+    /// The absolute and the relative tolerance for these values.
+    fn bounds(&self, expected: &Tensor) -> [f64; 2] {
+        let (given, irees, precision) = match expected.element_type().part_type() {
+            ElementType::F16 => (self.f16, 1e-3, 1e-2),
+            ElementType::BF16 => (self.bf16, 1e-2, 3e-2),
+            ElementType::F32 => (self.f32, 1e-4, 1e-4),
+            ElementType::F64 => (self.f64, 1e-4, 1e-9),
+            _ => return [0.0; 2],
         };
-        (actual - expected).abs() <= absolute + self.relative * expected.abs()
+        if given.is_some() || !self.scaled {
+            return [given.unwrap_or(irees), self.relative.unwrap_or(1e-5)];
+        }
+        // A sum that cancels keeps the rounding errors of its terms, whose size only the other
+        // elements tell.
+        let relative = self.relative.unwrap_or(precision);
+        let share = relative.min(precision);
+        let [middle, high] = typical_sizes(expected);
+        [(share * middle).max((share * high).min(irees)), relative]
     }
+}
+
+/// Whether two floats that are not equal match all the same.
+fn is_close([absolute, relative]: [f64; 2], expected: f64, actual: f64) -> bool {
+    match expected.is_finite() && actual.is_finite() {
+        true => (actual - expected).abs() <= absolute + relative * expected.abs(),
+        false => expected.is_nan() && actual.is_nan(),
+    }
+}
+
+/// Each real number in `tensor`, unless its elements are opaque.
+fn numbers(tensor: &Tensor) -> Option<impl Iterator<Item = f64> + Clone> {
+    let codec = Codec::of(tensor.element_type().part_type())?;
+    let count = tensor.element_count() * part_count(tensor.element_type());
+    Some((0..count).map(move |index| codec.get(tensor.bytes(), index).to_f64()))
+}
+
+/// Of the finite magnitudes above zero, the median of the distinct ones and the ninth decile of all.
+/// A few huge values move neither, and a mask's one value, however common, does not move the first.
+fn typical_sizes(tensor: &Tensor) -> [f64; 2] {
+    let sizes = numbers(tensor).into_iter().flatten().map(f64::abs);
+    let sizes = sizes.filter(|&size| size > 0.0 && size.is_finite());
+    // An odd step meets every column of the usual widths.
+    let step = (sizes.clone().count() / SIZE_SAMPLE) | 1;
+    let mut sizes = Vec::from_iter(sizes.step_by(step));
+    sizes.sort_unstable_by(f64::total_cmp);
+    let Some(&high) = sizes.get(sizes.len() * 9 / 10) else {
+        return [0.0; 2];
+    };
+    sizes.dedup();
+    [sizes[(sizes.len() - 1) / 2], high]
+}
+
+/// The largest errors and the cosine similarity, as the end of a sentence.
+fn errors(expected: &Tensor, actual: &Tensor) -> Option<String> {
+    let pairs = numbers(expected)?.zip(numbers(actual)?);
+    let (mut absolute, mut relative, mut sizes) = (0.0_f64, 0.0_f64, [0.0_f64; 2]);
+    for (wanted, found) in pairs.clone() {
+        if wanted.is_finite() && found.is_finite() {
+            absolute = absolute.max((found - wanted).abs());
+            relative = relative.max(((found - wanted) / wanted).abs());
+            sizes = [sizes[0].max(wanted.abs()), sizes[1].max(found.abs())];
+        } else if wanted != found && !(wanted.is_nan() && found.is_nan()) {
+            (absolute, relative) = (f64::INFINITY, f64::INFINITY);
+        }
+    }
+    let mut sums = [0.0; 3];
+    for (wanted, found) in pairs.filter(|(a, b)| a.is_finite() && b.is_finite()) {
+        // Scaling keeps the squares in range.
+        let (a, b) = (wanted / sizes[0], found / sizes[1]);
+        sums = [sums[0] + a * b, sums[1] + a * a, sums[2] + b * b];
+    }
+    let cosine = match sums[0] / (sums[1] * sums[2]).sqrt() {
+        cosine if cosine.is_finite() => format!("{cosine:.6}"),
+        _ => "undefined".into(),
+    };
+    Some(format!(
+        ", largest absolute error {}, largest relative error {}, cosine similarity {cosine}",
+        General(absolute),
+        General(relative)
+    ))
 }
 
 fn as_bytes(tensor: &Tensor) -> Tensor {

@@ -1,7 +1,8 @@
 //! A dense tensor in host memory.
 
 use crate::error::failure;
-use crate::{ElementType, Error, TensorType};
+use crate::{ElementType, Error, Field, TensorType};
+use std::sync::Arc;
 
 /// The most that one tensor may take, and all the arrays of one archive.
 pub(crate) const MAX_BYTES: u64 = 64 << 30;
@@ -10,12 +11,20 @@ pub(crate) const MAX_BYTES: u64 = 64 << 30;
 ///
 /// `==` compares type, shape and bytes; [`Tolerance`](crate::Tolerance) compares values.
 /// `Display` writes the text form, up to 1024 elements.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, Eq)]
 pub struct Tensor {
     element_type: ElementType,
     shape: Vec<usize>,
     element_count: usize,
     bytes: Vec<u8>,
+    pub(crate) fields: Option<Arc<[Field]>>,
+}
+
+impl PartialEq for Tensor {
+    fn eq(&self, other: &Self) -> bool {
+        (self.element_type, &self.shape, &self.bytes)
+            == (other.element_type, &other.shape, &other.bytes)
+    }
 }
 
 impl Tensor {
@@ -43,7 +52,15 @@ impl Tensor {
             shape,
             element_count: size.elements,
             bytes,
+            fields: None,
         })
+    }
+
+    /// Says what the bytes really hold; the rest of them is padding. Only a
+    /// [scaled](crate::Tolerance::scaled) comparison heeds it.
+    #[must_use]
+    pub fn with_fields(self, fields: Option<Arc<[Field]>>) -> Self {
+        Self { fields, ..self }
     }
 
     /// A tensor whose bytes are all zero.

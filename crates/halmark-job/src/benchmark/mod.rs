@@ -201,7 +201,7 @@ impl Engine<'_> {
         let values = outcomes.first_mut().and_then(|it| it.outputs.take());
         let handled = handling.zip(values).filter(|_| ended.is_ok());
         let (outputs, handled) = handled
-            .map(|(handling, values)| handling.apply(values))
+            .map(|(handling, values)| handling.apply(self, values))
             .unzip();
         steps.extend([ended, handled.unwrap_or(Ok(())), instruments.close()]);
         let result = Benchmarked {

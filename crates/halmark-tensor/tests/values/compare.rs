@@ -77,14 +77,17 @@ fn mismatches_read_as_irees_do() {
     let integer = |value| Value::Scalar(Scalar::I32(value));
     assert_eq!(
         check(&view("2xf32=99"), &view("2xf32=1")).unwrap_err(),
-        "element at index 0 (1) does not match the expected (99); expected that the view is equal \
-         to contents of a view of 2xf32\n  expected:\n2xf32=99 99\n  actual:\n2xf32=1 1"
+        "element at index 0 (1) does not match the expected (99); 2 of 2 elements differ, largest \
+         absolute error 98, largest relative error 0.989899, cosine similarity 1.000000"
     );
     let shapes = check(&view("5xf32"), &view("4xf32")).unwrap_err();
-    assert!(shapes.starts_with("metadata is 4xf32; expected that the view matches 5xf32; "));
-    assert_eq!(
-        check(&integer(1), &integer(2)).unwrap_err(),
-        "i32 values differ\n  expected: 1\n  actual: 2"
+    assert!(shapes == "metadata is 4xf32; expected that the view matches 5xf32");
+    let numbers = check(&integer(1), &integer(2)).unwrap_err();
+    assert!(numbers.starts_with("i32 values differ: "), "{numbers}");
+    let unwritten = check(&view("3xf32=1 0 2"), &view("3xf32=0 1 nan")).unwrap_err();
+    assert!(
+        unwritten.ends_with("error INF, cosine similarity 0.000000"),
+        "{unwritten}"
     );
     assert_eq!(
         check(&integer(1), &Value::Null).unwrap_err(),
@@ -92,4 +95,40 @@ fn mismatches_read_as_irees_do() {
     );
     assert_eq!(check(&view("i32=1"), &integer(1)), Ok(()));
     assert_eq!(check(&Value::Null, &integer(1)), Ok(()));
+}
+
+#[test]
+fn a_scaled_tolerance_follows_the_size_and_the_type() {
+    let scaled = Tolerance::default().scaled();
+    for (tolerance, expected, actual, passes) in [
+        (scaled, "9xf32=2e-5", "9xf32=0", false),
+        (scaled, "9xf32=0", "9xf32=2e-5", false),
+        (scaled, "9xf32=2e-5", "9xf32=2.0001e-5", true),
+        (scaled, "9xf16=2e-4", "9xf16=4e-4", false),
+        (scaled, "f16=100", "f16=100.25", true),
+        (scaled, "f64=1", "f64=1.00001", false),
+        // Sums in another order, of which some cancel.
+        (
+            scaled,
+            "4xf32=900 -700 1e-3 0",
+            "4xf32=900.02 -700 -2e-3 4e-3",
+            true,
+        ),
+        (scaled, "4xf32=5 1e-7 2e-7 0", "4xf32=5 -3e-7 0 1e-6", true),
+        // A mask hides nothing.
+        (
+            scaled,
+            "5xf32=1 2 -1e9 -1e9 -1e9",
+            "5xf32=1 2.01 -1e9 -1e9 -1e9",
+            false,
+        ),
+        (scaled.with_f32(1e-4), "f32=2e-5", "f32=0", true),
+        (scaled.with_f32(0.0), "f32=1", "f32=1.00005", false),
+        (scaled.with_relative(1e-6), "f32=1", "f32=1.00005", false),
+        (scaled.with_relative(0.1), "f32=2e-5", "f32=2.1e-5", true),
+        (scaled.with_relative(0.1), "f32=2e-5", "f32=0", false),
+    ] {
+        let result = tolerance.compare(&tensor(expected), &tensor(actual));
+        assert_eq!(result.is_ok(), passes, "{expected} and {actual}");
+    }
 }

@@ -30,7 +30,7 @@ pub(crate) struct ExpectationFlags {
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Results")]
 pub(crate) struct ToleranceFlags {
-    /// How floats are compared
+    /// How floats are compared. The defaults below are for --expected_output; otherwise they follow the size of the values
     #[arg(long, value_name = "MODE", value_enum, default_value_t)]
     equality_mode: EqualityMode,
     /// The absolute tolerance for f16 [default: 0.001]
