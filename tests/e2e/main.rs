@@ -1,6 +1,7 @@
 //! End-to-end tests of the `halmark` binary, a module per topic. They share one test binary,
 //! because linking is slow.
 
+mod checks;
 mod commands;
 mod compare;
 #[cfg(unix)]

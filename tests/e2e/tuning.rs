@@ -6,6 +6,7 @@ use halmark_tests::{Finished, halmark};
 use serde_json::Value;
 use tempfile::TempDir;
 
+use crate::checks::edit_trials;
 use crate::support::*;
 
 /// `LAZY` skips half of the output, and `SPIN` wastes time without changing it.
@@ -71,6 +72,10 @@ impl Project {
     #[track_caller]
     fn tune(&self, flags: &[&str]) -> Value {
         let run = self.run(&[&["tune", "--module=m.toml", "--format=json"], flags].concat());
+        // On a busy machine the times are marked, and the next `tune` would measure them again.
+        edit_trials(&self.0.path().join("cache"), |trial| {
+            _ = trial.remove("disturbed_percent")
+        });
         run.success().json()["kernels"][0].take()
     }
 

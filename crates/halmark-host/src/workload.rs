@@ -9,7 +9,8 @@ use halmark_manifest::{Manifest, Settings};
 use halmark_program::{Function, Program, Value, expand_auto_inputs, parse_inputs};
 use halmark_runner::{Benchmark, Work};
 use halmark_tensor::ValueParser;
-use halmark_tune::cache::{Cache, Lookup};
+use halmark_tune::apply_checked;
+use halmark_tune::cache::{Cache, CacheFile, Lookup};
 
 /// What to call in a [`Source`]. Texts are written as on the command line.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -66,35 +67,59 @@ enum Code {
 impl Source {
     /// One workload for each combination of the request's dims, and so at least one.
     pub fn workloads(&self, request: &Request) -> Result<Vec<Workload>> {
-        self.make_workloads(request, None)
+        self.make_workloads(request, |_, point, _| (point.clone(), Vec::new()))
     }
 
     /// As [`Self::workloads`], with the winners that `cache` has for `device`. The request's
     /// overrides beat them, and they beat the manifest. A `.vmfb` has none.
+    ///
+    /// This runs nothing, so it trusts every winner. [`Self::checked_workloads`] does not.
     pub fn tuned_workloads(
         &self,
         request: &Request,
         cache: &Cache,
         device: &DeviceInfo,
     ) -> Result<Vec<Workload>> {
-        self.make_workloads(request, Some((cache, device)))
+        self.make_workloads(request, |manifest, point, inputs| {
+            cache.apply(device, manifest, point, inputs)
+        })
+    }
+
+    /// As [`Self::tuned_workloads`], with the `cache` that was read from `file`. A winner that is yet
+    /// to be [checked](apply_checked) first runs on `device`.
+    pub fn checked_workloads(
+        &self,
+        request: &Request,
+        mut cache: Cache,
+        file: &CacheFile,
+        device: &Device,
+    ) -> Result<Vec<Workload>> {
+        let given = |function: &Function| {
+            let is_asked = (request.function.as_ref()).is_none_or(|it| *it == function.name);
+            let texts = expand_auto_inputs(function, &request.inputs)
+                .ok()
+                .filter(|_| is_asked)?;
+            parse_inputs(function, &texts, request.parser()).ok()
+        };
+        self.make_workloads(request, |manifest, point, inputs| {
+            apply_checked(device, manifest, point, inputs, &given, &mut cache, file)
+        })
     }
 
     fn make_workloads(
         &self,
         request: &Request,
-        tuning: Option<(&Cache, &DeviceInfo)>,
+        mut tune: impl FnMut(
+            &Manifest,
+            &Settings,
+            Option<&[Value]>,
+        ) -> (Settings, Vec<(String, Lookup)>),
     ) -> Result<Vec<Workload>> {
         check_applies(self, request)?;
         let points = points(request.overrides.iter(), &request.dims)?;
-        let sweep = |manifest: &Manifest, inputs: Option<Vec<Value>>| {
+        let mut sweep = |manifest: &Manifest, inputs: Option<Vec<Value>>| {
             let workload = |point: &Settings| {
-                let (point, lookups) = match tuning {
-                    Some((cache, device)) => {
-                        cache.apply(device, manifest, point, inputs.as_deref())
-                    }
-                    None => (point.clone(), Vec::new()),
-                };
+                let (point, lookups) = tune(manifest, point, inputs.as_deref());
                 Workload::of_manifest(manifest, &point, request, inputs.clone(), lookups)
             };
             points.iter().map(workload).collect()

@@ -191,6 +191,12 @@ pub struct Candidate {
     pub is_selected: bool,
     /// Whether their time cannot be told from the selected one's.
     pub is_tied: bool,
+    /// Whether their time can be compared with the selected one's. The rest get a table of their own.
+    pub is_ranked: bool,
+    /// Whether other work on the machine disturbed their time.
+    pub is_disturbed: bool,
+    /// How far from the median a typical call was.
+    pub spread_ns: Option<f64>,
 }
 
 impl Candidate {
@@ -203,6 +209,9 @@ impl Candidate {
             is_default: false,
             is_selected: false,
             is_tied: false,
+            is_ranked: true,
+            is_disturbed: false,
+            spread_ns: None,
         }
     }
 }

@@ -6,7 +6,7 @@ use askama::Template;
 use halmark_report::Context;
 
 use crate::axis::{Axis, Extent};
-use crate::number::{speedup, time};
+use crate::number::{percent, speedup, time};
 use crate::setup::Setup;
 use crate::{Candidate, TunedKernel, page};
 
@@ -19,7 +19,10 @@ pub fn write_tuning(
     let page = Page {
         title: "Tuning",
         setup: Setup::new(context),
-        kernels: kernels.iter().map(|it| (it, lines(it))).collect(),
+        kernels: kernels
+            .iter()
+            .map(|it| (it, [true, false].map(|ranked| lines(it, ranked))))
+            .collect(),
     };
     page::write(out, &page)
 }
@@ -29,7 +32,7 @@ pub fn write_tuning(
 struct Page<'a> {
     title: &'a str,
     setup: Setup,
-    kernels: Vec<(&'a TunedKernel, Vec<Line<'a>>)>,
+    kernels: Vec<(&'a TunedKernel, [Vec<Line<'a>>; 2])>,
 }
 
 struct Line<'a> {
@@ -37,15 +40,21 @@ struct Line<'a> {
     color: &'static str,
     bar: Extent,
     median: String,
+    spread: String,
     speedup: String,
 }
 
-fn lines(kernel: &TunedKernel) -> Vec<Line<'_>> {
-    let candidates = &kernel.candidates;
+fn lines(kernel: &TunedKernel, is_ranked: bool) -> Vec<Line<'_>> {
+    let candidates = Vec::from_iter(
+        kernel
+            .candidates
+            .iter()
+            .filter(|it| it.is_ranked == is_ranked),
+    );
     let axis = Axis::from_zero(candidates.iter().map(|it| it.median_ns));
     let default = candidates.iter().find(|it| it.is_default);
     let default_ns = default.map_or(f64::NAN, |it| it.median_ns);
-    let lines = candidates.iter().map(|candidate| Line {
+    let lines = candidates.iter().map(|&candidate| Line {
         candidate,
         color: match (candidate.is_selected, candidate.is_default) {
             (true, _) => "c2",
@@ -54,6 +63,9 @@ fn lines(kernel: &TunedKernel) -> Vec<Line<'_>> {
         },
         bar: axis.bar(candidate.median_ns),
         median: time(candidate.median_ns),
+        spread: (candidate.spread_ns).map_or_else(String::new, |it| {
+            format!("±{}", percent(it / candidate.median_ns))
+        }),
         speedup: speedup(default_ns / candidate.median_ns),
     });
     lines.collect()

@@ -52,9 +52,11 @@ fn pages(text: &str, unit: f64) -> [String; 3] {
     comparison.rows = vec![row, ComparedRow::new(text, text)];
     comparison.summary.push(text.into());
 
-    let mut candidates = [1.0, 4.0].map(|it| Candidate::new(text, it * unit, 9));
+    let mut candidates = [1.0, 4.0, 0.5].map(|it| Candidate::new(text, it * unit, 9));
     candidates[0].is_selected = true;
     candidates[1].is_default = true;
+    candidates[1].spread_ns = Some(unit);
+    (candidates[2].is_ranked, candidates[2].is_disturbed) = (false, true);
     let mut kernel = TunedKernel::new(text, candidates.into());
     kernel.summary.push(text.into());
     kernel.notes.push(text.into());

@@ -53,18 +53,41 @@ impl<'a> Loader<'a> {
     /// The workloads with their tuned values. A device is opened only if the cache has any.
     pub(crate) fn workloads(&mut self, source: &Source) -> Result<Vec<Workload>> {
         if self.call.tuning != Some(false) && source.is_wgsl() {
-            let cache = self.call.cache_file().and_then(|file| Ok(file.read()?));
-            let cache = cache.map_err(|error| {
+            let cache = self
+                .call
+                .cache_file()
+                .and_then(|file| Ok((file.read()?, file)));
+            let (cache, file) = cache.map_err(|error| {
                 let message = format!("{error}\nTo run without the cache, add --tuning=off");
                 Error::new(error.kind(), message)
             })?;
             if cache != Cache::new()
                 && let [device] = &self.devices(source)?[..]
             {
-                return Ok(source.tuned_workloads(&self.request, &cache, device.info())?);
+                let workloads = source.checked_workloads(&self.request, cache, &file, device)?;
+                workloads.iter().for_each(|it| self.tell_checks(it));
+                return Ok(workloads);
             }
         }
         Ok(source.workloads(&self.request)?)
+    }
+
+    /// Tells of the winners that were set aside. A wrong one is found only once, so it cannot wait.
+    fn tell_checks(&self, workload: &Workload) {
+        const LOOSE: &str = "a winner that passed only the looser check of an earlier halmark";
+        let here = at(workload.dims());
+        for (kernel, lookup) in workload.tuning() {
+            match lookup {
+                Lookup::Unchecked(cause) => self.engine.note(format_args!(
+                    "`{kernel}`{here} runs untuned: it has {LOOSE}, and that cannot be checked \
+                     now: {cause}; run `halmark tune` again"
+                )),
+                Lookup::Wrong(how) => self.engine.warn(format_args!(
+                    "`{kernel}`{here} no longer uses {LOOSE}: {how}; run `halmark tune` again"
+                )),
+                _ => {}
+            }
+        }
     }
 
     /// Reads the inputs of `function`, and tells what the user should know of them.
@@ -102,10 +125,6 @@ impl<'a> Loader<'a> {
 
     /// Tells which tuned values the workload has, and why it lacks others.
     pub(crate) fn tell_tuning(&self, workload: &Workload) {
-        let at = |dims: &str| match dims {
-            "" => String::new(),
-            dims => format!(" at {dims}"),
-        };
         let here = at(workload.dims());
         if let Some(values) = tuned_values(workload) {
             self.engine
@@ -131,6 +150,13 @@ impl<'a> Loader<'a> {
             self.engine
                 .note(format_args!("`{kernel}`{here} runs untuned: {cause}"));
         }
+    }
+}
+
+fn at(dims: &str) -> String {
+    match dims {
+        "" => String::new(),
+        dims => format!(" at {dims}"),
     }
 }
 

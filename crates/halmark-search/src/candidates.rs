@@ -1,5 +1,7 @@
 //! What a contest asks of its caller, and what it tells.
 
+use halmark_machine::Interference;
+
 /// Builds, checks and times the candidates that values of `Id` name.
 pub trait Candidates<Id> {
     /// A candidate that can be timed. Only the finalists are held several at a time.
@@ -23,6 +25,16 @@ pub trait Candidates<Id> {
         ready: &mut Self::Ready,
         times_ns: &mut [f64],
     ) -> Result<(), Failure<Self::Error>>;
+
+    /// What other work took from the sample at `index` of the latest [`Self::sample`].
+    fn interference(&self, _index: usize) -> Interference {
+        Interference::default()
+    }
+
+    /// Whether there is time to take a disturbed sample again.
+    fn has_time(&self) -> bool {
+        true
+    }
 
     /// Hears each outcome as soon as it is known, to store it. A finalist has a second one.
     fn record(&mut self, _id: &Id, _outcome: &Outcome) -> Result<(), Self::Error> {
@@ -50,21 +62,30 @@ pub enum Failure<E> {
 #[non_exhaustive]
 pub enum Outcome {
     /// Its results were right.
-    Timed {
-        /// The median of its samples. A contest rounds it to whole nanoseconds, at least one.
-        median_ns: f64,
-        /// How many samples that is the median of.
-        samples: u32,
-    },
+    Timed(Time),
     /// It is ruled out for this reason.
     Rejected(String),
+}
+
+/// What the samples of a candidate showed.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Time {
+    /// Their median. A contest rounds it to whole nanoseconds, at least one.
+    pub median_ns: f64,
+    /// How many there were.
+    pub samples: u32,
+    /// Half the range of their middle half, in whole nanoseconds. One sample has none.
+    pub spread_ns: Option<f64>,
+    /// The most that other work took from one of them, or 0 if none was disturbed.
+    pub disturbed_percent: u8,
 }
 
 impl Outcome {
     /// The time, unless the candidate was rejected.
     pub fn median_ns(&self) -> Option<f64> {
         match self {
-            Self::Timed { median_ns, .. } => Some(*median_ns),
+            Self::Timed(time) => Some(time.median_ns),
             Self::Rejected(_) => None,
         }
     }

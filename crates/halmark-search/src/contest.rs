@@ -1,7 +1,8 @@
 //! Racing candidates, then retiming the finalists.
 
-use crate::finals::{leaders, median};
-use crate::{Candidates, Failure, Outcome, Progress};
+use crate::finals::leaders;
+use crate::sampler::{Sample, Sampler, summarize, times};
+use crate::{Candidates, Failure, Outcome, Progress, Time};
 use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZeroU32;
 use std::slice;
@@ -22,12 +23,14 @@ pub struct Contest<Id> {
     samples: usize,
     outcomes: BTreeMap<Id, Outcome>,
     restored: BTreeSet<Id>,
+    retimed: Vec<Id>,
+    sampler: Sampler,
 }
 
 struct Finalist<Id, Ready> {
     id: Id,
     ready: Ready,
-    samples: Vec<f64>,
+    samples: Vec<Sample>,
 }
 
 impl<Id: Clone + Ord> Contest<Id> {
@@ -39,6 +42,8 @@ impl<Id: Clone + Ord> Contest<Id> {
             samples: samples.get() as usize,
             outcomes: BTreeMap::new(),
             restored: BTreeSet::new(),
+            retimed: Vec::new(),
+            sampler: Sampler::new(),
         }
     }
 
@@ -58,15 +63,22 @@ impl<Id: Clone + Ord> Contest<Id> {
         &self.outcomes
     }
 
-    /// Each candidate that has a time, with its median and its number of samples. They are ordered
-    /// by median, then by more samples, then by the lower id.
-    pub fn ranking(&self) -> Vec<(Id, f64, u32)> {
+    /// Those that the latest [decision](Self::decide) timed in turns. Their times can be compared
+    /// with each other, but not with the rest, which were taken at other moments.
+    pub fn retimed(&self) -> &[Id] {
+        &self.retimed
+    }
+
+    /// Each candidate that has a time, by median, then by more samples, then by the lower id.
+    pub fn ranking(&self) -> Vec<(Id, Time)> {
         let timed = self.outcomes.iter().filter_map(|(id, it)| match *it {
-            Outcome::Timed { median_ns, samples } => Some((id.clone(), median_ns, samples)),
+            Outcome::Timed(time) => Some((id.clone(), time)),
             Outcome::Rejected(_) => None,
         });
         let mut ranking: Vec<_> = timed.collect();
-        ranking.sort_by(|left, right| left.1.total_cmp(&right.1).then(right.2.cmp(&left.2)));
+        ranking.sort_by(|(_, a), (_, b)| {
+            (a.median_ns.total_cmp(&b.median_ns)).then(b.samples.cmp(&a.samples))
+        });
         ranking
     }
 
@@ -82,7 +94,7 @@ impl<Id: Clone + Ord> Contest<Id> {
             self.announce(candidates, Some(id))?;
             let samples = self.measure(candidates, id);
             if let Some(samples) = self.survive(candidates, id, samples)? {
-                self.record_time(candidates, id, &samples)?;
+                self.record(candidates, id, Outcome::Timed(summarize(&samples)))?;
             }
             self.restored.remove(id);
         }
@@ -101,7 +113,7 @@ impl<Id: Clone + Ord> Contest<Id> {
     }
 
     /// Retimes the baseline and the fastest few in turns, and returns those that tie for first
-    /// place: within 2% of the fastest, or within the noise.
+    /// place: within 2% of the fastest, or within 10% and the noise.
     ///
     /// The first is the winner, which is the baseline or else the lowest id. There is none if every
     /// candidate is rejected.
@@ -109,6 +121,7 @@ impl<Id: Clone + Ord> Contest<Id> {
         if !self.outcomes.contains_key(&self.baseline) {
             self.race(candidates, slice::from_ref(&self.baseline.clone()))?;
         }
+        self.retimed.clear();
         loop {
             let mut finalists = self.finalists(candidates)?;
             if finalists.len() < 2 {
@@ -116,9 +129,12 @@ impl<Id: Clone + Ord> Contest<Id> {
             }
             if self.retime(candidates, &mut finalists)? {
                 for finalist in &finalists {
-                    self.record_time(candidates, &finalist.id, &finalist.samples)?;
+                    let outcome = Outcome::Timed(summarize(&finalist.samples));
+                    self.record(candidates, &finalist.id, outcome)?;
+                    self.retimed.push(finalist.id.clone());
                 }
-                let samples: Vec<_> = finalists.iter().map(|it| &it.samples[..]).collect();
+                let times = Vec::from_iter(finalists.iter().map(|it| times(&it.samples)));
+                let samples = Vec::from_iter(times.iter().map(Vec::as_slice));
                 let leaders = leaders(&samples).into_iter();
                 return Ok(leaders.map(|it| finalists[it].id.clone()).collect());
             }
@@ -126,19 +142,16 @@ impl<Id: Clone + Ord> Contest<Id> {
     }
 
     fn measure<C: Candidates<Id>>(
-        &self,
+        &mut self,
         candidates: &mut C,
         id: &Id,
-    ) -> Result<Vec<f64>, Failure<C::Error>> {
+    ) -> Result<Vec<Sample>, Failure<C::Error>> {
         let mut ready = candidates.admit(id)?;
-        let mut samples = sample(candidates, &mut ready, self.samples.min(FIRST_SAMPLES))?;
-        let loses = |best: f64| samples.iter().all(|&time| time > best * LOSER_RATIO);
-        if samples.len() < self.samples && !self.best_ns().is_some_and(loses) {
-            samples.extend(sample(
-                candidates,
-                &mut ready,
-                self.samples - samples.len(),
-            )?);
+        let first = self.samples.min(FIRST_SAMPLES);
+        let mut samples = self.sampler.take(candidates, &mut ready, first)?;
+        let loses = |best: f64| samples.iter().all(|it| it.0 > best * LOSER_RATIO);
+        if first < self.samples && !self.best_ns().is_some_and(loses) {
+            samples.extend((self.sampler).take(candidates, &mut ready, self.samples - first)?);
         }
         Ok(samples)
     }
@@ -156,7 +169,7 @@ impl<Id: Clone + Ord> Contest<Id> {
         } else {
             INVITED_NEWCOMERS
         };
-        for (id, median_ns, _) in self.ranking() {
+        for (id, Time { median_ns, .. }) in self.ranking() {
             let is_invited = invitations > 0 && !self.is_restored(&id);
             invitations -= usize::from(is_invited);
             let is_outranked = rivals >= MAX_FINALISTS || median_ns > limit_ns;
@@ -185,7 +198,7 @@ impl<Id: Clone + Ord> Contest<Id> {
             self.announce(candidates, None)?;
             for turn in 0..finalists.len() {
                 let finalist = &mut finalists[(round + turn) % finalists.len()];
-                let sample = sample(candidates, &mut finalist.ready, 1);
+                let sample = self.sampler.take(candidates, &mut finalist.ready, 1);
                 match self.survive(candidates, &finalist.id, sample)? {
                     Some(sample) => finalist.samples.extend(sample),
                     None => return Ok(false),
@@ -229,16 +242,6 @@ impl<Id: Clone + Ord> Contest<Id> {
         }
     }
 
-    fn record_time<C: Candidates<Id>>(
-        &mut self,
-        candidates: &mut C,
-        id: &Id,
-        samples: &[f64],
-    ) -> Result<(), C::Error> {
-        let (median_ns, samples) = (median(samples).round().max(1.0), samples.len() as u32);
-        self.record(candidates, id, Outcome::Timed { median_ns, samples })
-    }
-
     fn record<C: Candidates<Id>>(
         &mut self,
         candidates: &mut C,
@@ -247,23 +250,5 @@ impl<Id: Clone + Ord> Contest<Id> {
     ) -> Result<(), C::Error> {
         self.outcomes.insert(id.clone(), outcome);
         candidates.record(id, &self.outcomes[id])
-    }
-}
-
-fn sample<Id, C: Candidates<Id>>(
-    candidates: &mut C,
-    ready: &mut C::Ready,
-    count: usize,
-) -> Result<Vec<f64>, Failure<C::Error>> {
-    let mut times = vec![f64::NAN; count];
-    candidates.sample(ready, &mut times)?;
-    match times
-        .iter()
-        .find(|&time| !(0.0..f64::INFINITY).contains(time))
-    {
-        Some(time) => Err(Failure::Rejected(format!(
-            "cannot be timed: a run took {time} ns"
-        ))),
-        None => Ok(times),
     }
 }

@@ -42,7 +42,7 @@
 //!   candidates, a Gaussian process models the logarithm of the time, and the candidate with the
 //!   greatest expected improvement goes next.
 //! - A [`Contest`] times them through [`Candidates`], drops clear losers early, and decides between
-//!   the fastest few in paired rounds.
+//!   the fastest few in paired rounds. It takes a disturbed sample again, within a bound.
 //!
 //! The loop is the caller's. So it sets the budget, may race candidates of its own choosing, and may
 //! share its time among several contests.
@@ -56,8 +56,9 @@ mod grid;
 mod history;
 mod list;
 mod model;
+mod sampler;
 
-pub use candidates::{Candidates, Failure, Outcome, Progress};
+pub use candidates::{Candidates, Failure, Outcome, Progress, Time};
 pub use contest::Contest;
 pub use grid::{Axis, Grid};
 pub use list::Search;

@@ -254,7 +254,11 @@ fn a_cancelled_contest_keeps_its_times_and_can_still_decide() {
     let stopped = contest.race(&mut compiler, &[vec![2], vec![0], vec![3]]);
     assert_eq!(stopped, Err("cancelled"));
     assert_eq!(
-        contest.ranking(),
+        Vec::from_iter((contest.ranking().into_iter()).map(|(id, it)| (
+            id,
+            it.median_ns,
+            it.samples
+        ))),
         [(vec![2], 300.0, 5), (vec![0], 900.0, 3)]
     );
     compiler.patience = usize::MAX;

@@ -4,12 +4,14 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::ledger::Ledger;
 use crate::space::{Space, apply};
 use crate::trial::Trial;
-use crate::{Options, Progress, label};
+use crate::{Budget, Options, Progress, label};
 use halmark_graph::GraphProgram;
 use halmark_graph::manifest::{Manifest, Settings};
+use halmark_machine::Interference;
 use halmark_search::{Candidates, Failure, Outcome};
 use halmark_text::inert;
 use std::ops::ControlFlow;
+use std::time::Instant;
 
 /// The candidates of one kernel, each named by its index in `space`.
 pub(crate) struct Arena<'a> {
@@ -25,12 +27,35 @@ pub(crate) struct Arena<'a> {
     pub(crate) options: &'a Options,
     pub(crate) ledger: Ledger<'a>,
     pub(crate) observer: &'a mut dyn FnMut(&Progress<'_>) -> ControlFlow<()>,
+    pub(crate) started: Instant,
+    /// What other work took from each of the latest samples.
+    pub(crate) losses: Vec<Interference>,
 }
 
 impl Arena<'_> {
     /// The most candidates that will be tried.
     pub(crate) fn planned(&self) -> usize {
         self.options.budget.candidates(self.space.candidates.len())
+    }
+
+    /// Tells the observer where the search is, and lets it stop the search.
+    pub(crate) fn announce(
+        &mut self,
+        next: Option<usize>,
+        tried: usize,
+        best_ns: Option<f64>,
+    ) -> Result<()> {
+        let progress = Progress {
+            kernel: self.kernel,
+            values: next.map(|index| self.space.candidates[index].as_slice()),
+            tried,
+            planned: self.planned().max(tried),
+            best_ns,
+        };
+        match (self.observer)(&progress) {
+            ControlFlow::Continue(()) => Ok(()),
+            ControlFlow::Break(()) => Err(Error::new(ErrorKind::Cancelled, "interrupted")),
+        }
     }
 
     fn load(&self, index: usize) -> Result<GraphProgram> {
@@ -76,10 +101,27 @@ impl Candidates<usize> for Arena<'_> {
         times_ns: &mut [f64],
     ) -> Result<(), Failure<Error>> {
         times_ns.fill(0.0);
+        self.losses = vec![Interference::default(); times_ns.len()];
         let warmup_runs = self.options.warmup_runs;
         (self.trials.iter())
-            .try_for_each(|trial| trial.time(program, self.kernel, warmup_runs, times_ns))
+            .try_for_each(|trial| {
+                trial.time(
+                    program,
+                    self.kernel,
+                    warmup_runs,
+                    times_ns,
+                    &mut self.losses,
+                )
+            })
             .map_err(|error| self.failure(*index, error))
+    }
+
+    fn interference(&self, index: usize) -> Interference {
+        self.losses[index]
+    }
+
+    fn has_time(&self) -> bool {
+        !matches!(self.options.budget, Budget::Time(limit) if self.started.elapsed() >= limit)
     }
 
     fn record(&mut self, &index: &usize, outcome: &Outcome) -> Result<()> {
@@ -87,16 +129,6 @@ impl Candidates<usize> for Arena<'_> {
     }
 
     fn progress(&mut self, progress: &halmark_search::Progress<'_, usize>) -> Result<()> {
-        let progress = Progress {
-            kernel: self.kernel,
-            values: (progress.next).map(|&index| self.space.candidates[index].as_slice()),
-            tried: progress.tried,
-            planned: self.planned().max(progress.tried),
-            best_ns: progress.best_ns,
-        };
-        match (self.observer)(&progress) {
-            ControlFlow::Continue(()) => Ok(()),
-            ControlFlow::Break(()) => Err(Error::new(ErrorKind::Cancelled, "interrupted")),
-        }
+        self.announce(progress.next.copied(), progress.tried, progress.best_ns)
     }
 }

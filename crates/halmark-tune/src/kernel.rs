@@ -5,30 +5,48 @@ use crate::arena::Arena;
 use crate::error::{Error, ErrorKind, Result};
 use crate::report::{KernelReport, Rejected, Timed, label};
 use crate::trial::{UNTIMED, WRONG_RESULT};
-use halmark_search::{Contest, Outcome, Search};
+use halmark_search::{Candidates, Contest, Outcome, Search, Time};
 use halmark_text::{inert, inert_lines};
 use std::num::NonZeroU32;
-use std::time::Instant;
+
+/// The winner, and each finalist with its time and whether it tied for first place.
+type Verdict = (usize, Vec<(usize, Time, bool)>);
 
 pub(crate) fn search(arena: &mut Arena<'_>, samples: NonZeroU32) -> Result<KernelReport> {
     let mut contest = Contest::new(arena.space.default, samples);
     resume(arena, &mut contest)?;
     explore(arena, &mut contest)?;
-    if let Some(winner) = standing_winner(arena, &mut contest)? {
-        return report(arena, &contest, &[winner]);
-    }
+    let verdict = match standing_verdict(arena, &mut contest)? {
+        None => decide(arena, &mut contest)?,
+        standing => standing,
+    };
+    report(arena, &contest, verdict)
+}
+
+fn decide(arena: &mut Arena<'_>, contest: &mut Contest<usize>) -> Result<Option<Verdict>> {
     let leaders = contest.decide(arena)?;
-    if let Some(&winner) = leaders.first() {
-        arena.ledger.select(&arena.space.candidates[winner])?;
-    }
-    report(arena, &contest, &leaders)
+    let Some(&winner) = leaders.first() else {
+        return Ok(None);
+    };
+    let finals = (contest.ranking().into_iter())
+        .filter(|(index, _)| contest.retimed().contains(index))
+        .map(|(index, time)| (index, time, leaders.len() > 1 && leaders.contains(&index)));
+    let (finals, values) = (Vec::from_iter(finals), &arena.space.candidates);
+    let named = Vec::from_iter(
+        finals
+            .iter()
+            .map(|&(it, time, tied)| (&values[it], time, tied)),
+    );
+    arena.ledger.select(&values[winner], &named)?;
+    Ok(Some((winner, finals)))
 }
 
 /// Takes over what the cache knows. A rejection that may follow from the inputs, the tolerance or
-/// the clock, none of which are in the key, is checked again.
+/// the clock, none of which are in the key, is checked again. So is a candidate that met another
+/// tolerance, and a disturbed time is measured again while the budget lasts.
 fn resume(arena: &mut Arena<'_>, contest: &mut Contest<usize>) -> Result<()> {
-    let mut doubtful = Vec::new();
-    for (index, values) in arena.space.candidates.iter().enumerate() {
+    let (space, mut doubtful) = (arena.space, Vec::new());
+    for (index, values) in space.candidates.iter().enumerate() {
         match arena.ledger.outcome(values) {
             None => {}
             Some(Outcome::Rejected(reason))
@@ -39,12 +57,22 @@ fn resume(arena: &mut Arena<'_>, contest: &mut Contest<usize>) -> Result<()> {
             Some(outcome) => contest.restore(index, outcome),
         }
     }
+    for (index, time) in contest.ranking() {
+        let values = &space.candidates[index];
+        if time.disturbed_percent > 0 && arena.has_time() {
+            contest.race(arena, &[index])?;
+        } else if !arena.ledger.is_checked(values) {
+            arena.announce(Some(index), contest.outcomes().len(), None)?;
+            if contest.readmit(arena, &index)?.is_some() {
+                arena.ledger.confirm(values)?;
+            }
+        }
+    }
     contest.race(arena, &doubtful)
 }
 
 fn explore(arena: &mut Arena<'_>, contest: &mut Contest<usize>) -> Result<()> {
     let (space, options, planned) = (arena.space, arena.options, arena.planned());
-    let start = Instant::now();
     // The defaults ran before the search, so whatever cost them the device was not their fault.
     if (contest.outcomes().get(&space.default)).is_none_or(|it| it.median_ns().is_none()) {
         contest.race(arena, &[space.default])?;
@@ -58,7 +86,7 @@ fn explore(arena: &mut Arena<'_>, contest: &mut Contest<usize>) -> Result<()> {
         search.observe(index, outcome.median_ns());
     }
     while contest.outcomes().len() < planned
-        && !matches!(options.budget, Budget::Time(limit) if start.elapsed() >= limit)
+        && arena.has_time()
         && let Some(index) = search.propose()
     {
         contest.race(arena, &[index])?;
@@ -67,20 +95,32 @@ fn explore(arena: &mut Arena<'_>, contest: &mut Contest<usize>) -> Result<()> {
     Ok(())
 }
 
-/// The stored selection, if it was made among these candidates and is still right.
-fn standing_winner(arena: &mut Arena<'_>, contest: &mut Contest<usize>) -> Result<Option<usize>> {
-    let timed = Vec::from_iter(contest.ranking().into_iter().map(|(index, ..)| index));
-    let is_selected = |&&index: &&usize| arena.ledger.is_selected(&arena.space.candidates[index]);
-    match timed.iter().find(is_selected) {
-        Some(index) if timed.iter().all(|index| contest.is_restored(index)) => {
-            Ok(contest.readmit(arena, index)?.map(|_| *index))
-        }
+/// The stored selection, if clean finals made it among these candidates and it is still right.
+fn standing_verdict(
+    arena: &mut Arena<'_>,
+    contest: &mut Contest<usize>,
+) -> Result<Option<Verdict>> {
+    let timed = Vec::from_iter(contest.ranking().into_iter().map(|(index, _)| index));
+    let (ledger, values) = (&arena.ledger, &arena.space.candidates);
+    let finals = timed.iter().filter_map(|&index| {
+        let (time, is_tied) = ledger.final_time(&values[index])?;
+        Some((index, time, is_tied))
+    });
+    let finals = Vec::from_iter(finals);
+    let stands = finals.len() > 1
+        && finals.iter().all(|it| it.1.disturbed_percent == 0)
+        && timed.iter().all(|index| contest.is_restored(index));
+    match timed.iter().find(|&&it| ledger.is_selected(&values[it])) {
+        Some(index) if stands => Ok(contest.readmit(arena, index)?.map(|_| (*index, finals))),
         _ => Ok(None),
     }
 }
 
-/// `leaders` tie for first place, and the first of them is selected.
-fn report(arena: &Arena<'_>, contest: &Contest<usize>, leaders: &[usize]) -> Result<KernelReport> {
+fn report(
+    arena: &Arena<'_>,
+    contest: &Contest<usize>,
+    verdict: Option<Verdict>,
+) -> Result<KernelReport> {
     let rejected = (contest.outcomes().iter()).filter_map(|(&index, outcome)| match outcome {
         Outcome::Rejected(reason) => Some(Rejected {
             values: arena.space.candidates[index].clone(),
@@ -89,22 +129,34 @@ fn report(arena: &Arena<'_>, contest: &Contest<usize>, leaders: &[usize]) -> Res
         _ => None,
     });
     let rejected = Vec::from_iter(rejected);
-    let mut ranking = contest.ranking();
-    let Some(place) = ranking.iter().position(|it| leaders.first() == Some(&it.0)) else {
+    let Some((winner, finals)) = verdict else {
         return Err(all_rejected(arena.kernel, &rejected));
     };
-    let timed = |(index, median_ns, samples): (usize, f64, u32)| Timed {
-        values: arena.space.candidates[index].clone(),
-        median_ns,
-        samples,
-        is_default: index == arena.space.default,
-        is_cached: contest.is_restored(&index),
-        is_tied: leaders.len() > 1 && leaders.contains(&index),
+    let timed = |(index, time): (usize, Time)| {
+        let finalist = finals.iter().find(|it| it.0 == index);
+        let time = finalist.map_or(time, |it| it.1);
+        Timed {
+            values: arena.space.candidates[index].clone(),
+            median_ns: time.median_ns,
+            samples: time.samples,
+            is_default: index == arena.space.default,
+            is_cached: contest.is_restored(&index),
+            is_tied: finalist.is_some_and(|it| it.2),
+            is_finalist: finalist.is_some(),
+            spread_ns: time.spread_ns,
+            disturbance: (time.disturbed_percent > 0)
+                .then(|| f64::from(time.disturbed_percent) / 100.0),
+        }
     };
+    let mut ranking = contest.ranking();
+    let place = ranking.iter().position(|it| it.0 == winner);
+    let selected = timed(ranking.remove(place.expect("a winner has a time")));
+    let mut others = Vec::from_iter(ranking.into_iter().map(timed));
+    others.sort_by(|left, right| left.median_ns.total_cmp(&right.median_ns));
     Ok(KernelReport {
         name: arena.kernel.into(),
-        selected: timed(ranking.remove(place)),
-        others: ranking.into_iter().map(timed).collect(),
+        selected,
+        others,
         rejected,
         space: arena.space.candidates.len(),
     })

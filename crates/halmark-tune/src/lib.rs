@@ -49,8 +49,9 @@
 //! 1. A candidate runs once on restored and poisoned buffers, and the outputs of every function
 //!    that launches it are compared with those of the default values.
 //! 2. After a warm-up, each sample is the sum over the kernel's launches. A clear loser gets three.
+//!    One that other work disturbed is taken again, or else its time is marked.
 //! 3. The defaults and the fastest few are retimed in turns. Those within 2% of the fastest, or
-//!    within the noise, tie; the defaults win a tie, and then the candidate that is listed first.
+//!    within 10% and the noise, tie; the defaults win a tie, and then the candidate that is listed first.
 
 #![forbid(unsafe_code)]
 
@@ -60,6 +61,7 @@ mod error;
 mod kernel;
 mod ledger;
 mod options;
+mod recheck;
 mod report;
 pub mod search;
 mod space;
@@ -68,6 +70,7 @@ mod tuner;
 
 pub use error::{Error, ErrorKind, Result};
 pub use options::{Budget, Case, Options};
+pub use recheck::apply_checked;
 pub use report::{KernelReport, Progress, Rejected, Report, Timed, label};
 pub use space::MAX_CANDIDATES;
 pub use tuner::tune;

@@ -11,7 +11,8 @@ pub struct Options {
     /// The calls whose kernels are tuned. With none, it is every function. Any other function
     /// that launches one of those kernels is checked and timed as well, on random inputs.
     pub cases: Vec<Case>,
-    /// How close a candidate's outputs must be to those of the default values.
+    /// How close a candidate's outputs must be to those of the default values. It is
+    /// [scaled](Tolerance::scaled).
     pub tolerance: Tolerance,
     /// When the search of one kernel ends.
     pub budget: Budget,

@@ -66,8 +66,15 @@ pub struct Timed {
     pub is_default: bool,
     /// Whether the cache had a time for it.
     pub is_cached: bool,
-    /// Whether it is one of several finalists that this run could not tell from the fastest.
+    /// Whether it is one of several finalists that could not be told from the fastest.
     pub is_tied: bool,
+    /// Whether its time is from the finals. Those were taken in turns and can be compared with each
+    /// other, but not with the rest, since the machine's speed may have changed in between.
+    pub is_finalist: bool,
+    /// Half the range of the middle half of its samples, if that is known.
+    pub spread_ns: Option<f64>,
+    /// The largest share that other work took from one of its samples, if any was disturbed.
+    pub disturbance: Option<f64>,
 }
 
 /// A candidate that must not be used.

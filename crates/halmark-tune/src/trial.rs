@@ -4,21 +4,33 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::{Case, Options};
 use halmark_graph::{Access, Action, Argument, BufferId, BufferSpec, GraphCall, GraphProgram};
 use halmark_hal::Device;
+use halmark_machine::{Interference, Watch};
 use halmark_profile::Session;
 use halmark_program::{Call, Expectation, Program, Value};
 use halmark_program::{expand_auto_inputs, find_function, parse_inputs};
 use halmark_tensor::{Tolerance, ValueParser};
-use halmark_text::inert;
+use halmark_text::{hex, inert};
+use sha2::{Digest, Sha256};
 use std::collections::BTreeMap;
 
 /// How the reason of a candidate with wrong outputs starts.
 pub(crate) const WRONG_RESULT: &str = "wrong result";
 /// How the reason of a candidate without a good sample starts.
 pub(crate) const UNTIMED: &str = "cannot be timed";
+/// The name of every check against expected outputs, whatever they were.
+pub(crate) const EXPECTED: &str = "expected_output";
 /// Unlikely as a result, yet harmless as an index or a trip count.
 const INTEGER_POISON: u8 = 107;
 /// How many calls in a row may have a faulty time.
 const MAX_FAULTY_CALLS: u32 = 10;
+
+/// Names the check that `options` ask for, so that what has met it need not meet it again.
+pub(crate) fn check_name(options: &Options) -> String {
+    match options.cases.iter().any(|it| it.expectation.is_some()) {
+        true => EXPECTED.into(),
+        false => hex(&Sha256::digest(format!("{:?}", options.tolerance.scaled()))[..8]),
+    }
+}
 
 /// A function, its inputs, and what it must give.
 pub(crate) struct Trial {
@@ -59,7 +71,7 @@ impl Trial {
             poisoned: Vec::new(),
             half_written: None,
             reference: Vec::new(),
-            tolerance: options.tolerance,
+            tolerance: options.tolerance.scaled(),
             expectation: case.expectation.clone(),
         })
     }
@@ -89,9 +101,8 @@ impl Trial {
                 ErrorKind::WrongResult,
                 format_args!(
                     "two calls of `{}` differ, so nothing can be compared with them; fix the race, \
-                     or widen the tolerance with --expected_rtol\n  {}",
-                    inert(&self.function),
-                    gist(&difference)
+                     or widen the tolerance with --expected_rtol\n  {difference}",
+                    inert(&self.function)
                 ),
             ));
         }
@@ -159,17 +170,28 @@ impl Trial {
                 inert(buffer)
             ));
         }
-        let is_blank = |value: &Value| match value {
-            Value::Tensor(tensor) => (0..tensor.element_count())
-                .all(|index| (tensor.get_f64(index)).is_some_and(|it| it == 0.0 || it.is_nan())),
-            _ => false,
-        };
-        (self.has_outputs() && self.reference.iter().all(is_blank)).then(|| {
+        let mut loose = self
+            .expectation
+            .iter()
+            .flat_map(|it| it.warnings(&self.reference));
+        if let Some(warning) = loose.next() {
+            return Some(warning);
+        }
+        (self.has_outputs() && self.is_blank()).then(|| {
             format!(
                 "the outputs of `{}` are all zero or NaN, so a wrong candidate may pass; give it \
                  other inputs, such as --input=1024xf32=random",
                 inert(&self.function)
             )
+        })
+    }
+
+    /// Whether the default values give nothing but zeros and NaN.
+    pub(crate) fn is_blank(&self) -> bool {
+        self.reference.iter().all(|value| match value {
+            Value::Tensor(tensor) => (0..tensor.element_count())
+                .all(|index| (tensor.get_f64(index)).is_some_and(|it| it == 0.0 || it.is_nan())),
+            _ => false,
         })
     }
 
@@ -181,7 +203,7 @@ impl Trial {
             None => self.difference(&outputs),
         };
         difference.map_or(Ok(()), |difference| {
-            let (function, difference) = (inert(&self.function), gist(&difference));
+            let function = inert(&self.function);
             let message = format_args!("{WRONG_RESULT} of `{function}`: {difference}");
             Err(Error::new(ErrorKind::WrongResult, message))
         })
@@ -212,13 +234,15 @@ impl Trial {
         Ok(program.bind_call(&self.function, &self.inputs)?)
     }
 
-    /// Adds to each of `totals` the time of the launches of `kernel` in one call.
+    /// Adds to each of `totals` the time of the launches of `kernel` in one call, and to each of
+    /// `losses` what other work took from that call.
     pub(crate) fn time(
         &self,
         program: &mut GraphProgram,
         kernel: &str,
         warmup_runs: u32,
         totals: &mut [f64],
+        losses: &mut [Interference],
     ) -> Result<()> {
         let devices = program.devices().to_vec();
         let mut call = self.bind(program)?;
@@ -227,8 +251,9 @@ impl Trial {
             if warmup_runs > 0 {
                 warmup_runs -= 1;
                 call.call()?;
-            } else if let Some(time) = time_call(&devices, &mut call, kernel)? {
+            } else if let Some((time, lost)) = time_call(&devices, &mut call, kernel)? {
                 totals[done] += time;
+                losses[done] = losses[done] + lost;
                 (done, faulty) = (done + 1, 0);
             } else if faulty + 1 < MAX_FAULTY_CALLS {
                 faulty += 1;
@@ -251,18 +276,21 @@ impl Trial {
     }
 }
 
-/// A mismatch without the tensors that it goes on to list.
-fn gist(mismatch: &str) -> &str {
-    mismatch.split([';', '\n']).next().unwrap_or(mismatch)
-}
-
 /// `None` if any launch has a faulty sample.
-fn time_call(devices: &[Device], call: &mut GraphCall<'_>, kernel: &str) -> Result<Option<f64>> {
+fn time_call(
+    devices: &[Device],
+    call: &mut GraphCall<'_>,
+    kernel: &str,
+) -> Result<Option<(f64, Interference)>> {
     let session = Session::start(devices)?;
+    // The mock makes its times up, so nothing can disturb them.
+    let watch = (devices[0].info().name != "mock").then(Watch::start);
     call.call()?;
+    let lost = watch.and_then(Watch::stop).unwrap_or_default();
     let profile = session.finish()?;
     let found = (profile.functions().into_iter()).find(|it| it.name() == kernel);
-    Ok(found.and_then(|it| it.total_ns().filter(|_| it.faulty_samples() == 0)))
+    let time = found.and_then(|it| it.total_ns().filter(|_| it.faulty_samples() == 0));
+    Ok(time.map(|time| (time, lost)))
 }
 
 fn poison(buffer: &BufferSpec) -> Vec<u8> {

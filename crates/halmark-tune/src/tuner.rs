@@ -1,11 +1,11 @@
 //! Tuning the kernels of a manifest, one after another.
 
 use crate::arena::Arena;
-use crate::cache::{CacheFile, Key, Labels};
+use crate::cache::{CacheFile, Key, Labels, real_path};
 use crate::error::{Error, Result};
 use crate::ledger::Ledger;
 use crate::space::{self, Space};
-use crate::trial::Trial;
+use crate::trial::{Trial, check_name};
 use crate::{Budget, Case, Options, Progress, Report, kernel};
 use halmark_graph::manifest::{KernelInfo, Manifest, Settings};
 use halmark_graph::{FunctionSpec, Graph, GraphProgram};
@@ -13,10 +13,11 @@ use halmark_hal::Device;
 use halmark_text::inert;
 use std::num::NonZeroU32;
 use std::ops::ControlFlow;
+use std::time::Instant;
 
 /// Selects, for each kernel with `tune` values, the fastest that give the right outputs.
 ///
-/// Each measurement goes into `cache` as it finishes, and one that is there is not taken again.
+/// Each measurement goes into `cache` as it finishes, and a clean one there is not taken again.
 /// `observer` stops the search by returning [`ControlFlow::Break`]. A mistake in the options is
 /// refused before anything is launched.
 pub fn tune(
@@ -71,8 +72,16 @@ pub fn tune(
     for (kernel, space, key) in entries {
         let mut labels = Labels::new(kernel);
         labels.module = manifest.files()[0].path().display().to_string();
+        labels.path = real_path(manifest.files()[0].path());
         labels.dims = settings.label();
-        let ledger = Ledger::open(cache, manifest, &report.settings, key, &labels)?;
+        let ledger = Ledger::open(
+            cache,
+            manifest,
+            &report.settings,
+            key,
+            &labels,
+            check_name(options),
+        )?;
         let mut arena = Arena {
             manifest,
             settings: &report.settings,
@@ -83,6 +92,8 @@ pub fn tune(
             options,
             ledger,
             observer: &mut observer,
+            started: Instant::now(),
+            losses: Vec::new(),
         };
         let outcome = kernel::search(&mut arena, samples)?;
         report.settings = space::apply(&report.settings, kernel, &outcome.selected.values);

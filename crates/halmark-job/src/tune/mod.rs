@@ -144,6 +144,7 @@ impl Engine<'_> {
                 }
                 Ok(())
             });
+        report::disturbance(&kernels).inspect(|it| self.warn(it));
         let is_cancelled = tuned
             .as_ref()
             .is_err_and(|it| it.kind() == ErrorKind::Cancelled);

@@ -30,9 +30,35 @@ pub(super) fn describe(progress: &Progress<'_>) -> String {
     )
 }
 
+/// What to say if other work disturbed any of the times.
+pub(super) fn disturbance(kernels: &[TunedKernel]) -> Option<String> {
+    let times = kernels.iter().flat_map(|it| it.report.ranking());
+    let shares = Vec::from_iter(times.filter_map(|it| it.disturbance));
+    let worst = 100.0 * shares.iter().copied().reduce(f64::max)?;
+    Some(format!(
+        "other work on this machine disturbed the times of {} of the candidates, taking up to \
+         {worst:.0}% of a sample, so a winner may not be the fastest. They are marked `disturbed`; \
+         stop that work and tune again, which measures them anew",
+        shares.len()
+    ))
+}
+
 impl TunedKernel {
+    /// Whether its time can be compared with the winner's.
+    fn is_ranked(&self, candidate: &Timed) -> bool {
+        candidate.is_finalist == self.report.selected.is_finalist
+    }
+
+    /// The winner, those that were timed with it, and then the rest.
+    fn candidates(&self) -> Vec<&Timed> {
+        let mut candidates = Vec::from_iter(self.report.ranking());
+        candidates.sort_by_key(|it| !self.is_ranked(it));
+        candidates
+    }
+
     fn speedup(&self, candidate: &Timed) -> Option<f64> {
-        Some(self.report.default_median_ns()? / candidate.median_ns)
+        let speedup = self.report.default_median_ns()? / candidate.median_ns;
+        self.is_ranked(candidate).then_some(speedup)
     }
 
     fn name(&self) -> String {
@@ -63,18 +89,28 @@ impl TunedKernel {
     }
 
     pub(super) fn to_section(&self, notes: Vec<String>) -> halmark_html::TunedKernel {
-        let candidates = self.report.ranking().enumerate().map(|(rank, timed)| {
-            let samples = timed.samples as u64;
-            let mut candidate = Candidate::new(label(&timed.values), timed.median_ns, samples);
-            candidate.is_selected = rank == 0;
-            candidate.is_tied = timed.is_tied;
-            candidate.is_default = timed.is_default;
-            candidate
-        });
+        let candidates = self
+            .candidates()
+            .into_iter()
+            .enumerate()
+            .map(|(rank, timed)| {
+                let samples = timed.samples as u64;
+                let mut candidate = Candidate::new(label(&timed.values), timed.median_ns, samples);
+                candidate.is_selected = rank == 0;
+                candidate.is_tied = timed.is_tied;
+                candidate.is_default = timed.is_default;
+                candidate.is_ranked = self.is_ranked(timed);
+                candidate.is_disturbed = timed.disturbance.is_some();
+                candidate.spread_ns = timed.spread_ns;
+                candidate
+            });
         let mut section = halmark_html::TunedKernel::new(self.name(), candidates.collect());
         let [selected, counts] = self.summary();
         section.summary = vec![format!("Selected {selected}."), format!("{counts}.")];
         section.notes = notes;
+        section
+            .notes
+            .extend(disturbance(std::slice::from_ref(self)));
         section.rejections = (self.report.rejected.iter())
             .map(|it| (label(&it.values), it.reason.trim_end().to_owned()))
             .collect();
@@ -89,32 +125,55 @@ impl TunedKernel {
             inert(&self.name()),
             inert(&selected)
         );
-        let mut rows =
-            vec![["Rank", "Values", "Median", "Speed-up", "Samples", ""].map(String::from)];
-        let ranking = self.report.ranking().enumerate();
+        let header = [
+            "Rank", "Values", "Median", "Spread", "Speed-up", "Samples", "",
+        ];
+        let (mut rows, mut rest) = (vec![header.map(String::from)], Vec::new());
+        let ranking = self.candidates().into_iter().enumerate();
         for (rank, candidate) in ranking.filter(|(rank, it)| *rank < MAX_ROWS || it.is_default) {
             let notes = [
                 (rank == 0, "selected"),
                 (candidate.is_tied, "tie"),
                 (candidate.is_default, "default"),
+                (candidate.disturbance.is_some(), "disturbed"),
             ];
             let notes: Vec<_> = notes.iter().filter(|it| it.0).map(|it| it.1).collect();
-            rows.push([
-                (rank + 1).to_string(),
-                label(&candidate.values),
-                duration(candidate.median_ns),
-                self.speedup(candidate)
-                    .map_or("-".into(), |it| format!("{it:.2}x")),
-                candidate.samples.to_string(),
-                notes.join(", "),
-            ]);
+            let spread = |it| format!("±{:.1}%", 100.0 * it / candidate.median_ns);
+            let (values, notes) = (label(&candidate.values), notes.join(", "));
+            let (median, samples) = (duration(candidate.median_ns), candidate.samples.to_string());
+            let spread = candidate.spread_ns.map_or("-".into(), spread);
+            if self.is_ranked(candidate) {
+                let speedup = self
+                    .speedup(candidate)
+                    .map_or("-".into(), |it| format!("{it:.2}x"));
+                rows.push([
+                    (rank + 1).to_string(),
+                    values,
+                    median,
+                    spread,
+                    speedup,
+                    samples,
+                    notes,
+                ]);
+            } else {
+                rest.push([values, median, spread, samples, notes]);
+            }
         }
         text += &table(&rows, &[]);
+        let shown = rows.len() - 1 + rest.len();
+        if !rest.is_empty() {
+            rest.insert(
+                0,
+                ["Values", "Median", "Spread", "Samples", ""].map(String::from),
+            );
+            text += "\nOut before the finals. These were timed earlier, and do not compare with those above:\n";
+            text += &table(&rest, &[]);
+        }
         for rejected in self.report.rejected.iter().take(MAX_ROWS) {
             let reason = inert_lines(rejected.reason.trim_end(), "\n    ");
             text += &format!("rejected {}: {reason}\n", inert(&label(&rejected.values)));
         }
-        let hidden = self.report.ranking().count() - (rows.len() - 1)
+        let hidden = self.report.ranking().count() - shown
             + self.report.rejected.len().saturating_sub(MAX_ROWS);
         if hidden > 0 {
             text += &format!("and {hidden} more, which --format=json lists\n");
@@ -123,7 +182,7 @@ impl TunedKernel {
     }
 
     pub(crate) fn to_json(&self) -> serde_json::Value {
-        let candidates = self.report.ranking().map(|candidate| {
+        let candidates = self.candidates().into_iter().map(|candidate| {
             json!({
                 "values": values_to_json(&candidate.values),
                 "median_ns": candidate.median_ns,
@@ -131,6 +190,9 @@ impl TunedKernel {
                 "default": candidate.is_default,
                 "cached": candidate.is_cached,
                 "tied": candidate.is_tied,
+                "finalist": candidate.is_finalist,
+                "spread_ns": candidate.spread_ns,
+                "disturbed": candidate.disturbance.is_some(),
             })
         });
         let rejected = (self.report.rejected.iter())
@@ -142,6 +204,7 @@ impl TunedKernel {
             "median_ns": self.report.selected.median_ns,
             "default_median_ns": self.report.default_median_ns(),
             "speedup": self.speedup(&self.report.selected),
+            "disturbed": self.report.ranking().any(|it| it.disturbance.is_some()),
             "space": self.report.space,
             "measured": self.report.measured(),
             "cached": self.report.cached(),

@@ -5,6 +5,7 @@ use halmark_graph::Graph;
 use halmark_graph::manifest::{KernelInfo, Manifest, Number, Settings};
 use halmark_hal::DeviceInfo;
 use halmark_program::Value;
+use std::path::Path;
 
 /// The parts of a key that follow a kernel's values.
 const VALUE_PARTS: [Part; 3] = [Part::Source, Part::Workgroups, Part::FixedValues];
@@ -21,6 +22,25 @@ pub enum Lookup {
     Stale,
     /// The key is unknown: the nearest record, and the parts that changed since.
     Miss(Labels, Vec<Part>),
+    /// A winner was checked again and found wrong, as this says. Another may have taken its place.
+    Wrong(String),
+    /// The winner must be checked again, which is impossible for this reason.
+    Unchecked(String),
+}
+
+/// A winner that no scaled tolerance has checked.
+pub(crate) struct Unchecked {
+    pub(crate) kernel: String,
+    pub(crate) key: Key,
+    pub(crate) labels: Labels,
+    pub(crate) trial: Trial,
+    /// The defaults that it was tuned against, and the same with the winners up to it.
+    pub(crate) settings: [Settings; 2],
+}
+
+/// One spelling for all paths to a file.
+pub(crate) fn real_path(path: impl AsRef<Path>) -> Option<String> {
+    Some(path.as_ref().canonicalize().ok()?.display().to_string())
 }
 
 impl Cache {
@@ -29,6 +49,8 @@ impl Cache {
     ///
     /// A winner is used only if it launches exactly what it launched when it was measured. That
     /// alone decides for a bare shader, whose defaults may have come from the tuner's flags.
+    ///
+    /// This runs nothing, so it trusts every winner. [`apply_checked`](crate::apply_checked) does not.
     pub fn apply(
         &self,
         device: &DeviceInfo,
@@ -54,6 +76,50 @@ impl Cache {
         }
         (tuned, lookups)
     }
+
+    /// The first winner that [`Self::apply`] would use and that is yet to be checked.
+    pub(crate) fn unchecked(
+        &self,
+        device: &DeviceInfo,
+        manifest: &Manifest,
+        settings: &Settings,
+        shader_inputs: Option<&[Value]>,
+    ) -> Option<Unchecked> {
+        self.records()
+            .filter_map(Record::winner)
+            .find(|it| it.check.is_none())?;
+        let defaults = manifest.instantiate(settings).ok();
+        let mut tuned = settings.clone();
+        manifest.kernels().find_map(|kernel| {
+            let query = Query {
+                device,
+                manifest,
+                settings,
+                shader_inputs,
+                kernel,
+            };
+            let key = defaults.as_ref().and_then(|graph| query.key(graph));
+            let (record, winner) = query.winner(self, key.as_ref())?;
+            tuned = query.with_values(tuned.clone(), winner.values());
+            if winner.check.is_some() || winner.values().iter().all(|it| query.is_fixed(&it.0)) {
+                return None;
+            }
+            // The tuner's flags may have given a bare shader its defaults, which it tried first.
+            let first = query.with_values(settings.clone(), record.trials()[0].values());
+            let first_key = (manifest.instantiate(&first).ok()).and_then(|it| query.key(&it));
+            let is_default = first_key.as_ref() == Some(record.key());
+            Some(Unchecked {
+                kernel: kernel.name().into(),
+                key: record.key().clone(),
+                labels: record.labels().clone(),
+                trial: winner.clone(),
+                settings: [
+                    if is_default { first } else { settings.clone() },
+                    tuned.clone(),
+                ],
+            })
+        })
+    }
 }
 
 struct Query<'a> {
@@ -67,10 +133,7 @@ struct Query<'a> {
 impl Query<'_> {
     fn look_up(&self, cache: &Cache, defaults: Option<&Graph>) -> Option<Lookup> {
         let key = defaults.and_then(|graph| self.key(graph));
-        let exact = key.as_ref().and_then(|key| cache.get(key));
-        let winner = (exact.and_then(|record| self.valid_winner(record)))
-            .or_else(|| self.winner_at_other_defaults(cache, key.as_ref()));
-        if let Some(winner) = winner {
+        if let Some((_, winner)) = self.winner(cache, key.as_ref()) {
             let free = (winner.values().iter()).filter(|(name, _)| !self.is_fixed(name));
             let free: Vec<_> = free.cloned().collect();
             return (!free.is_empty()).then_some(Lookup::Hit(free));
@@ -78,7 +141,12 @@ impl Query<'_> {
         if self.shader_inputs.is_none() && self.kernel.tune().is_empty() {
             return None;
         }
-        let (record, changed) = cache.nearest(&key?, self.kernel.name())?;
+        // Many shaders call their kernel `main`, so a name counts only within its own file.
+        let path = real_path(self.manifest.files()[0].path());
+        let (record, changed) = cache.nearest_to(&key?, |labels| {
+            labels.kernel == self.kernel.name()
+                && labels.path.clone().or_else(|| real_path(&labels.module)) == path
+        })?;
         let values = self.known_winner(record)?.values();
         let follows_values = |part: &Part| VALUE_PARTS.contains(part) || *part == Part::Uniforms;
         let is_overridden = values.iter().any(|(name, _)| self.is_fixed(name));
@@ -91,19 +159,19 @@ impl Query<'_> {
         })
     }
 
-    fn winner_at_other_defaults<'c>(
-        &self,
-        cache: &'c Cache,
-        key: Option<&Key>,
-    ) -> Option<&'c Trial> {
+    fn winner<'c>(&self, cache: &'c Cache, key: Option<&Key>) -> Option<(&'c Record, &'c Trial)> {
+        let with_winner = |record| Some((record, self.valid_winner(record)?));
+        if let Some(exact) = key.and_then(|key| with_winner(cache.get(key)?)) {
+            return Some(exact);
+        }
+        // A bare shader may have been tuned at other defaults.
         self.shader_inputs?;
         let entry = self.kernel.entry_point().name();
         (cache.records())
             .filter(|record| record.key().part(Part::Entry) == entry)
             .filter(|record| key.is_none_or(|key| differ_only_in_values(key, record.key())))
-            .filter_map(|record| Some((record.selection().is_none(), self.valid_winner(record)?)))
-            .min_by_key(|(is_undecided, winner)| (*is_undecided, winner.timing()))
-            .map(|(_, winner)| winner)
+            .filter_map(with_winner)
+            .min_by_key(|(record, winner)| (record.selection().is_none(), winner.timing()))
     }
 
     /// The record's winner, if the shader has all its names.

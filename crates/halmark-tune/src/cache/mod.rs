@@ -42,5 +42,6 @@ pub use error::{Error, ErrorKind, Result};
 pub use file::CacheFile;
 pub use key::{Key, LaunchDigest, Part};
 pub use lookup::Lookup;
+pub(crate) use lookup::{Unchecked, real_path};
 pub use record::{Labels, Record, Timing, Trial};
 pub use store::Cache;

@@ -2,6 +2,7 @@
 
 use super::{Error, ErrorKind, Key, LaunchDigest, Result};
 use halmark_graph::manifest::Number;
+use halmark_search::Time;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
@@ -15,6 +16,8 @@ pub struct Labels {
     pub module: String,
     /// The dims, such as `n:1024/m:8`.
     pub dims: String,
+    /// The module's real path, which tells files of one name apart. Version 1 has none.
+    pub(crate) path: Option<String>,
 }
 
 impl Labels {
@@ -27,11 +30,14 @@ impl Labels {
     }
 }
 
-/// How long a candidate took. The better timing is the lesser: the lower median, then more samples.
+/// How long a candidate took. The better timing is the lesser: the less disturbed, then the lower
+/// median, then more samples.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Timing {
+    pub(super) disturbed_percent: u8,
     median_ns: u64,
     samples: Reverse<u32>,
+    pub(super) spread_ns: Option<u64>,
 }
 
 impl Timing {
@@ -44,7 +50,30 @@ impl Timing {
         Ok(Self {
             median_ns,
             samples: Reverse(samples),
+            disturbed_percent: 0,
+            spread_ns: None,
         })
+    }
+
+    pub(crate) fn of(time: Time) -> Result<Self> {
+        Ok(Self {
+            disturbed_percent: time.disturbed_percent,
+            spread_ns: time.spread_ns.map(|it| it as u64),
+            ..Self::new(time.median_ns as u64, time.samples)?
+        })
+    }
+
+    pub(crate) fn time(self) -> Time {
+        let mut time = Time::default();
+        (time.median_ns, time.samples) = (self.median_ns as f64, self.samples());
+        time.spread_ns = self.spread_ns.map(|it| it as f64);
+        time.disturbed_percent = self.disturbed_percent;
+        time
+    }
+
+    /// Whether other work on the machine disturbed some of its samples.
+    pub fn is_disturbed(self) -> bool {
+        self.disturbed_percent > 0
     }
 
     /// The median of the summed times of the kernel's launches, in nanoseconds.
@@ -64,6 +93,11 @@ pub struct Trial {
     values: Vec<(String, Number)>,
     launches: Option<LaunchDigest>,
     outcome: Result<Timing, String>,
+    /// Names the tolerance that it met. Without one, it may have passed only because its outputs
+    /// were smaller than a fixed tolerance.
+    pub(crate) check: Option<String>,
+    /// Among a record's finals: whether it tied for first place.
+    pub(crate) is_tied: bool,
 }
 
 impl Trial {
@@ -73,6 +107,8 @@ impl Trial {
             values: by_name(values),
             launches: Some(launches),
             outcome: Ok(timing),
+            check: None,
+            is_tied: false,
         }
     }
 
@@ -86,6 +122,8 @@ impl Trial {
             values: by_name(values),
             launches,
             outcome: Err(reason.into()),
+            check: None,
+            is_tied: false,
         }
     }
 
@@ -108,6 +146,10 @@ impl Trial {
     pub fn rejection(&self) -> Option<&str> {
         self.outcome.as_ref().err().map(String::as_str)
     }
+
+    fn is_disturbed(&self) -> bool {
+        self.timing().is_some_and(Timing::is_disturbed)
+    }
 }
 
 fn by_name(values: &[(String, Number)]) -> Vec<(String, Number)> {
@@ -124,6 +166,8 @@ pub struct Record {
     pub(super) trials: Vec<Trial>,
     /// The index of a trial that has a timing.
     pub(super) selected: Option<usize>,
+    /// The times, taken in turns, by which the selection was made.
+    pub(crate) finals: Vec<Trial>,
 }
 
 impl Record {
@@ -134,6 +178,7 @@ impl Record {
             labels,
             trials: Vec::new(),
             selected: None,
+            finals: Vec::new(),
         }
     }
 
@@ -161,12 +206,17 @@ impl Record {
         Some(&self.trials[self.position(&by_name(values), launches)?])
     }
 
-    /// Adds a trial, or replaces that of the same candidate. A rejection ends its selection.
-    pub fn insert(&mut self, trial: Trial) {
+    /// Adds a trial, or replaces that of the same candidate. A rejection ends its selection, and a
+    /// disturbed timing leaves a clean one in place.
+    pub fn insert(&mut self, mut trial: Trial) {
         let Some(index) = self.position(&trial.values, trial.launches) else {
             return self.trials.push(trial);
         };
         (self.selected).take_if(|selected| *selected == index && trial.outcome.is_err());
+        let known = self.trials[index].timing();
+        if let Some(clean) = known.filter(|it| !it.is_disturbed() && trial.is_disturbed()) {
+            trial.outcome = Ok(clean);
+        }
         self.trials[index] = trial;
     }
 
@@ -180,6 +230,7 @@ impl Record {
                 Error::new(ErrorKind::InvalidUse, message)
             })?;
         self.selected = Some(index);
+        self.finals.clear();
         Ok(())
     }
 
@@ -188,7 +239,7 @@ impl Record {
         Some(&self.trials[self.selected?])
     }
 
-    /// The selection; without one, the lowest median, then more samples, then the earlier trial.
+    /// The selection; without one, the best [`Timing`], then the earlier trial.
     pub fn winner(&self) -> Option<&Trial> {
         let measured = self.trials.iter().filter(|trial| trial.outcome.is_ok());
         (self.selection()).or_else(|| measured.min_by_key(|trial| trial.timing()))
@@ -199,23 +250,31 @@ impl Record {
     /// Of two trials of one candidate the better timing stays, but a rejection beats any timing:
     /// a candidate that was once wrong must not win.
     pub(super) fn merge(&mut self, other: Self) {
-        let mut selections = Vec::from_iter(self.selection().map(Trial::timing).zip(self.selected));
-        for (their_index, trial) in other.trials.into_iter().enumerate() {
+        let claim = |record: &Self, index: usize| {
+            let is_disturbed = record.finals.iter().any(Trial::is_disturbed);
+            let rank = (is_disturbed, record.selection().map(Trial::timing), index);
+            (
+                (rank, record.finals.is_empty()),
+                index,
+                record.finals.clone(),
+            )
+        };
+        let mut selections = Vec::from_iter(self.selected.map(|index| claim(self, index)));
+        for (their_index, trial) in other.trials.iter().enumerate() {
             let known = self.position(&trial.values, trial.launches);
             if other.selected == Some(their_index) {
-                selections.push((trial.timing(), known.unwrap_or(self.trials.len())));
+                selections.push(claim(&other, known.unwrap_or(self.trials.len())));
             }
-            match known {
-                None => self.trials.push(trial),
+            match known.map(|index| &mut self.trials[index]) {
+                None => self.trials.push(trial.clone()),
                 // A rejection has no timing, and `None` is the least.
-                Some(index) if trial.timing() < self.trials[index].timing() => {
-                    self.trials[index] = trial;
-                }
+                Some(own) if trial.timing() < own.timing() => *own = trial.clone(),
                 Some(_) => {}
             }
         }
-        selections.retain(|&(_, index)| self.trials[index].outcome.is_ok());
-        self.selected = selections.into_iter().min().map(|(_, index)| index);
+        selections.retain(|&(_, index, _)| self.trials[index].outcome.is_ok());
+        let best = selections.into_iter().min_by_key(|it| it.0);
+        (self.selected, self.finals) = best.map_or_else(Default::default, |it| (Some(it.1), it.2));
     }
 
     fn position(

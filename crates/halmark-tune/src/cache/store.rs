@@ -53,12 +53,24 @@ impl Cache {
     ///
     /// A record is of the kernel if it has the same entry point and source, or the same name.
     pub fn nearest(&self, key: &Key, kernel: &str) -> Option<(&Record, Vec<Part>)> {
+        self.nearest_to(key, |labels| labels.kernel == kernel)
+    }
+
+    pub(super) fn nearest_to(
+        &self,
+        key: &Key,
+        is_named: impl Fn(&Labels) -> bool,
+    ) -> Option<(&Record, Vec<Part>)> {
         self.records()
             .map(|record| (record, key.differences(record.key())))
             .filter(|(record, changed)| {
-                record.labels.kernel == kernel
+                is_named(&record.labels)
                     || !(changed.contains(&Part::Source) || changed.contains(&Part::Entry))
             })
-            .min_by_key(|(record, changed)| (changed.len(), record.labels.kernel != kernel))
+            .min_by_key(|(record, changed)| (changed.len(), !is_named(&record.labels)))
+    }
+
+    pub(crate) fn remove(&mut self, key: &Key) {
+        self.records.remove(key);
     }
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, HashSet};
 
 const FORMAT: &str = "halmark-tuning-cache";
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 
 /// Read first, since another version may have other records.
 #[derive(Deserialize)]
@@ -29,9 +29,13 @@ struct WireRecord {
     kernel: String,
     module: String,
     dims: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    path: Option<String>,
     key: BTreeMap<String, String>,
     selected: Option<usize>,
     trials: Vec<WireTrial>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    finals: Vec<WireTrial>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -46,6 +50,14 @@ struct WireTrial {
     samples: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     rejected: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    spread_ns: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    disturbed_percent: Option<u8>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    check: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    tied: Option<bool>,
 }
 
 pub(super) fn encode(cache: &Cache) -> Vec<u8> {
@@ -65,9 +77,9 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Cache, String> {
     if format != FORMAT {
         return Err(format!("its format is not `{FORMAT}`"));
     }
-    if version != VERSION {
+    if !(1..=VERSION).contains(&version) {
         return Err(format!(
-            "it has version {version}, and this halmark reads version {VERSION}"
+            "it has version {version}, and this halmark reads up to version {VERSION}"
         ));
     }
     let wire: WireCache = serde_json::from_slice(bytes).map_err(|it| it.to_string())?;
@@ -88,17 +100,20 @@ impl WireRecord {
             kernel,
             module,
             dims,
+            path,
         } = record.labels.clone();
         let parts = record.key().parts();
         Self {
             kernel,
             module,
             dims,
+            path,
             key: parts
                 .map(|(part, text)| (part.as_str().into(), text.into()))
                 .collect(),
             selected: record.selected,
             trials: record.trials.iter().map(WireTrial::new).collect(),
+            finals: record.finals.iter().map(WireTrial::new).collect(),
         }
     }
 
@@ -115,6 +130,7 @@ impl WireRecord {
             kernel,
             module,
             dims,
+            path,
             ..
         } = self;
         let mut record = Record::new(
@@ -123,6 +139,7 @@ impl WireRecord {
                 kernel,
                 module,
                 dims,
+                path,
             },
         );
         let mut seen = HashSet::new();
@@ -139,6 +156,8 @@ impl WireRecord {
             return Err(format!("it selects trial {index}, which has no timing"));
         }
         record.selected = self.selected;
+        let finals: Result<_, _> = self.finals.iter().map(WireTrial::check).collect();
+        record.finals = finals.map_err(|cause| format!("a finalist: {cause}"))?;
         Ok(record)
     }
 }
@@ -154,6 +173,10 @@ impl WireTrial {
             median_ns: trial.timing().map(Timing::median_ns),
             samples: trial.timing().map(Timing::samples),
             rejected: trial.rejection().map(Into::into),
+            spread_ns: trial.timing().and_then(|it| it.spread_ns),
+            disturbed_percent: (trial.timing().map(|it| it.disturbed_percent)).filter(|&it| it > 0),
+            check: trial.check.clone(),
+            tied: trial.is_tied.then_some(true),
         }
     }
 
@@ -166,8 +189,12 @@ impl WireTrial {
         let launches = self.launches.as_deref().map(digest).transpose()?;
         match (launches, self.median_ns, self.samples, &self.rejected) {
             (Some(launches), Some(median_ns), Some(samples), None) => {
-                let timing = Timing::new(median_ns, samples).map_err(|it| it.to_string())?;
-                Ok(Trial::measured(&values, launches, timing))
+                let mut timing = Timing::new(median_ns, samples).map_err(|it| it.to_string())?;
+                timing.spread_ns = self.spread_ns;
+                timing.disturbed_percent = self.disturbed_percent.unwrap_or(0);
+                let mut trial = Trial::measured(&values, launches, timing);
+                (trial.check, trial.is_tied) = (self.check.clone(), self.tied == Some(true));
+                Ok(trial)
             }
             (_, None, None, Some(reason)) => Ok(Trial::rejected(&values, launches, reason)),
             _ => Err("it needs either launches, a median and samples, or a rejection".into()),

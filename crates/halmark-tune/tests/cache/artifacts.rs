@@ -51,6 +51,32 @@ fn the_files_of_version_1_load_whole_under_todays_keys() {
 }
 
 #[test]
+fn the_file_of_version_2_loads_whole_and_its_marked_time_replaces_no_clean_one() {
+    let path =
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/formats/tuning-cache-v2.json");
+    let marked = CacheFile::new(&path).read().unwrap();
+    let json = |bytes: &[u8]| serde_json::from_slice::<serde_json::Value>(bytes).unwrap();
+    assert_eq!(
+        json(&marked.export()[HEADER..]),
+        json(&std::fs::read(path).unwrap())
+    );
+
+    let winner = |cache: &Cache| cache.get(&key()).unwrap().winner().unwrap().clone();
+    let (clean, faster) = (winner(&sample()).timing().unwrap(), winner(&marked));
+    assert!(
+        faster
+            .timing()
+            .is_some_and(|it| it.is_disturbed() && it.median_ns() < clean.median_ns())
+    );
+    for (mut own, other) in [(sample(), marked.clone()), (marked, sample())] {
+        own.import(&other.export()[..]).unwrap();
+        assert_eq!(winner(&own).timing(), Some(clean));
+        own.entry(&key(), &Labels::new("k")).insert(faster.clone());
+        assert_eq!(winner(&own).timing(), Some(clean));
+    }
+}
+
+#[test]
 fn any_cut_padding_or_changed_byte_is_refused() {
     let good = sample().export();
     for index in 0..good.len() {
@@ -84,7 +110,7 @@ fn one_invalid_record_refuses_all() {
         (r#""0.1""#, r#""inf""#, "not a value"),
         (r#""launches":null"#, r#""launches":"zz""#, "not a digest"),
         (r#""driver""#, r#""pilot""#, "lacks `driver`"),
-        (r#""version":1"#, r#""version":2"#, "version 2"),
+        (r#""version":2"#, r#""version":3"#, "version 3"),
     ] {
         let message = refusal(&seal(good.replace(old, new).as_bytes()));
         assert!(message.contains(cause), "{message}");

@@ -38,7 +38,7 @@ fn writers_at_once_lose_nothing_and_readers_see_whole_files() {
 fn a_corrupt_file_stays_until_it_is_reset() {
     let folder = tempfile::tempdir().unwrap();
     let file = CacheFile::new(folder.path().join("tuning.json"));
-    let newer = r#"{"format":"halmark-tuning-cache","version":2}"#;
+    let newer = r#"{"format":"halmark-tuning-cache","version":3}"#;
     for contents in ["{\"format\":", "my notes", "{}", newer] {
         fs::write(file.path(), contents).unwrap();
         for error in [

@@ -38,9 +38,18 @@ fn finalists_take_turns() {
 fn the_defaults_win_a_tie_and_then_the_first_listed() {
     for (costs, expected) in [("995, 1000", "COST=1000"), ("505, 500", "COST=505")] {
         let tune = format!("tune = {{ COST = [{costs}] }}");
-        let kernel = Project::new(&[("twice", &tune)], ONE_STEP).tune();
+        let project = Project::new(&[("twice", &tune)], ONE_STEP);
+        let kernel = project.tune();
         assert_eq!(winner(&kernel), expected);
         assert_eq!(kernel.ranking().filter(|it| it.is_tied).count(), 2);
+        let cached = project.tune();
+        assert!(
+            cached
+                .ranking()
+                .filter(|it| it.is_tied && it.is_finalist)
+                .count()
+                == 2
+        );
     }
 }
 

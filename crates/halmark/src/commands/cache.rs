@@ -90,7 +90,9 @@ fn record_row(record: &Record) -> [String; 8] {
     let (labels, key, winner) = (record.labels(), record.key(), record.winner());
     let values = winner.map_or(&[][..], Trial::values).iter();
     let values = Vec::from_iter(values.map(|(name, value)| format!("{name}={value}")));
-    let median = |it: Timing| duration(it.median_ns() as f64);
+    let median = |it: Timing| {
+        duration(it.median_ns() as f64) + if it.is_disturbed() { ", disturbed" } else { "" }
+    };
     let measured = record.trials().iter().filter_map(Trial::timing).count();
     [
         labels.module.clone(),
@@ -115,6 +117,7 @@ fn record_json(record: &Record) -> Value {
             "values": values_json(trial),
             "median_ns": timing.median_ns(),
             "samples": timing.samples(),
+            "disturbed": timing.is_disturbed(),
         }),
         None => json!({ "values": values_json(trial), "reason": trial.rejection() }),
     };
@@ -125,6 +128,7 @@ fn record_json(record: &Record) -> Value {
         "selected": winner.map(values_json),
         "explicit": record.selection().is_some(),
         "median_ns": winner.and_then(Trial::timing).map(Timing::median_ns),
+        "disturbed": winner.and_then(Trial::timing).is_some_and(Timing::is_disturbed),
         "key": Map::from_iter(key.map(|(part, text)| (part.as_str().into(), text.into()))),
         "candidates": Vec::from_iter(record.trials().iter().map(candidate)),
     })

@@ -37,6 +37,10 @@ fn harness(input: &[u8]) {
 }
 
 fn seeds() -> Vec<Vec<u8>> {
-    let names = ["tuning-cache-v1.json", "tuning-artifact-v1.bin"];
+    let names = [
+        "tuning-cache-v1.json",
+        "tuning-cache-v2.json",
+        "tuning-artifact-v1.bin",
+    ];
     names.map(format_sample).into()
 }
