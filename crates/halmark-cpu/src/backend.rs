@@ -1,5 +1,6 @@
 //! The device contract, for both CPU devices.
 
+use crate::evictor::Evictor;
 use crate::execute::{self, Profiler, Threads};
 use crate::memory::Memory;
 use crate::plan::Plan;
@@ -12,7 +13,7 @@ use halmark_hal::{
 };
 use std::env::consts::{ARCH, OS};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 pub(crate) struct CpuBackend {
     info: DeviceInfo,
@@ -22,6 +23,7 @@ pub(crate) struct CpuBackend {
     /// Saves untimed submissions from taking the lock.
     is_timed: AtomicBool,
     profiler: Mutex<Option<Profiler>>,
+    evictor: OnceLock<Evictor>,
 }
 
 impl CpuBackend {
@@ -44,6 +46,7 @@ impl CpuBackend {
             streams: AtomicUsize::new(1),
             is_timed: AtomicBool::new(false),
             profiler: Mutex::default(),
+            evictor: OnceLock::new(),
         })))
     }
 
@@ -122,6 +125,15 @@ impl Backend for CpuBackend {
     fn stop_timing(&self) -> Result<()> {
         self.is_timed.store(false, Relaxed);
         *lock(&self.profiler) = None;
+        Ok(())
+    }
+
+    fn evict_caches(&self) -> Result<()> {
+        let evictor = self.evictor.get_or_init(Evictor::new);
+        match &self.queue {
+            Some(queue) => queue.pool().on_every_worker(&|| evictor.sweep()),
+            None => evictor.sweep(),
+        }
         Ok(())
     }
 

@@ -47,6 +47,7 @@ mod backend;
 mod clock;
 mod cost;
 mod crash;
+mod evictor;
 mod execute;
 mod frame;
 mod host;

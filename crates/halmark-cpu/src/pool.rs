@@ -7,20 +7,24 @@ mod crew;
 pub(crate) use board::Claims;
 pub(crate) use crew::{Crew, current_seat, is_inside_errand};
 
-use crate::cost;
+use crate::{cost, lock};
 use balance::SharingBalance;
 use board::Job;
 use halmark_hal::{Error, ErrorKind, Result};
 use std::fmt;
 use std::num::NonZero;
-use std::sync::Arc;
+use std::sync::{Arc, Condvar, Mutex};
 use std::thread::{self, JoinHandle};
+use std::time::Duration;
 
 const MAX_WORKERS: usize = 1024;
 /// As much as a main thread usually has. Only the pages that are used take memory.
 const STACK_BYTES: usize = 8 << 20;
 /// With less work than this for each thread, waking it and moving the data cost more than it saves.
 pub(crate) const MIN_SHARE_NS: u64 = 10_000;
+
+/// How long workers wait for one another, since one may be busy for another device.
+const ROLL_CALL: Duration = Duration::from_secs(5);
 
 /// A handle to the threads behind `local-task`. They use no CPU while idle,
 /// and end when the last handle and the last device are dropped.
@@ -80,6 +84,19 @@ impl WorkerPool {
         &self.0.crew
     }
 
+    /// Calls `work` on each worker, the caller included.
+    pub(crate) fn on_every_worker(&self, work: &(dyn Fn() + Sync)) {
+        let (workers, arrived, complete) = (self.workers(), Mutex::new(0), Condvar::new());
+        self.crew().share(workers as u32, workers, &|claims| {
+            work();
+            // A thread that left early would take the unit of one that is still waking.
+            let mut count = lock(&arrived);
+            *count += claims.map(|units| units.len()).sum::<usize>();
+            complete.notify_all();
+            drop(complete.wait_timeout_while(count, ROLL_CALL, |count| *count < workers));
+        });
+    }
+
     /// The threads worth using for `units` that one thread would take `cost_ns` to run, unless
     /// that is the caller alone.
     #[inline]
@@ -127,6 +144,22 @@ impl Team<'_> {
         if self.cost_ns != cost::UNKNOWN {
             let saved_ns = self.cost_ns / u64::from(units.max(1)) * u64::from(outcome.helped_units);
             self.owner.balance.enter(saved_ns, outcome.stalled);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn work_for_every_worker_reaches_each_once() {
+        let pool = WorkerPool::new(7).unwrap();
+        for _ in 0..20 {
+            let seats = Mutex::new(Vec::new());
+            pool.on_every_worker(&|| lock(&seats).push(current_seat()));
+            lock(&seats).sort();
+            assert_eq!(*lock(&seats), [0, 1, 2, 3, 4, 5, 6]);
         }
     }
 }

@@ -1,8 +1,8 @@
 //! What a device must implement.
 
 use crate::{
-    Buffer, Command, DeviceInfo, Executable, ExecutableSource, HostBytes, Payload, Result,
-    Submission, TimingMethod, TimingSink,
+    Buffer, Command, DeviceInfo, Error, ErrorKind, Executable, ExecutableSource, HostBytes,
+    Payload, Result, Submission, TimingMethod, TimingSink,
 };
 use std::sync::Arc;
 
@@ -58,6 +58,13 @@ pub trait Backend: Send + Sync {
     /// With one, the default, nothing is gained by returning from `submit` before the work is done.
     fn expect_streams(&self, streams: usize) {
         let _ = streams;
+    }
+
+    /// Pushes what earlier work left in the device's caches out of them, and waits for that. The
+    /// device is idle. A sink gets no sample of it.
+    fn evict_caches(&self) -> Result<()> {
+        let message = format!("device {} cannot evict its caches", self.info().name);
+        Err(Error::new(ErrorKind::Unsupported, message))
     }
 
     /// The time that the host has spent so far on encoding commands and handing them to a driver,

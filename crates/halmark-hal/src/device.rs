@@ -144,6 +144,12 @@ impl Device {
         self.backend().expect_streams(streams.max(1));
     }
 
+    /// Waits for all work, and pushes what it left in the device's caches out of them.
+    pub fn evict_caches(&self) -> Result<()> {
+        self.wait_idle()?;
+        self.backend().evict_caches()
+    }
+
     /// Reports every dispatch submitted from now on to `sink`, and says how they will be timed.
     pub fn start_timing(&self, sink: Arc<dyn TimingSink>) -> Result<TimingMethod> {
         self.wait_idle()?;

@@ -45,6 +45,7 @@ forward! {
     fn start_timing(sink: Arc<dyn TimingSink>) -> Result<TimingMethod>;
     fn stop_timing() -> Result<()>;
     fn expect_streams(streams: usize) -> ();
+    fn evict_caches() -> Result<()>;
     fn host_time_ns() -> Option<u64>;
 }
 

@@ -70,7 +70,8 @@ impl<'a> Kernels<'a> {
         let kernels_ns: f64 = rows.iter().map(|row| row.real_time_ns).sum();
         let folded_ns: f64 = rows[shown..].iter().map(|row| row.real_time_ns).sum();
 
-        let unexplained_ns = unexplained_ns.filter(|it| it.is_finite());
+        let is_exceeded = unexplained_ns.is_some_and(|it| it < 0.0);
+        let unexplained_ns = unexplained_ns.filter(|it| it.is_finite() && !is_exceeded);
         let times = rows.iter().map(|row| row.real_time_ns);
         let axis = Axis::from_zero(times.chain([folded_ns]).chain(unexplained_ns));
         let columns: Vec<_> = (COLUMNS.iter())
@@ -112,11 +113,11 @@ impl<'a> Kernels<'a> {
             }),
             unexplained,
             explanation: match unexplained_ns {
+                None if is_exceeded => {
+                    "is unknown: the kernels add up to more than the total, as when they are timed in another pass."
+                }
                 None => {
                     "is unknown: these kernels' times cannot be added up, as when they overlap."
-                }
-                Some(..0.0) => {
-                    "is negative: the kernels were slower in the profiled pass than in the measured one."
                 }
                 Some(_) => "is the total less all kernels: the runtime, transfers and waiting.",
             },

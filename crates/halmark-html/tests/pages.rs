@@ -124,7 +124,7 @@ fn odd_values_stay_inside_the_charts() {
 }
 
 #[test]
-fn unexplained_time_may_be_negative_or_unknown() {
+fn unexplained_time_may_be_unknown_and_is_never_negative() {
     let unexplained = |time| {
         let mut mean = Row::aggregate("BM_f", Aggregate::Mean, 2).with_times(100.0, 0.0);
         mean.details.unexplained = Some(time);
@@ -134,9 +134,10 @@ fn unexplained_time_may_be_negative_or_unknown() {
         format!("{}; {share}", cells(&page, ">Unexplained <")[0])
     };
     assert_eq!(
-        unexplained(Unexplained::Nanoseconds(-10.0)),
-        "-10.0 ns; -10.0% of the total"
+        unexplained(Unexplained::Nanoseconds(10.0)),
+        "10.0 ns; 10.0% of the total"
     );
+    assert_eq!(unexplained(Unexplained::Nanoseconds(-10.0)), "–; ");
     assert_eq!(unexplained(Unexplained::Unknown), "–; ");
 }
 

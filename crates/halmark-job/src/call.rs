@@ -16,6 +16,10 @@ pub struct Call {
     pub function: Option<String>,
     /// The inputs, such as `4xf32=1`, `@a.npy` or a single `auto`.
     pub input: Vec<String>,
+    /// A function that puts a stateful program in its state before each pass, untimed.
+    pub setup: Option<String>,
+    /// Its inputs, in the forms of `input`.
+    pub setup_input: Vec<String>,
     /// The seed of random inputs.
     pub seed: u64,
     /// Files of weights, each as `[SCOPE=]FILE`.
@@ -44,6 +48,20 @@ impl Call {
         request.overrides.clone_from(&self.overrides);
         request.workgroups.clone_from(&self.workgroups);
         request
+    }
+
+    /// The request for the setup function, if there is one.
+    pub(crate) fn setup_request(&self) -> Result<Option<Request>> {
+        let mut request = self.request();
+        request.function = self.setup.clone().filter(|name| !name.is_empty());
+        request.inputs.clone_from(&self.setup_input);
+        match request.function {
+            None if request.inputs.is_empty() => Ok(None),
+            None => Err(Error::invalid(
+                "--setup_input is for a setup function; name it with --setup",
+            )),
+            Some(_) => Ok(Some(request)),
+        }
     }
 
     /// The tuning cache that the call uses.

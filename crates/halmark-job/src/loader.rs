@@ -14,6 +14,9 @@ pub(crate) struct Loader<'a> {
     engine: &'a Engine<'a>,
     call: &'a Call,
     pub(crate) request: Request,
+    setup: Option<Request>,
+    /// The setup function at each point of a sweep, in the source whose workloads were made last.
+    setups: Vec<Workload>,
     host: Host,
     named: &'a [String],
     /// By the default devices of the sources that they were opened for.
@@ -32,6 +35,8 @@ impl<'a> Loader<'a> {
             engine,
             call,
             request: call.request(),
+            setup: call.setup_request()?,
+            setups: Vec::new(),
             host: engine.host(devices)?,
             named: &devices.device,
             opened: BTreeMap::new(),
@@ -52,6 +57,9 @@ impl<'a> Loader<'a> {
 
     /// The workloads with their tuned values. A device is opened only if the cache has any.
     pub(crate) fn workloads(&mut self, source: &Source) -> Result<Vec<Workload>> {
+        if let Some(request) = &self.setup {
+            self.setups = source.workloads(request).map_err(in_setup)?;
+        }
         if self.call.tuning != Some(false) && source.is_wgsl() {
             let cache = self
                 .call
@@ -120,7 +128,22 @@ impl<'a> Loader<'a> {
                 .tell(Event::Warning(&inert_lines(&warning, "\n")));
         }
         let inputs = self.inputs(workload, benchmark.function())?;
-        Ok(benchmark.clone().with_inputs(inputs))
+        let benchmark = benchmark.clone().with_inputs(inputs);
+        Ok(match self.setup(workload)? {
+            Some((function, inputs)) => benchmark.with_setup(function, inputs),
+            None => benchmark,
+        })
+    }
+
+    /// The setup function of one of [`Self::workloads`], and its inputs.
+    pub(crate) fn setup(&self, workload: &Workload) -> Result<Option<(&Function, Vec<Value>)>> {
+        let Some(setup) = self.setups.iter().find(|it| it.dims() == workload.dims()) else {
+            return Ok(None);
+        };
+        let function = setup.benchmarks()[0].function();
+        let inputs = setup.inputs(function).map_err(in_setup)?;
+        doubt_about_inputs(function, &inputs).inspect(|doubt| self.engine.warn(doubt));
+        Ok(Some((function, inputs)))
     }
 
     /// Tells which tuned values the workload has, and why it lacks others.
@@ -158,6 +181,12 @@ fn at(dims: &str) -> String {
         "" => String::new(),
         dims => format!(" at {dims}"),
     }
+}
+
+pub(crate) fn in_setup(error: impl Into<Error>) -> Error {
+    error
+        .into()
+        .within("--setup, whose inputs are --setup_input")
 }
 
 /// The workload's tuned values as `--override` takes them, if it has any.

@@ -1,6 +1,6 @@
 //! One call.
 
-use crate::loader::{Loader, only_function};
+use crate::loader::{Loader, in_setup, only_function};
 use crate::{Call, Devices, Engine, Output, Outputs, Result, Results, call};
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
@@ -40,6 +40,9 @@ impl Engine<'_> {
         let devices = loader.devices(&source)?;
         loader.tell_tuning(&workload);
         let mut program = workload.load(&devices, &self.load_options(&job.call.parameters)?)?;
+        if let Some((setup, inputs)) = loader.setup(&workload)? {
+            program.run(&setup.name, &inputs).map_err(in_setup)?;
+        }
         self.check_cancelled()?;
         let (outputs, handled) = handling.apply(self, program.run(&function.name, &inputs)?);
         self.conclude(outputs, |it| Some(Output::Run(it)), [handled])

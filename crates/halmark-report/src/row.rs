@@ -261,6 +261,10 @@ pub struct Details {
     /// Whether other work on the machine, and not the program, set the time. An aggregate is
     /// disturbed if any of its repetitions is.
     pub disturbed: Option<bool>,
+    /// Half the width of the 95% confidence interval of the time, as a fraction of it.
+    pub precision: Option<f64>,
+    /// Whether measuring reached the precision that was asked for. If not, its time was up.
+    pub precision_reached: Option<bool>,
     /// How long single calls of a dispatch function took.
     pub per_call: Option<Spread>,
     /// A dispatch function's time over its benchmark's end-to-end time, where 1 is all of it.
@@ -335,7 +339,7 @@ impl Spread {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Unexplained {
-    /// Nanoseconds per iteration. The two times come from separate passes, so it can be negative.
+    /// Nanoseconds per iteration. The two times may come from separate passes, so it can be negative.
     Nanoseconds(f64),
     /// The difference has no meaning, as when dispatches overlap. JSON has `null`.
     Unknown,

@@ -20,10 +20,14 @@ const SLOW_CALL_FACTOR: f64 = 3.0;
 const SHORTEST_NOTABLE_DELAY: Duration = Duration::from_millis(5);
 
 const DOMINANT_SHARE: f64 = 0.5;
+/// Two passes of the same calls commonly differ by less than this share.
+const DISAGREEING_SHARE: f64 = 0.1;
 
 /// What is known of one repetition.
 pub(crate) struct Evidence {
     pub(crate) timing: Timing,
+    /// The time of the pass that its dispatch rows come from.
+    pub(crate) profiled_time: Duration,
     /// The share of its time that is in no dispatch.
     pub(crate) unexplained_share: Option<f64>,
 }
@@ -42,15 +46,20 @@ pub(crate) fn advise(
     if let Some(cause) = passes.find_map(|(index, it)| slow_first_call(benchmark, index, it)) {
         return vec![cause];
     }
+    let disagreement = disagreement(benchmark, repetitions).filter(|_| has_dispatches);
     let durations = repetitions.iter().map(|it| it.timing.elapsed.real);
     if durations.clone().any(|time| time < SHORTEST_TELLING_PASS) {
-        return Vec::new();
+        return Vec::from_iter(disagreement);
     }
-    // All repetitions have the same iterations.
-    let times: Vec<f64> = durations.map(|time| time.as_secs_f64()).collect();
+    let per_iteration =
+        |it: &Evidence| it.timing.elapsed.real.as_secs_f64() / it.timing.iterations as f64;
+    let times: Vec<f64> = repetitions.iter().map(per_iteration).collect();
     let unsteady = drift(benchmark, &times).or_else(|| noise(benchmark, &times));
     let overhead = overhead(benchmark, repetitions).filter(|_| has_dispatches);
-    unsteady.into_iter().chain(overhead).collect()
+    unsteady
+        .into_iter()
+        .chain(disagreement.or(overhead))
+        .collect()
 }
 
 fn slow_first_call(benchmark: &str, repetition: usize, timing: &Timing) -> Option<Warning> {
@@ -99,6 +108,26 @@ fn drift(benchmark: &str, times: &[f64]) -> Option<Warning> {
     (is_steady && change.abs() >= NOTABLE_SHARE).then(|| Warning::Drifting {
         benchmark: benchmark.into(),
         change_percent: percent(change) as i32,
+    })
+}
+
+/// Rows that sum to less than the call may be right, so they are doubted only if their whole pass
+/// was quicker. A slower pass proves nothing, since timing the dispatches has its cost.
+fn disagreement(benchmark: &str, repetitions: &[Evidence]) -> Option<Warning> {
+    let [mut measured, mut profiled, mut rows] = [0.0; 3];
+    for repetition in repetitions {
+        let time = repetition.timing.elapsed.real.as_secs_f64();
+        measured += time;
+        profiled += repetition.profiled_time.as_secs_f64();
+        rows += time * (1.0 - repetition.unexplained_share?);
+    }
+    let slack = DISAGREEING_SHARE * measured;
+    let is_telling = measured.max(profiled) >= SHORTEST_TELLING_PASS.as_secs_f64();
+    (is_telling && (rows > measured + slack || profiled < measured - slack)).then(|| {
+        Warning::RowsDisagree {
+            benchmark: benchmark.into(),
+            rows_percent: percent(rows / measured) as u32,
+        }
     })
 }
 

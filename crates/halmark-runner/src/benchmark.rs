@@ -10,6 +10,7 @@ pub struct Benchmark {
     function: Function,
     suffix: String,
     inputs: Vec<Value>,
+    setup: Option<(Function, Vec<Value>)>,
     work: BTreeMap<String, Work>,
     work_per_call: Option<WorkByName>,
 }
@@ -47,6 +48,7 @@ impl Benchmark {
             function: function.clone(),
             suffix: String::new(),
             inputs: Vec::new(),
+            setup: None,
             work: BTreeMap::new(),
             work_per_call: None,
         }
@@ -89,6 +91,14 @@ impl Benchmark {
         self
     }
 
+    /// Sets a function of the same program that is called, untimed, before every pass, so that each
+    /// pass finds a stateful program in the same state.
+    #[must_use]
+    pub fn with_setup(mut self, function: &Function, inputs: Vec<Value>) -> Self {
+        self.setup = Some((function.clone(), inputs));
+        self
+    }
+
     /// Adds a part such as `n:1024` to the name, which tells the points of a sweep apart.
     #[must_use]
     pub fn with_suffix(mut self, part: &str) -> Self {
@@ -120,6 +130,12 @@ impl Benchmark {
     /// The inputs.
     pub fn inputs(&self) -> &[Value] {
         &self.inputs
+    }
+
+    /// The setup function and its inputs.
+    pub fn setup(&self) -> Option<(&Function, &[Value])> {
+        let (function, inputs) = self.setup.as_ref()?;
+        Some((function, inputs))
     }
 
     /// The name in reports and for filters, such as `BM_main/n:1024/process_time/real_time`.

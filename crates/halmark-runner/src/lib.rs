@@ -49,6 +49,15 @@
 //! 4. With [`Options::dispatch_statistics`], an untimed pass of the same count after each
 //!    repetition, in which the devices time their dispatches.
 //!
+//! A benchmark's [setup](Benchmark::with_setup) is called before each of these passes, and the
+//! function is then bound anew.
+//!
+//! # Precision
+//!
+//! With [`Options::precision`], a call warms up, and a repetition is the sum of 16 or more passes,
+//! each of a sixteenth of [`MinTime::Duration`] or of all [`MinTime::Iterations`]. Disturbed passes
+//! are left out, unless the time is up and too few others came. Profiled passes are as many.
+//!
 //! # What an iteration is
 //!
 //! Iterations run in whole batches of [`Options::batch_size`], so counts are rounded up.
@@ -61,9 +70,9 @@
 //! | dispatch benchmark | one call that is given the batch size |
 //!
 //! The clocks are read before the first batch, and once every device is idle after the last. A
-//! function that needs a reset is timed call by call instead, with the resets left out. Its search
-//! also ends once the resets take five times the minimum time. The wall clock is read once more after
-//! the first batch, to notice a slow start.
+//! function that needs a reset or a cold cache is timed call by call instead, with those left out. Its
+//! search also ends once they take five times the minimum time. The wall clock is read once more
+//! after the first batch, to notice a slow start.
 //!
 //! Around each pass, [`Clock::watch`] finds what other work on the machine took from it.
 
@@ -81,6 +90,7 @@ mod observer;
 mod options;
 mod outcome;
 mod pass;
+mod precision;
 mod rows;
 mod runner;
 mod schedule;

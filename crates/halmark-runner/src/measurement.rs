@@ -2,15 +2,15 @@
 
 use crate::batch::{Batch, check_cancelled};
 use crate::error::Stop;
-use crate::pass::{Harness, Timing};
-use crate::rows::{Findings, Identity, total_interference};
+use crate::pass::{Harness, Pass, total_interference};
+use crate::precision::{GROUPS, Gathering};
+use crate::rows::{Findings, Identity};
 use crate::{
     Benchmark, Error, ErrorKind, MinTime, Options, Outcome, Phase, Progress, Result, Warning,
     search,
 };
 use halmark_profile::Session;
 use halmark_program::{Call, Program, Value};
-use std::time::Duration;
 
 /// A benchmark under way.
 pub(crate) struct Measurement<'a> {
@@ -22,6 +22,12 @@ pub(crate) struct Measurement<'a> {
     outputs: Option<Vec<Value>>,
     /// The index of the repetition under way, which lasts until its profiled pass ends.
     repetition: usize,
+    /// What the next pass is for, and the least iterations that it has.
+    next: (Phase, u64),
+    /// The passes of the repetition under way, if it is to reach a precision.
+    gathering: Option<Gathering>,
+    /// Its profiled passes so far.
+    profiled: Pass,
     started: bool,
     stop: Option<Stop>,
 }
@@ -30,6 +36,8 @@ impl<'a> Measurement<'a> {
     pub(crate) fn new(benchmark: &'a Benchmark, options: &'a Options) -> Result<Self> {
         let function = benchmark.function();
         function.check_input_count(benchmark.inputs().len())?;
+        // Short passes would take a cold first call for the end of the search.
+        let warms_up = !options.warmup_time.is_zero() || options.precision.is_some();
         Ok(Self {
             benchmark,
             options,
@@ -38,6 +46,13 @@ impl<'a> Measurement<'a> {
             findings: Findings::default(),
             outputs: None,
             repetition: 0,
+            next: if warms_up {
+                (Phase::Warmup, 1)
+            } else {
+                first_try(options)
+            },
+            gathering: None,
+            profiled: Pass::default(),
             started: false,
             stop: None,
         })
@@ -51,7 +66,7 @@ impl<'a> Measurement<'a> {
         self.stop.is_some() || self.repetition == self.options.repetitions
     }
 
-    /// Binds the function and runs its next `count` repetitions.
+    /// Runs the next `count` repetitions.
     pub(crate) fn advance(
         &mut self,
         harness: &mut Harness<'_>,
@@ -62,16 +77,38 @@ impl<'a> Measurement<'a> {
         for device in harness.devices {
             device.expect_streams(self.streams(harness));
         }
-        let function = &self.benchmark.function().name;
-        match program.bind(function, self.benchmark.inputs()) {
-            Err(error) => self.stop = Some(error.into()),
-            Ok(mut call) => {
-                self.stop = self.repeat(harness, &mut *call, count).err();
-                if self.stop.is_some() {
+        self.stop = self.repeat(harness, program, self.repetition + count).err();
+    }
+
+    fn repeat(
+        &mut self,
+        harness: &mut Harness<'_>,
+        program: &mut dyn Program,
+        end: usize,
+    ) -> Result<(), Stop> {
+        let benchmark = self.benchmark;
+        while self.repetition < end {
+            if let Some((function, inputs)) = benchmark.setup() {
+                check_cancelled(harness.cancel)?;
+                program.run(&function.name, inputs).map_err(|error| {
                     harness.drain();
+                    Error::new(
+                        ErrorKind::Program(error.kind()),
+                        format!("--setup: {error}"),
+                    )
+                })?;
+            }
+            // A bound function has the program to itself, so it must make way for each setup.
+            let mut call = program.bind(&benchmark.function().name, benchmark.inputs())?;
+            loop {
+                self.step(harness, &mut *call)
+                    .inspect_err(|_| harness.drain())?;
+                if self.repetition == end || benchmark.setup().is_some() {
+                    break;
                 }
             }
         }
+        Ok(())
     }
 
     fn streams(&self, harness: &Harness<'_>) -> usize {
@@ -85,12 +122,80 @@ impl<'a> Measurement<'a> {
         self.streams(harness) > 1 && workers.any(|count| count > Some(1))
     }
 
-    fn repeat(
+    /// Runs one pass, and decides on the next.
+    fn step(&mut self, harness: &mut Harness<'_>, call: &mut dyn Call) -> Result<(), Stop> {
+        let (options, phase) = (self.options, self.next.0);
+        if let Some(goal) = options.precision
+            && matches!(phase, Phase::Search | Phase::Measurement)
+            && self.gathering.is_none()
+        {
+            let deadline = harness.clock.real_time().saturating_add(options.max_time);
+            self.gathering = Some(Gathering::new(goal, deadline));
+        }
+        let pass = self.pass(harness, call)?;
+        let longer = match (phase, options.min_time) {
+            (Phase::Warmup, _) => search::next_try(&pass.timing, options.warmup_time),
+            (Phase::Search, MinTime::Duration(goal)) => {
+                let passes = options.precision.map_or(1, |_| GROUPS as u32);
+                search::next_try(&pass.timing, goal / passes)
+            }
+            _ => None,
+        };
+        match (phase, longer) {
+            (_, Some(iterations)) => self.next.1 = iterations,
+            (Phase::Warmup, None) => self.next = first_try(options),
+            (Phase::Profiling, None) => self.add_profiled(harness, &pass),
+            _ => self.add_measured(harness, call, pass)?,
+        }
+        Ok(())
+    }
+
+    fn add_measured(
         &mut self,
-        harness: &mut Harness<'_>,
+        harness: &Harness<'_>,
         call: &mut dyn Call,
-        count: usize,
+        pass: Pass,
     ) -> Result<(), Stop> {
+        let options = self.options;
+        self.next = (Phase::Measurement, pass.timing.iterations);
+        let (pass, precision) = match &mut self.gathering {
+            None => (pass, None),
+            Some(gathering) => match gathering.add(pass, harness.clock.real_time()) {
+                Some((sum, precision)) => (sum, Some(precision)),
+                None => return Ok(()),
+            },
+        };
+        self.gathering = None;
+        self.findings.add_repetition(pass.timing, precision);
+        if options.same_call_statistics {
+            self.findings.add_profile(&pass, false);
+            self.findings.is_slowed_by_timing |= self.may_overlap(harness);
+        }
+        if options.keep_outputs && self.repetition + 1 == options.repetitions {
+            self.outputs = Some(call.outputs()?);
+        }
+        match options.dispatch_statistics {
+            true => self.next.0 = Phase::Profiling,
+            false => self.repetition += 1,
+        }
+        Ok(())
+    }
+
+    fn add_profiled(&mut self, harness: &Harness<'_>, pass: &Pass) {
+        self.profiled.merge(pass);
+        let measured = self.findings.timings().last().map(|it| it.iterations);
+        if Some(self.profiled.timing.iterations) == measured {
+            let profiled = std::mem::take(&mut self.profiled);
+            if !self.options.same_call_statistics {
+                self.findings
+                    .add_profile(&profiled, self.may_overlap(harness));
+            }
+            self.next.0 = Phase::Measurement;
+            self.repetition += 1;
+        }
+    }
+
+    fn pass(&mut self, harness: &mut Harness<'_>, call: &mut dyn Call) -> Result<Pass, Stop> {
         if call.needs_reset() && !self.batch.is_one_call() {
             let message = format!(
                 "{} has buffers that are reset before every call, so its calls cannot run in a \
@@ -99,61 +204,13 @@ impl<'a> Measurement<'a> {
             );
             return Err(Error::new(ErrorKind::Unsuitable, message).into());
         }
-        for _ in 0..count {
-            let timing = self.measure(harness, call)?;
-            self.findings.add_repetition(timing);
-            if self.options.keep_outputs && self.repetition + 1 == self.options.repetitions {
-                self.outputs = Some(call.outputs()?);
-            }
-            if self.options.dispatch_statistics {
-                let session = Session::start(harness.devices)?;
-                let profiled = self.pass(harness, call, Phase::Profiling, timing.iterations)?;
-                let may_overlap = self.may_overlap(harness);
-                self.findings
-                    .add_profile(&profiled, &session.finish()?, may_overlap);
-            }
-            self.repetition += 1;
-        }
-        Ok(())
-    }
-
-    fn measure(&mut self, harness: &mut Harness<'_>, call: &mut dyn Call) -> Result<Timing, Stop> {
-        if let Some(iterations) = self.findings.iterations() {
-            return self.pass(harness, call, Phase::Measurement, iterations);
-        }
-        if !self.options.warmup_time.is_zero() {
-            self.fill(harness, call, Phase::Warmup, self.options.warmup_time)?;
-        }
-        match self.options.min_time {
-            MinTime::Iterations(count) => self.pass(harness, call, Phase::Measurement, count),
-            MinTime::Duration(goal) => self.fill(harness, call, Phase::Search, goal),
-        }
-    }
-
-    /// Runs ever longer passes, and returns the first that lasts `goal`.
-    fn fill(
-        &mut self,
-        harness: &mut Harness<'_>,
-        call: &mut dyn Call,
-        phase: Phase,
-        goal: Duration,
-    ) -> Result<Timing, Stop> {
-        let mut timing = self.pass(harness, call, phase, 1)?;
-        while let Some(iterations) = search::next_try(&timing, goal) {
-            timing = self.pass(harness, call, phase, iterations)?;
-        }
-        Ok(timing)
-    }
-
-    fn pass(
-        &mut self,
-        harness: &mut Harness<'_>,
-        call: &mut dyn Call,
-        phase: Phase,
-        least_iterations: u64,
-    ) -> Result<Timing, Stop> {
         check_cancelled(harness.cancel)?;
+        let (phase, least_iterations) = self.next;
         let iterations = least_iterations.next_multiple_of(self.batch.size());
+        let is_profiled = phase == Phase::Profiling || self.options.same_call_statistics;
+        let session = is_profiled
+            .then(|| Session::start(harness.devices))
+            .transpose()?;
         harness.observer.progress(&Progress {
             benchmark: &self.name,
             phase,
@@ -161,12 +218,19 @@ impl<'a> Measurement<'a> {
             repetitions: self.options.repetitions,
             iterations,
         });
-        harness.pass(call, &mut self.batch, iterations)
+        Ok(Pass {
+            count: 1,
+            timing: harness.pass(call, &mut self.batch, iterations)?,
+            profile: session
+                .map(Session::finish)
+                .transpose()?
+                .unwrap_or_default(),
+        })
     }
 
     pub(crate) fn finish(self, family_index: usize, instance_index: usize) -> Outcome {
         let mut warnings = self.batch_warnings();
-        warnings.extend(self.findings.warnings(self.benchmark));
+        warnings.extend(self.findings.warnings(self.benchmark, self.options));
         let cancelled = !self.has_ended() || matches!(self.stop, Some(Stop::Cancelled));
         let error = match self.stop {
             Some(Stop::Failed(error)) => Some(error),
@@ -204,5 +268,12 @@ impl<'a> Measurement<'a> {
             warnings.push(Warning::ConcurrencyIgnored { benchmark });
         }
         warnings
+    }
+}
+
+fn first_try(options: &Options) -> (Phase, u64) {
+    match options.min_time {
+        MinTime::Iterations(count) => (Phase::Measurement, count),
+        MinTime::Duration(_) => (Phase::Search, 1),
     }
 }

@@ -32,6 +32,16 @@ pub struct Options {
     pub interleaving_seed: Option<u64>,
     /// Adds a profiled pass to each repetition, and a row for each dispatch function.
     pub dispatch_statistics: bool,
+    /// Takes those rows from the measured calls themselves, so that they add up to the call, whose
+    /// time then includes timing them. A profiled pass, if asked for too, only serves an observer.
+    pub same_call_statistics: bool,
+    /// Makes each repetition go on until the 95% confidence interval of its mean is within this
+    /// fraction of it, or `max_time` is up. See [the crate's docs](crate#precision).
+    pub precision: Option<f64>,
+    /// How long a repetition may try to reach `precision`.
+    pub max_time: Duration,
+    /// Evicts the devices' caches before each call, untimed.
+    pub cold_cache: bool,
     /// Keeps a copy of the outputs of each benchmark's last measured call.
     pub keep_outputs: bool,
     /// The unit of all rows. Unset, it is microseconds for dispatch benchmarks and otherwise
@@ -50,6 +60,10 @@ impl Default for Options {
             dry_run: false,
             interleaving_seed: None,
             dispatch_statistics: false,
+            same_call_statistics: false,
+            precision: None,
+            max_time: Duration::from_secs(10),
+            cold_cache: false,
             keep_outputs: false,
             time_unit: None,
         }
@@ -64,6 +78,7 @@ impl Options {
             self.min_time = MinTime::Iterations(1);
             self.warmup_time = Duration::ZERO;
             self.repetitions = 1;
+            self.precision = None;
         }
         Ok(self)
     }
@@ -77,6 +92,16 @@ impl Options {
         let rounded = u64::from(self.batch_size).next_multiple_of(concurrency.into());
         check_range("the rounded batch size", rounded, MAX_BATCH_SIZE)?;
         check_range("repetitions", self.repetitions, MAX_REPETITIONS)?;
+        if self.cold_cache && rounded > 1 {
+            return Err(
+                "--cold_cache evicts the caches before every call, so calls cannot run in \
+                        a batch; leave out --batch_size and --batch_concurrency"
+                    .into(),
+            );
+        }
+        if self.precision.is_some_and(|it| !(it > 0.0 && it < 1.0)) {
+            return Err("--precision must be above 0 and below 100%, such as 1% or 0.01".into());
+        }
         match self.min_time {
             MinTime::Iterations(count) => check_range("iterations", count, MAX_ITERATIONS),
             MinTime::Duration(_) => Ok(()),

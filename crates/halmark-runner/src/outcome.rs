@@ -76,6 +76,30 @@ pub enum Warning {
         /// What it took from those.
         interference: Interference,
     },
+    /// The measured calls had their dispatches timed in a way that makes them slower.
+    #[non_exhaustive]
+    SlowedByTiming {
+        /// The benchmark, as in `BM_main`.
+        benchmark: String,
+    },
+    /// Why a repetition that was to reach a precision ended.
+    #[non_exhaustive]
+    Precision {
+        /// The benchmark, as in `BM_main`.
+        benchmark: String,
+        /// Half the width of its confidence interval, in millionths of its mean, if it has one.
+        margin_ppm: Option<u64>,
+        /// Whether it reached the precision. If not, its time was up.
+        is_reached: bool,
+    },
+    /// The profiled pass ran at another speed than the measured one.
+    #[non_exhaustive]
+    RowsDisagree {
+        /// The benchmark, as in `BM_main`.
+        benchmark: String,
+        /// The sum of the dispatch rows, in percent of the end-to-end time.
+        rows_percent: u32,
+    },
     /// The repetitions' times are far apart.
     #[non_exhaustive]
     Noisy {
@@ -122,6 +146,8 @@ impl Warning {
         matches!(
             self,
             Self::Noisy { .. }
+                | Self::Precision { .. }
+                | Self::RowsDisagree { .. }
                 | Self::Drifting { .. }
                 | Self::SlowFirstCall { .. }
                 | Self::OverheadDominates { .. }
@@ -196,6 +222,40 @@ impl Warning {
                     (1.0 - share).recip()
                 )
             }
+            Self::SlowedByTiming { benchmark } => write!(
+                f,
+                "{benchmark}: the dispatches of the measured calls ran one at a time to be timed, \
+                 so the end-to-end time is too long; use --dispatch_statistics, which times them \
+                 in another pass"
+            ),
+            Self::Precision {
+                benchmark,
+                margin_ppm,
+                is_reached,
+            } => {
+                let known = margin_ppm.map_or("one pass gives no interval".into(), |ppm| {
+                    let percent = halmark_text::three_digits(ppm as f64 / 1e4);
+                    format!("the mean is known to within {percent}%, at 95% confidence")
+                });
+                match is_reached {
+                    true => write!(f, "{benchmark} reached its --precision: {known}"),
+                    false => write!(
+                        f,
+                        "{benchmark}: the time was up before undisturbed calls gave the \
+                         --precision: {known}; raise --benchmark_max_time, or ask for less"
+                    ),
+                }
+            }
+            Self::RowsDisagree {
+                benchmark,
+                rows_percent,
+            } => write!(
+                f,
+                "{benchmark}: the dispatch rows sum to {rows_percent}% of the call, and disagree \
+                 with it since their separate pass ran at another speed; take both from the same \
+                 calls with --same_call_statistics, and if calls change the program's state, \
+                 restore it with --setup"
+            ),
             Self::Noisy {
                 benchmark,
                 cv_percent,

@@ -6,7 +6,9 @@ use crate::error::Stop;
 use crate::{Clock, Observer};
 use halmark_hal::Device;
 use halmark_machine::Interference;
+use halmark_profile::Profile;
 use halmark_program::Call;
+use std::ops::Add;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
@@ -18,7 +20,7 @@ pub(crate) struct Timing {
     pub(crate) elapsed: Elapsed,
     /// The wall-clock time until the first batch had its outputs, which is part of `elapsed`.
     pub(crate) first_batch: Duration,
-    /// Wall-clock time between the calls, which is not in `elapsed`.
+    /// Wall-clock time of the resets and evictions, which is not in `elapsed`.
     pub(crate) resets: Duration,
     /// The part of `elapsed` in which devices that encode commands did so.
     pub(crate) encode_ns: Option<u64>,
@@ -32,9 +34,47 @@ impl Timing {
     }
 }
 
+/// What one or more passes found.
+#[derive(Default)]
+pub(crate) struct Pass {
+    pub(crate) count: u64,
+    pub(crate) timing: Timing,
+    /// Empty unless the devices timed their dispatches.
+    pub(crate) profile: Profile,
+}
+
+impl Pass {
+    /// Adds later passes.
+    pub(crate) fn merge(&mut self, other: &Self) {
+        let (ours, theirs) = (&mut self.timing, &other.timing);
+        if self.count == 0 {
+            ours.first_batch = theirs.first_batch;
+        }
+        ours.iterations += theirs.iterations;
+        ours.batches += theirs.batches;
+        ours.elapsed.real += theirs.elapsed.real;
+        ours.elapsed.cpu += theirs.elapsed.cpu;
+        ours.resets += theirs.resets;
+        ours.encode_ns = [ours.encode_ns, theirs.encode_ns]
+            .into_iter()
+            .flatten()
+            .reduce(Add::add);
+        ours.interference = total_interference([&*ours, theirs].into_iter());
+        self.count += other.count;
+        self.profile.merge(&other.profile);
+    }
+}
+
+pub(crate) fn total_interference<'a>(
+    passes: impl Iterator<Item = &'a Timing>,
+) -> Option<Interference> {
+    passes.filter_map(|it| it.interference).reduce(Add::add)
+}
+
 /// What every pass of a run needs, whichever function it calls.
 pub(crate) struct Harness<'a> {
     pub(crate) devices: &'a [Device],
+    pub(crate) cold_cache: bool,
     pub(crate) clock: &'a dyn Clock,
     pub(crate) cancel: &'a AtomicBool,
     pub(crate) observer: &'a mut dyn Observer,
@@ -65,7 +105,7 @@ impl Harness<'_> {
         let batches = iterations / batch.size();
         let watched = self.observer.watches_batches();
         let needs_reset = call.needs_reset();
-        let (intervals, batches_each) = if needs_reset {
+        let (intervals, batches_each) = if needs_reset || self.cold_cache {
             (batches, 1)
         } else {
             (1, batches)
@@ -79,6 +119,10 @@ impl Harness<'_> {
                 resets.time(self.clock, || call.reset())?;
             }
             self.wait_idle()?;
+            if self.cold_cache {
+                let mut devices = Device::distinct(self.devices).into_iter();
+                resets.time(self.clock, || devices.try_for_each(Device::evict_caches))?;
+            }
             let encoded_before = self.encode_ns();
             elapsed.time_from(self.clock, |start| {
                 self.run_batches(call, batch, batches_each.min(1), watched)?;

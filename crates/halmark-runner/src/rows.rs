@@ -1,7 +1,8 @@
 //! From timings and profiles to rows.
 
 use crate::advice::{self, Evidence};
-use crate::pass::Timing;
+use crate::pass::{Pass, Timing, total_interference};
+use crate::precision::Precision;
 use crate::{Benchmark, Error, Options, Warning, Work};
 use halmark_hal::{SampleFault, TimingMethod};
 use halmark_machine::Interference;
@@ -31,6 +32,8 @@ pub(crate) struct Findings {
     profiled_iterations: u64,
     /// The measured time of the repetitions that `profile` belongs to.
     profiled_real_ns: f64,
+    /// Whether the measured calls would have overlapped, had their dispatches not been timed.
+    pub(crate) is_slowed_by_timing: bool,
 }
 
 /// Times are per iteration.
@@ -42,17 +45,11 @@ struct Repetition {
     unexplained: Option<Unexplained>,
     /// The pass that timed its dispatches.
     profiled: Option<Timing>,
+    precision: Option<Precision>,
 }
 
 impl Findings {
-    /// The iterations of every repetition, once the first has settled them.
-    pub(crate) fn iterations(&self) -> Option<u64> {
-        self.repetitions
-            .first()
-            .map(|first| first.timing.iterations)
-    }
-
-    pub(crate) fn add_repetition(&mut self, timing: Timing) {
+    pub(crate) fn add_repetition(&mut self, timing: Timing, precision: Option<Precision>) {
         let iterations = timing.iterations;
         self.repetitions.push(Repetition {
             timing,
@@ -61,6 +58,7 @@ impl Findings {
             encode_ns: timing.encode_ns.map(|time| time as f64 / iterations as f64),
             unexplained: None,
             profiled: None,
+            precision,
         });
     }
 
@@ -73,7 +71,10 @@ impl Findings {
     }
 
     /// Adds the profiled pass of the latest repetition.
-    pub(crate) fn add_profile(&mut self, timing: &Timing, profile: &Profile, may_overlap: bool) {
+    pub(crate) fn add_profile(&mut self, pass: &Pass, may_overlap: bool) {
+        let Pass {
+            timing, profile, ..
+        } = pass;
         let Some(latest) = self.repetitions.last_mut() else {
             return;
         };
@@ -196,7 +197,7 @@ impl Findings {
         Some(row)
     }
 
-    pub(crate) fn warnings(&self, benchmark: &Benchmark) -> Vec<Warning> {
+    pub(crate) fn warnings(&self, benchmark: &Benchmark, options: &Options) -> Vec<Warning> {
         let mut warnings = Vec::new();
         let (timed, untimed): (Vec<_>, Vec<_>) = (self.profile.functions().into_iter())
             .partition(|function| function.total_ns().is_some());
@@ -209,15 +210,24 @@ impl Findings {
                 untimed: untimed.iter().map(|f| f.name().to_owned()).collect(),
             });
         }
-        if timed.into_iter().any(includes_round_trips) {
+        let has_round_trips = timed.into_iter().any(includes_round_trips);
+        if has_round_trips {
             let benchmark = benchmark.stem();
             warnings.push(Warning::HostRoundTrip { benchmark });
+        }
+        if options.same_call_statistics && (has_round_trips || self.is_slowed_by_timing) {
+            let benchmark = benchmark.stem();
+            warnings.push(Warning::SlowedByTiming { benchmark });
         }
         let disturbed = || self.timings().filter(|it| it.is_disturbed());
         let counts = [disturbed().count(), self.repetitions.len()];
         for (repetitions, interference) in [
             (Some(counts), total_interference(disturbed())),
-            (None, self.profiled_interference()),
+            (
+                None,
+                self.profiled_interference()
+                    .filter(|_| !options.same_call_statistics),
+            ),
         ] {
             if let Some(interference) = interference.filter(|it| it.is_disturbed()) {
                 warnings.push(Warning::Disturbed {
@@ -226,6 +236,13 @@ impl Findings {
                     interference,
                 });
             }
+        }
+        for repetition in &self.repetitions {
+            warnings.extend(repetition.precision.map(|it| Warning::Precision {
+                benchmark: benchmark.stem(),
+                margin_ppm: it.margin.map(|margin| (margin * 1e6).ceil() as u64),
+                is_reached: it.is_reached,
+            }));
         }
         let evidence: Vec<_> = self.repetitions.iter().map(Repetition::evidence).collect();
         let has_dispatches = self.profile.total_ns() > 0.0;
@@ -238,6 +255,7 @@ impl Repetition {
     fn evidence(&self) -> Evidence {
         Evidence {
             timing: self.timing,
+            profiled_time: self.profiled.unwrap_or_default().elapsed.real,
             unexplained_share: match self.unexplained {
                 _ if self.profiled.is_some_and(|it| it.is_disturbed()) => None,
                 Some(Unexplained::Nanoseconds(time)) => ratio(time, self.real_ns),
@@ -254,17 +272,11 @@ impl Repetition {
         row.counters.extend(items);
         row.details.unexplained = self.unexplained;
         row.details.disturbed = self.timing.interference.map(Interference::is_disturbed);
+        row.details.precision = self.precision.and_then(|it| it.margin);
+        row.details.precision_reached = self.precision.map(|it| it.is_reached);
         row.details.encode_time_ns = self.encode_ns;
         row
     }
-}
-
-pub(crate) fn total_interference<'a>(
-    passes: impl Iterator<Item = &'a Timing>,
-) -> Option<Interference> {
-    passes
-        .filter_map(|it| it.interference)
-        .reduce(|sum, it| sum + it)
 }
 
 /// Whether the sum of the functions' times is the time that dispatches take in a measured pass.

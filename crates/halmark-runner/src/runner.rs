@@ -71,9 +71,15 @@ impl<'a> Runner<'a> {
     ) -> Result<Vec<Outcome>> {
         let options = &self.options;
         let devices = program.devices().to_vec();
-        if options.dispatch_statistics && devices.is_empty() {
-            let message = "--dispatch_statistics requires a module that uses HAL devices";
-            return Err(Error::new(ErrorKind::Unsuitable, message));
+        for (flag, is_given) in [
+            ("--dispatch_statistics", options.dispatch_statistics),
+            ("--same_call_statistics", options.same_call_statistics),
+            ("--cold_cache", options.cold_cache),
+        ] {
+            if is_given && devices.is_empty() {
+                let message = format!("{flag} requires a module that uses HAL devices");
+                return Err(Error::new(ErrorKind::Unsuitable, message));
+            }
         }
         let mut open = benchmarks
             .iter()
@@ -82,6 +88,7 @@ impl<'a> Runner<'a> {
         let numbers: Vec<_> = benchmarks.iter().map(|b| self.families.add(b)).collect();
         let mut harness = Harness {
             devices: &devices,
+            cold_cache: options.cold_cache,
             clock: self.clock,
             cancel: self.cancel,
             observer: match &mut self.observer {

@@ -6,7 +6,7 @@ use crate::memory::{self, Memory, WORD};
 use crate::queue::Queue;
 use crate::timing::{self, Mode, Timer};
 use crate::transfer::{Place, copy_words};
-use crate::{Timing, VULKAN_FORMAT, WGSL_FORMAT, kernel, vulkan, wgsl};
+use crate::{Timing, VULKAN_FORMAT, WGSL_FORMAT, evictor, kernel, vulkan, wgsl};
 use halmark_hal::{
     Backend, Buffer, Command, DeviceInfo, Error, ErrorKind, Executable, ExecutableSource,
     HostBytes, Payload, Result, Submission, TimingMethod, TimingSink,
@@ -23,6 +23,7 @@ pub(crate) struct GpuBackend {
     timing: Timing,
     /// What the self-test made of `timing`.
     mode: OnceLock<Mode>,
+    sweep: OnceLock<Result<Op>>,
 }
 
 impl GpuBackend {
@@ -32,6 +33,7 @@ impl GpuBackend {
             queue: Queue::new(gpu),
             timing,
             mode: OnceLock::new(),
+            sweep: OnceLock::new(),
         }
     }
 
@@ -172,6 +174,14 @@ impl Backend for GpuBackend {
     fn stop_timing(&self) -> Result<()> {
         let timer = self.queue.state().timer.take();
         timer.map_or(Ok(()), |mut timer| timer.deliver(self.gpu()))
+    }
+
+    fn evict_caches(&self) -> Result<()> {
+        let gpu = self.gpu();
+        let sweep = self.sweep.get_or_init(|| evictor::sweep(gpu));
+        let ops = std::slice::from_ref(sweep.as_ref().map_err(Error::clone)?);
+        // It goes past the queue, and so past its timer.
+        gpu.wait(&encode::submit(gpu, ops, None)?)
     }
 
     fn host_time_ns(&self) -> Option<u64> {

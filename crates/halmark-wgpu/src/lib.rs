@@ -51,6 +51,7 @@ mod adapter;
 mod backend;
 mod bindings;
 mod encode;
+mod evictor;
 mod gpu;
 mod kernel;
 mod lower;

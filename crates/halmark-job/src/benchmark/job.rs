@@ -3,7 +3,7 @@
 use crate::error::{check_counts, field};
 use crate::{Call, Devices, Error, Result, Results, call};
 use halmark_report::{Context, Format};
-use halmark_runner::{Filter, Options, parse_duration};
+use halmark_runner::{Filter, MinTime, Options, parse_duration};
 use serde::{Deserialize, Serialize};
 use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
@@ -19,8 +19,11 @@ pub struct BenchmarkJob {
     pub call: Call,
     /// Where to call it.
     pub devices: Devices,
-    /// Whether to add a row for each dispatch function. `isolate`, `trace` and `report` imply it.
+    /// Whether to add a row for each dispatch function. `isolate` and `trace` imply it.
     pub dispatch_statistics: bool,
+    /// Whether to take such rows from the measured calls themselves. `report` implies it, unless
+    /// `dispatch_statistics` is set or calls are to overlap.
+    pub same_call_statistics: bool,
     /// How to measure.
     pub measure: Measure,
     /// What the report holds, and its file.
@@ -48,6 +51,12 @@ pub struct Measure {
     pub batch_concurrency: Option<u32>,
     /// The least that a repetition runs, such as `4x` or `0.5s`.
     pub benchmark_min_time: Option<String>,
+    /// How narrow the confidence interval of a repetition's mean must get, such as `1%`.
+    pub precision: Option<String>,
+    /// How long a repetition may try to reach that precision.
+    pub benchmark_max_time: Option<String>,
+    /// Whether to evict the devices' caches before each call, untimed.
+    pub cold_cache: bool,
     /// How long to run before measuring.
     pub benchmark_min_warmup_time: Option<String>,
     /// How often to measure. Two or more give aggregate rows.
@@ -108,6 +117,12 @@ pub(crate) struct Plan {
     pub(super) file_format: Format,
 }
 
+fn share(text: &str) -> Result<f64, &'static str> {
+    let (number, scale) = text.strip_suffix('%').map_or((text, 1.0), |it| (it, 100.0));
+    let share = number.trim().parse().map(|it: f64| it / scale);
+    share.map_err(|_| "write a share, such as 1% or 0.01")
+}
+
 impl BenchmarkJob {
     /// Benchmarks a module on automatic inputs, with a row for each dispatch function.
     pub fn of(module: impl Into<PathBuf>) -> Self {
@@ -149,6 +164,26 @@ impl BenchmarkJob {
         options.interleaving_seed =
             (measure.benchmark_enable_random_interleaving).then(|| RandomState::new().hash_one(()));
         options.dispatch_statistics = self.profiling_flag().is_some();
+        // Calls that are timed run in turn, and a page is no reason to change what is measured.
+        let is_for_page = self.diagnostics.report.is_some() && options.batch_concurrency == 1;
+        options.same_call_statistics =
+            self.same_call_statistics || (is_for_page && !self.dispatch_statistics);
+        options.cold_cache = measure.cold_cache;
+        options.precision = field("precision", &measure.precision, share)?;
+        let max_time = field(
+            "benchmark_max_time",
+            &measure.benchmark_max_time,
+            parse_duration,
+        )?;
+        if max_time.is_some() && options.precision.is_none() {
+            return Err(Error::invalid(
+                "--benchmark_max_time limits --precision; add that, or use --benchmark_min_time",
+            ));
+        }
+        options.max_time = max_time.unwrap_or(match options.min_time {
+            MinTime::Duration(least) => options.max_time.max(least.saturating_mul(2)),
+            _ => options.max_time,
+        });
         options.keep_outputs = self.enable_output_processing || self.results.are_set();
         options.time_unit = field("time_unit", &reporting.time_unit, str::parse)?;
         check_counts(&options)?;
@@ -205,7 +240,10 @@ impl BenchmarkJob {
             true => Some("device profiling or capture flags"),
             false => (diagnostics.device_replay_output.as_ref()).map(|_| "--device_replay_output"),
         };
-        if let Some((flag, rival)) = self.profiling_flag().zip(rival) {
+        let same_call = self
+            .same_call_statistics
+            .then_some("--same_call_statistics");
+        if let Some((flag, rival)) = self.profiling_flag().or(same_call).zip(rival) {
             return Err(Error::invalid(format_args!(
                 "{flag} cannot be combined with {rival}"
             )));

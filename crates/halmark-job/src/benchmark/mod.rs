@@ -138,7 +138,8 @@ impl Engine<'_> {
             .transpose()?;
         let mut instruments = Instruments::open(self, &job.diagnostics, source)?;
         let devices = instruments.wrap(devices);
-        context.subject = subject::describe(job, &load_options, selection, is_sweep, &devices);
+        context.subject =
+            subject::describe(job, &options, &load_options, selection, is_sweep, &devices);
         context.subject.modules = source.files();
         let mut table = ConsoleOptions::default();
         table.name_width = widest_name(source, selection, &options);
@@ -241,7 +242,7 @@ fn handling(job: &BenchmarkJob, selection: &Selection<'_>) -> Result<Handling> {
 
 /// Wide enough for every row, so that the table has one header.
 fn widest_name(source: &Source, selection: &Selection<'_>, options: &Options) -> usize {
-    let kernels = if options.dispatch_statistics {
+    let kernels = if options.dispatch_statistics || options.same_call_statistics {
         source.kernels()
     } else {
         Vec::new()

@@ -5,6 +5,7 @@ use crate::loader::tuned_values;
 use halmark_hal::Device;
 use halmark_host::{LoadOptions, describe_device};
 use halmark_report::{Runtime, Subject};
+use halmark_runner::Options;
 
 /// Wrappers spell out whole tensors, which a report need not repeat.
 const MAX_INPUT_CHARACTERS: usize = 200;
@@ -12,6 +13,7 @@ const MAX_INPUT_CHARACTERS: usize = 200;
 /// All but the modules.
 pub(super) fn describe(
     BenchmarkJob { call, measure, .. }: &BenchmarkJob,
+    options: &Options,
     load: &LoadOptions,
     selection: &Selection<'_>,
     is_sweep: bool,
@@ -38,11 +40,19 @@ pub(super) fn describe(
             values
         })
     });
+    let switch = |is_on: bool| if is_on { "true" } else { "" }.to_owned();
     let settings = [
         ("batch_size", measure.batch_size.unwrap_or(1).to_string()),
         (
             "batch_concurrency",
             measure.batch_concurrency.unwrap_or(1).to_string(),
+        ),
+        ("cold_cache", switch(options.cold_cache)),
+        ("same_call_statistics", switch(options.same_call_statistics)),
+        ("setup", call.setup.clone().unwrap_or_default()),
+        (
+            "setup_input",
+            Vec::from_iter(call.setup_input.iter().map(shorten)).join(", "),
         ),
         ("seed", call.seed.to_string()),
         ("overrides", call.overrides.join(" ")),

@@ -59,6 +59,12 @@ impl TuneJob {
                 "--samples must be from 1 to {MAX_SAMPLES}"
             )));
         }
+        if self.call.setup_request()?.is_some() {
+            return Err(Error::invalid(
+                "tune starts every call from its inputs alone, so it takes no --setup; launch the \
+                 setup's kernels in the function that is tuned",
+            ));
+        }
         call::check_named(&self.module).map(|()| options)
     }
 

@@ -250,6 +250,10 @@ struct Details<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     disturbed: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    precision: Option<Verbatim>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    precision_reached: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     min_call_time: Option<Verbatim>,
     #[serde(skip_serializing_if = "Option::is_none")]
     median_call_time: Option<Verbatim>,
@@ -281,6 +285,8 @@ impl<'a> From<&'a crate::Row> for Details<'a> {
         let time = |time_ns: f64| real(time_ns / row.time_unit.nanoseconds());
         Details {
             disturbed: details.disturbed,
+            precision: details.precision.map(real),
+            precision_reached: details.precision_reached,
             min_call_time: details.per_call.map(|spread| time(spread.min_ns)),
             median_call_time: details.per_call.map(|spread| time(spread.median_ns)),
             max_call_time: details.per_call.map(|spread| time(spread.max_ns)),

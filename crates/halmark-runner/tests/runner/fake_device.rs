@@ -66,6 +66,7 @@ pub(crate) struct FakeBackend {
     pub(crate) backlog_ns: AtomicU64,
     /// Makes the next `wait_idle` fail.
     pub(crate) has_late_failure: AtomicBool,
+    pub(crate) evictions: AtomicUsize,
     pub(crate) streams: AtomicUsize,
     pub(crate) is_timing: AtomicBool,
     pub(crate) uses_round_trips: AtomicBool,
@@ -121,6 +122,12 @@ impl halmark_hal::Wrapper for FakeBackend {
     fn stop_timing(&self) -> Result<()> {
         self.is_timing.store(false, Relaxed);
         self.mock.stop_timing()
+    }
+
+    fn evict_caches(&self) -> Result<()> {
+        self.evictions.fetch_add(1, Relaxed);
+        self.clock.advance(1_000_000);
+        Ok(())
     }
 
     fn expect_streams(&self, streams: usize) {

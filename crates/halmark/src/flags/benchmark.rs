@@ -25,9 +25,12 @@ pub(crate) struct BenchmarkFlags {
     tuned: TunedFlags,
     #[command(flatten)]
     devices: DeviceFlags,
-    /// Add a row for each dispatch function, from a pass apart from the measured one; --isolate, --trace and --report imply it
+    /// Add a row for each dispatch function, from a pass apart from the measured one; --isolate and --trace imply it
     #[arg(long, help_heading = "Measuring")]
     dispatch_statistics: bool,
+    /// Take those rows from the measured calls, so that they add up; --report implies it, unless --dispatch_statistics is given
+    #[arg(long, help_heading = "Measuring")]
+    same_call_statistics: bool,
     #[command(flatten)]
     measure: MeasureFlags,
     #[command(flatten)]
@@ -45,7 +48,7 @@ pub(crate) struct BenchmarkFlags {
 
 impl BenchmarkFlags {
     pub(crate) fn job(&self) -> Result<BenchmarkJob> {
-        let mut job = fill!(BenchmarkJob, self => dispatch_statistics, enable_output_processing);
+        let mut job = fill!(BenchmarkJob, self => dispatch_statistics, same_call_statistics, enable_output_processing);
         job.module.clone_from(&self.module.module);
         job.call = self.tuned.apply(self.call.get());
         job.devices = self.devices.get();
@@ -114,6 +117,15 @@ pub(crate) struct MeasureFlags {
     /// The least that a repetition runs: a count such as 4x, or a time such as 0.5s or 10ms
     #[arg(long, value_name = "Nx|TIME", default_value = "0.5s")]
     benchmark_min_time: String,
+    /// Measure until the 95% confidence interval of the mean is within this share of it, such as 1%
+    #[arg(long, value_name = "SHARE")]
+    precision: Option<String>,
+    /// How long a repetition may try to reach --precision [default: 10s]
+    #[arg(long, value_name = "TIME")]
+    benchmark_max_time: Option<String>,
+    /// Evict the device's caches before each call, untimed
+    #[arg(long)]
+    cold_cache: bool,
     /// How long to run before measuring
     #[arg(long, value_name = "TIME", default_value = "0s", value_parser = values::checked(parse_duration))]
     benchmark_min_warmup_time: String,
@@ -141,7 +153,7 @@ impl MeasureFlags {
             u32::try_from(number.max(0))
                 .map_err(|_| usage(format!("a batch of {number} is too large")))
         };
-        let mut measure = fill!(Measure, self => benchmark_min_time, benchmark_min_warmup_time, benchmark_repetitions, benchmark_dry_run, benchmark_enable_random_interleaving, benchmark_filter, benchmark_list_tests);
+        let mut measure = fill!(Measure, self => benchmark_min_time, precision, benchmark_max_time, cold_cache, benchmark_min_warmup_time, benchmark_repetitions, benchmark_dry_run, benchmark_enable_random_interleaving, benchmark_filter, benchmark_list_tests);
         measure.batch_size = Some(count(self.batch_size)?);
         measure.batch_concurrency = Some(count(self.batch_concurrency)?);
         Ok(measure)

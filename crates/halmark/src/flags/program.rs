@@ -22,6 +22,12 @@ pub(crate) struct CallFlags {
     /// An input, with a flag for each: "2x2xf32=1 2 3 4", 128xf32=random, @a.npy or 4xf32=@a.bin; a single auto makes them all
     #[arg(long, value_name = "VALUE")]
     input: Vec<String>,
+    /// A function that puts a stateful program in its state before each pass, untimed
+    #[arg(long, value_name = "FUNCTION")]
+    setup: Option<String>,
+    /// An input of that function, in any form of --input
+    #[arg(long, value_name = "VALUE")]
+    setup_input: Vec<String>,
     /// The seed of random inputs
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -45,7 +51,7 @@ pub(crate) struct CallFlags {
 
 impl CallFlags {
     pub(crate) fn get(&self) -> Call {
-        fill!(Call, self => function, input, seed, parameters, dim, overrides, workgroups)
+        fill!(Call, self => function, input, setup, setup_input, seed, parameters, dim, overrides, workgroups)
     }
 }
 
