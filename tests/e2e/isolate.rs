@@ -56,7 +56,10 @@ fn assert_isolates(base: impl Fn() -> Invocation) -> Finished {
         "{plain}"
     );
     assert!(!plain.stdout.contains("\"isolated_"), "{plain}");
-    for row in dispatch_rows(&isolated) {
+    let rows = dispatch_rows(&isolated);
+    let sum: f64 = rows.iter().map(|row| number(row, "end_to_end_share")).sum();
+    let is_doubted = sum > 1.2 || isolated.stdout.contains(r#""disturbed": true"#);
+    for row in rows {
         let (alone, in_model) = (number(&row, "isolated_time"), number(&row, "real_time"));
         assert!(alone > 0.0, "{row}");
         assert!(
@@ -70,7 +73,13 @@ fn assert_isolates(base: impl Fn() -> Invocation) -> Finished {
         let start = format!("  {}: ", row["name"].as_str().unwrap());
         let is_note =
             |line: &str| line.starts_with(&start) && line.ends_with("its time in the model");
-        assert_eq!(isolated.stderr.lines().any(is_note), has_gap, "{isolated}");
+        match isolated.stderr.lines().any(is_note) {
+            true => assert!(
+                has_gap && sum <= 1.2 && row["disturbed"] != true,
+                "{isolated}"
+            ),
+            false => assert!(!has_gap || is_doubted, "{isolated}"),
+        }
     }
     isolated
 }

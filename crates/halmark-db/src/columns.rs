@@ -43,6 +43,7 @@ pub(crate) const EP_SIZE: &str = "EP Size";
 pub(crate) const KERNEL_ID: &str = "Kernel ID";
 pub(crate) const KERNEL_NAME: &str = "Kernel";
 pub(crate) const KERNEL_LAUNCH: &str = "Kernel Launch";
+pub(crate) const DISTURBED: &str = "Disturbed Times";
 
 /// A profile's columns, each as `op_summary` spells it and then as `kernel_details` does.
 pub(crate) const PROFILE_OPERATOR: [&str; 2] = ["OP Type", "Type"];
@@ -107,7 +108,7 @@ pub(crate) struct Known {
 static KNOWN: LazyLock<HashMap<String, Known>> = LazyLock::new(|| {
     let texts = OPERANDS
         .into_iter()
-        .chain([EP_SIZE, KERNEL_ID, KERNEL_NAME, KERNEL_LAUNCH])
+        .chain([EP_SIZE, KERNEL_ID, KERNEL_NAME, KERNEL_LAUNCH, DISTURBED])
         .chain(PROFILE_OPERATOR)
         .chain(PROFILE_CORE)
         .map(|name| (name.to_owned(), false));

@@ -4,12 +4,13 @@ use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::columns::{IN_MODEL_MEAN, ISOLATED};
+use crate::columns::{DISTURBED, IN_MODEL_MEAN, ISOLATED};
 use crate::origin_file::OriginFile;
 use crate::store::View;
 use crate::update::{self, signature};
 use crate::{
     Error, ErrorKind, Measurement, REPLAYABLE_OPERATORS, Report, Result, Source, UpdateOptions,
+    marks,
 };
 
 /// A folder with a CSV file for each operator.
@@ -36,7 +37,7 @@ pub struct Progress {
     pub unfilled: usize,
 }
 
-/// Which times of a workload the database lacks.
+/// Which times of a workload the database lacks, or has only from disturbed samples.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Lack {
@@ -144,9 +145,10 @@ impl Database {
             for &index in indices {
                 if let Some(&row) = rows.get(&signature(&workloads[index])) {
                     let is_absent = |name| table.time(row, table.header.slot(name)).is_none();
+                    let marks = marks::parse(table.cell(row, table.header.slot(DISTURBED)));
                     lacks[index] = Lack {
-                        isolated: is_absent(ISOLATED),
-                        in_model: is_absent(IN_MODEL_MEAN),
+                        isolated: marks[0] || is_absent(ISOLATED),
+                        in_model: marks[1] || is_absent(IN_MODEL_MEAN),
                     };
                 }
             }

@@ -33,6 +33,7 @@ mod database;
 mod error;
 mod escape;
 mod files;
+mod marks;
 mod measurement;
 mod operator;
 mod options;

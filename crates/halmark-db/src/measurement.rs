@@ -151,6 +151,11 @@ pub struct Measurement {
     pub isolated_us: Option<f64>,
     /// The time inside a model.
     pub in_model: Option<InModelTime>,
+    /// Whether other work on the machine disturbed the time alone. Such a time is stored with a
+    /// mark, and never over one without.
+    pub isolated_disturbed: bool,
+    /// The same for the time inside a model.
+    pub in_model_disturbed: bool,
     pub(crate) isolated_counters: Counters,
     pub(crate) in_model_counters: Counters,
     /// The `EP Size` cell, which is empty if there is none.
@@ -166,6 +171,8 @@ impl Measurement {
             kernel: None,
             isolated_us: None,
             in_model: None,
+            isolated_disturbed: false,
+            in_model_disturbed: false,
             isolated_counters: Counters::default(),
             in_model_counters: Counters::default(),
             ep_size: String::new(),

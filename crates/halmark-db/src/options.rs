@@ -9,7 +9,7 @@ pub enum UpdateMode {
     /// Every row that was measured.
     #[default]
     All,
-    /// Only rows that lack them.
+    /// Only rows that lack them, or whose disturbed times they replace with clean ones.
     MissingOnly,
 }
 

@@ -33,6 +33,9 @@
 //! that it changes is restored before each run. Its time is the median of the device's own samples,
 //! without the faulty ones. None of them reaches a timing session that the program has started.
 //!
+//! Runs that other work on the machine disturbed do not count. If that leaves fewer than 3, the
+//! dispatch is measured up to twice more, and at worst the 3 least disturbed runs count.
+//!
 //! # Many launches
 //!
 //! Launches of a function are alike if they have the same workgroup counts, constants and binding
@@ -53,6 +56,7 @@ mod turn;
 
 use backend::IsolatingBackend;
 use halmark_hal::{Device, Dispatch, WrappedDevices};
+use halmark_machine::Interference;
 use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -87,6 +91,8 @@ pub struct IsolatedFunction {
     pub calls: u64,
     /// The mean of those calls' isolated times, in nanoseconds.
     pub mean_ns: f64,
+    /// What other work took of the runs behind that time, where the system tells.
+    pub interference: Option<Interference>,
 }
 
 /// Wraps devices, and on request times their dispatches alone. Clones share everything.

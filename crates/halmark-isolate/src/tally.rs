@@ -1,8 +1,11 @@
 //! Choosing the launches to measure, and adding up their times.
 
 use crate::IsolatedFunction;
+use crate::rehearsal::Time;
 use halmark_hal::{BufferRange, Command, Dispatch, Workgroups};
+use halmark_machine::Interference;
 use std::collections::HashMap;
+use std::time::Duration;
 
 const MAX_KINDS: usize = 32;
 /// After `n` launches of a kind, a measurement stands for `n` divided by this.
@@ -45,7 +48,7 @@ struct Kind {
 struct Measurement {
     /// The launches that it stands for.
     calls: u64,
-    ns: Option<f64>,
+    time: Option<Time>,
 }
 
 /// A dispatch to measure, and where its time belongs.
@@ -89,9 +92,9 @@ impl Tally {
         picks
     }
 
-    pub(crate) fn record(&mut self, picks: &[Pick], times_ns: &[Option<f64>]) {
-        for (pick, ns) in picks.iter().zip(times_ns) {
-            self.functions[pick.function].measurements[pick.measurement].ns = *ns;
+    pub(crate) fn record(&mut self, picks: &[Pick], times: &[Option<Time>]) {
+        for (pick, time) in picks.iter().zip(times) {
+            self.functions[pick.function].measurements[pick.measurement].time = *time;
         }
     }
 
@@ -134,17 +137,23 @@ impl Function {
     }
 
     fn finish(self) -> Option<IsolatedFunction> {
-        let (mut timed_calls, mut total_ns) = (0, 0.0);
+        let (mut timed_calls, mut total_ns, mut lost_ns) = (0, 0.0, None);
         for measurement in &self.measurements {
-            if let Some(ns) = measurement.ns {
+            if let Some(time) = measurement.time {
                 timed_calls += measurement.calls;
-                total_ns += ns * measurement.calls as f64;
+                let ns = time.ns * measurement.calls as f64;
+                total_ns += ns;
+                if let Some(interference) = time.interference {
+                    *lost_ns.get_or_insert(0.0) += ns * interference.share();
+                }
             }
         }
+        let duration = |ns: f64| Duration::from_nanos(ns.round() as u64);
         (timed_calls > 0).then(|| IsolatedFunction {
             name: self.name,
             calls: self.measurements.iter().map(|it| it.calls).sum(),
             mean_ns: total_ns / timed_calls as f64,
+            interference: lost_ns.map(|ns| Interference::new(duration(total_ns), duration(ns))),
         })
     }
 }

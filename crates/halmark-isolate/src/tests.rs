@@ -5,10 +5,32 @@ mod fake;
 use crate::{Isolator, lock};
 use fake::Fake;
 use halmark_hal::*;
+use halmark_machine::Interference;
+use std::cell::Cell;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 const ONE: Workgroups = Workgroups::Count([1; 3]);
+
+thread_local! {
+    /// The percentage that other work takes, which a fake kernel may set.
+    static LOAD: Cell<u64> = const { Cell::new(0) };
+}
+
+/// Stands in for the machine's.
+pub(crate) struct Watch;
+
+impl Watch {
+    pub(crate) fn start() -> Self {
+        Self
+    }
+
+    pub(crate) fn stop(self) -> Option<Interference> {
+        let [wall, lost] = [100, LOAD.get()].map(Duration::from_millis);
+        Some(Interference::new(wall, lost))
+    }
+}
 
 struct Rig {
     fake: Arc<Fake>,
@@ -203,7 +225,7 @@ fn a_session_gets_all_its_own_samples_and_no_others() {
 
 #[test]
 fn warm_ups_outliers_and_faults_do_not_count() {
-    let isolate = |clock| {
+    let isolate = |clock: fn(u64, f64) -> Option<f64>| {
         let rig = Rig::new(Fake::with_clock(clock));
         rig.isolate(|| rig.submit(&rig.counter().1))
     };
@@ -217,6 +239,38 @@ fn warm_ups_outliers_and_faults_do_not_count() {
         [[row("a", 1, 10.0)], [row("a", 1, 10.0)]]
     );
     assert_eq!(isolate(|_, _| None), []);
+}
+
+/// The time, the percentage lost and the runs, if other work takes `load` of each run.
+fn isolate_under(load: fn(u64) -> u64) -> (f64, f64, u64) {
+    let rig = Rig::new(Fake::with_clock(move |run, _| {
+        // A run of this length is watched alone.
+        std::thread::sleep(Duration::from_millis(7));
+        LOAD.set(load(run));
+        Some(1000.0 + load(run) as f64)
+    }));
+    rig.isolator.begin();
+    rig.submit(&rig.counter().1);
+    let function = rig.isolator.end().unwrap().remove(0);
+    let percent = (100.0 * function.interference.unwrap().share()).round();
+    (
+        function.mean_ns,
+        percent,
+        rig.fake.launches.load(Relaxed) - 3,
+    )
+}
+
+#[test]
+fn disturbed_runs_are_made_again() {
+    assert_eq!(isolate_under(|_| 0), (1000.0, 0.0, 3));
+    let passing = |run| if run < 5 { 80 } else { 0 };
+    assert_eq!(isolate_under(passing), (1000.0, 0.0, 6));
+}
+
+#[test]
+fn a_machine_that_stays_busy_gives_the_least_disturbed_of_a_few_runs() {
+    let lasting = |run| if run % 3 == 0 { 40 } else { 80 };
+    assert_eq!(isolate_under(lasting), (1040.0, 40.0, 9));
 }
 
 #[test]

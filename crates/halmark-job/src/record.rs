@@ -121,6 +121,14 @@ impl Engine<'_> {
                 "no kernel was recorded, so the database is unchanged",
             ));
         }
+        if let Some(interference) = recorder.interference() {
+            self.warn(format_args!(
+                "other work on the machine took {:.0}% of some samples, even when they were measured \
+                 again, so their times are marked as disturbed and replace no clean ones; stop that \
+                 work, and record again with --update_mode=missing-only",
+                100.0 * interference.share()
+            ));
+        }
         // The points of a sweep that came before a failure are still worth keeping.
         if recorded.is_ok() {
             update.warnings = warnings
@@ -144,6 +152,7 @@ pub(crate) fn to_json(report: &Report) -> serde_json::Value {
         "updated": report.updated(),
         "added": report.added(),
         "unchanged": report.unchanged(),
+        "disturbed": report.disturbed(),
         "hotspots": report.hotspots(),
         "warnings": report.warnings(),
         "markdown": report.markdown(),

@@ -44,6 +44,9 @@
 //!
 //! In-model times are the samples of the runner's profiled passes. The isolated time is
 //! [`halmark_isolate`]'s, from one further call.
+//!
+//! A sample that other work on the machine disturbed gives way to a clean one of a call like its own.
+//! If too many are left, the passes are made up to twice more, and at worst the time is marked.
 
 #![forbid(unsafe_code)]
 
@@ -56,6 +59,10 @@ mod options;
 mod origin;
 mod recorder;
 mod rows;
+mod slices;
+#[cfg(test)]
+mod tests;
+mod tries;
 mod watch;
 
 pub use error::{Error, ErrorKind, Result};

@@ -2,17 +2,21 @@
 
 use crate::graph_rows::GraphRows;
 use crate::rows::Rows;
+use crate::slices::Slicer;
+use crate::tries::{Try, least_disturbed};
 use crate::watch::{LaunchKey, Log, Seen, WatchedBackend};
 use crate::{Error, ErrorKind, Options, Result, iree_rows, origin};
 use halmark_db::{Measurement, Origin};
 use halmark_graph::Graph;
 use halmark_hal::{Device, WrappedDevices};
 use halmark_isolate::Isolator;
+use halmark_machine::Interference;
 use halmark_program::{Program, Value};
-use halmark_runner::{Benchmark, MinTime, Outcome, Runner};
+use halmark_runner::{Benchmark, MinTime, Observer, Outcome, Runner};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::time::Duration;
 
 /// Collects the rows of one or more programs on the same devices.
 #[derive(Debug)]
@@ -25,6 +29,8 @@ pub struct Recorder<'a> {
     log: Arc<Log>,
     rows: Rows,
     runner_warnings: Vec<String>,
+    /// The sum of the disturbed samples that had to be used.
+    interference: Interference,
 }
 
 /// What describes the launches of one benchmark.
@@ -56,6 +62,7 @@ impl<'a> Recorder<'a> {
             log,
             rows: Rows::default(),
             runner_warnings: Vec::new(),
+            interference: Interference::default(),
         })
     }
 
@@ -99,7 +106,12 @@ impl<'a> Recorder<'a> {
         let mut launches = Launches::new();
         let mut wants_profile = true;
         if self.options.missing_from.is_some() {
-            self.run(program, benchmark, one_call(true))?;
+            self.run(
+                program,
+                benchmark,
+                one_call(true),
+                &mut Slicer::new(&self.log),
+            )?;
             self.enter(&self.log.take(), &describer, &mut launches)?;
             wants_profile = launches.values().any(|&row| self.rows.wants_in_model(row));
         }
@@ -128,6 +140,15 @@ impl<'a> Recorder<'a> {
         .concat()
     }
 
+    /// If a time so far is marked as disturbed, what other work took of the samples that are.
+    pub fn interference(&self) -> Option<Interference> {
+        let is_marked = |it: &Measurement| it.isolated_disturbed || it.in_model_disturbed;
+        self.measurements()
+            .iter()
+            .any(is_marked)
+            .then_some(self.interference)
+    }
+
     fn profile(
         &mut self,
         program: &mut dyn Program,
@@ -137,13 +158,23 @@ impl<'a> Recorder<'a> {
     ) -> Result<()> {
         let mut options = self.options.runner.clone();
         options.dispatch_statistics = true;
-        let outcome = self.run(program, benchmark, options)?;
-        (self.runner_warnings).extend(outcome.warnings.iter().map(ToString::to_string));
-        let seen = self.log.take();
+        let Try {
+            warnings,
+            seen,
+            choice,
+        } = least_disturbed(|| {
+            let mut slicer = Slicer::new(&self.log);
+            let outcome = self.run(program, benchmark, options.clone(), &mut slicer)?;
+            options.warmup_time = Duration::ZERO;
+            Ok(Try::new(outcome.warnings, self.log.take(), slicer.slices))
+        })?;
+        self.runner_warnings
+            .extend(warnings.iter().map(ToString::to_string));
+        self.interference = self.interference + choice.interference();
         self.enter(&seen, describer, launches)?;
         for seen in seen {
             if let Some(&row) = launches.get(&seen.key) {
-                self.rows.add_samples(row, seen.samples_us);
+                self.rows.add_samples(row, choice.apply(&seen.samples_us));
             }
         }
         Ok(())
@@ -156,14 +187,16 @@ impl<'a> Recorder<'a> {
         launches: Launches,
     ) -> Result<()> {
         let id = |(key, row): (LaunchKey, usize)| (key, self.rows.kernel_id(row));
-        let ids: HashMap<LaunchKey, String> = launches.into_iter().map(id).collect();
-        (self.isolator).begin_with_names(move |it| ids.get(&LaunchKey::of(it)).cloned());
-        let ran = self.run(program, benchmark, one_call(false));
+        let mut start = StartIsolating(&self.isolator, launches.into_iter().map(id).collect());
+        let ran = self.run(program, benchmark, one_call(false), &mut start);
         let isolated = self.isolator.end();
         ran?;
         let isolated = isolated.map_err(|it| Error::failed(Some(it.device_error().kind()), it))?;
         for kernel in isolated {
-            self.rows.set_isolated(&kernel.name, kernel.mean_ns / 1e3);
+            let disturbed = kernel.interference.filter(|it| it.is_disturbed());
+            self.interference = self.interference + disturbed.unwrap_or_default();
+            self.rows
+                .set_isolated(&kernel.name, kernel.mean_ns / 1e3, disturbed.is_some());
         }
         Ok(())
     }
@@ -173,10 +206,13 @@ impl<'a> Recorder<'a> {
         program: &mut dyn Program,
         benchmark: &Benchmark,
         options: halmark_runner::Options,
+        observer: &mut dyn Observer,
     ) -> Result<Outcome> {
         // A run that failed may have left samples behind.
         self.log.take();
-        let mut runner = Runner::new(options).map_err(Error::unsuitable)?;
+        let mut runner = Runner::new(options)
+            .map_err(Error::unsuitable)?
+            .with_observer(observer);
         if let Some(flag) = self.cancel {
             runner = runner.with_cancellation(flag);
         }
@@ -220,6 +256,20 @@ impl<'a> Recorder<'a> {
             Some(database) => self.rows.want_what_is_missing(known, database),
             None => Ok(()),
         }
+    }
+}
+
+/// Isolates the launches that have these ids from the call on, and so not those of its setup.
+struct StartIsolating<'a>(&'a Isolator, HashMap<LaunchKey, String>);
+
+impl Observer for StartIsolating<'_> {
+    fn watches_batches(&self) -> bool {
+        true
+    }
+
+    fn before_batch(&mut self) {
+        let ids = self.1.clone();
+        (self.0).begin_with_names(move |it| ids.get(&LaunchKey::of(it)).cloned());
     }
 }
 

@@ -1,5 +1,6 @@
 //! The rows of a recording, and what there is to say about those that are left out or doubtful.
 
+use crate::slices::Samples;
 use crate::{Error, ErrorKind, Options, Result, iree_rows};
 use halmark_db::{Database, InModelTime, Measurement, operator_name};
 use halmark_text::inert;
@@ -21,7 +22,7 @@ pub(crate) struct Rows {
 #[derive(Debug)]
 struct Row {
     measurement: Measurement,
-    samples_us: Vec<f64>,
+    samples: Samples,
     wants_in_model: bool,
     wants_isolated: bool,
 }
@@ -51,7 +52,7 @@ impl Rows {
         Some(*place.or_insert_with(|| {
             self.rows.push(Row {
                 measurement,
-                samples_us: Vec::new(),
+                samples: Samples::default(),
                 wants_in_model: true,
                 wants_isolated: true,
             });
@@ -84,15 +85,18 @@ impl Rows {
     }
 
     /// Keeps in-model samples, if the row wants them.
-    pub(crate) fn add_samples(&mut self, place: usize, samples_us: Vec<f64>) {
+    pub(crate) fn add_samples(&mut self, place: usize, samples: Samples) {
         if self.wants_in_model(place) {
-            self.rows[place].samples_us.extend(samples_us);
+            let kept = &mut self.rows[place].samples;
+            kept.us.extend(samples.us);
+            kept.doubt = kept.doubt + samples.doubt;
         }
     }
 
-    pub(crate) fn set_isolated(&mut self, kernel_id: &str, time_us: f64) {
+    pub(crate) fn set_isolated(&mut self, kernel_id: &str, time_us: f64, is_disturbed: bool) {
         let row = &mut self.rows[self.places[kernel_id]];
         row.measurement.isolated_us = (time_us > 0.0).then_some(time_us);
+        row.measurement.isolated_disturbed = is_disturbed;
     }
 
     pub(crate) fn measurements(&self) -> Vec<Measurement> {
@@ -145,12 +149,13 @@ impl Rows {
 impl Row {
     fn with_times(&self) -> Measurement {
         let mut measurement = self.measurement.clone();
-        measurement.in_model = InModelTime::from_samples(self.samples_us.iter().copied());
+        measurement.in_model = InModelTime::from_samples(self.samples.us.iter().copied());
+        measurement.in_model_disturbed = self.samples.doubt.is_disturbed();
         measurement
     }
 
     fn has_in_model(&self) -> bool {
-        self.samples_us.iter().any(|&us| us > 0.0)
+        self.samples.us.iter().any(|&us| us > 0.0)
     }
 
     fn lacks_a_time(&self) -> bool {

@@ -3,9 +3,9 @@
 use crate::identity::Identity;
 use halmark_hal::{
     Backend, Command, CommandBuffer, Dispatch, DispatchSample, Executable, ExecutableSource,
-    Result, TimingMethod, TimingSink, Workgroups, Wrapper,
+    Result, Submission, TimingMethod, TimingSink, Workgroups, Wrapper,
 };
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// All that a device can tell of how one launch differs from another, but for its memory.
@@ -40,7 +40,10 @@ pub(crate) struct Seen {
     pub(crate) key: LaunchKey,
     pub(crate) function: String,
     pub(crate) code: Identity,
-    pub(crate) samples_us: Vec<f64>,
+    /// Each with its slice.
+    pub(crate) samples_us: Vec<(usize, f64)>,
+    /// The slices of the launches whose samples are still to come, which on a GPU they do late.
+    awaited: VecDeque<usize>,
 }
 
 #[derive(Debug, Default)]
@@ -50,6 +53,8 @@ pub(crate) struct Log(Mutex<Entries>);
 struct Entries {
     /// By executable.
     code: HashMap<u64, Identity>,
+    /// Launches outside a slice, such as those of a setup, are not noted.
+    slice: Option<usize>,
     seen: Vec<Seen>,
     places: HashMap<LaunchKey, usize>,
 }
@@ -59,7 +64,12 @@ impl Log {
     pub(crate) fn take(&self) -> Vec<Seen> {
         let mut entries = self.lock();
         entries.places.clear();
+        entries.slice = None;
         std::mem::take(&mut entries.seen)
+    }
+
+    pub(crate) fn set_slice(&self, slice: Option<usize>) {
+        self.lock().slice = slice;
     }
 
     fn lock(&self) -> MutexGuard<'_, Entries> {
@@ -68,7 +78,7 @@ impl Log {
 }
 
 impl Entries {
-    fn insert(&mut self, dispatch: &Dispatch, sample: &DispatchSample) {
+    fn expect(&mut self, dispatch: &Dispatch, slice: usize) {
         // Code that was loaded through another handle cannot be told from other code.
         let Some(code) = self.code.get(&dispatch.executable().id()) else {
             return;
@@ -80,11 +90,21 @@ impl Entries {
                 function: dispatch.function().name.clone(),
                 code: code.clone(),
                 samples_us: Vec::new(),
+                awaited: VecDeque::new(),
             });
             self.seen.len() - 1
         });
-        if sample.fault.is_none() {
-            self.seen[place].samples_us.push(sample.duration_ns / 1e3);
+        self.seen[place].awaited.push_back(slice);
+    }
+
+    fn insert(&mut self, dispatch: &Dispatch, sample: &DispatchSample) {
+        if let Some(&place) = self.places.get(&LaunchKey::of(dispatch))
+            && let Some(slice) = self.seen[place].awaited.pop_front()
+            && sample.fault.is_none()
+        {
+            self.seen[place]
+                .samples_us
+                .push((slice, sample.duration_ns / 1e3));
         }
     }
 }
@@ -106,6 +126,19 @@ impl Wrapper for WatchedBackend {
         );
         self.log.lock().code.insert(executable.id(), code);
         Ok(executable)
+    }
+
+    fn submit(&self, submission: Submission<'_>) -> Result<()> {
+        let mut entries = self.log.lock();
+        if let Some((slice, commands)) = entries.slice.zip(submission.commands()) {
+            for command in commands.commands() {
+                if let Command::Dispatch(dispatch) = command {
+                    entries.expect(dispatch, slice);
+                }
+            }
+        }
+        drop(entries);
+        self.inner.submit(submission)
     }
 
     fn start_timing(&self, session: Arc<dyn TimingSink>) -> Result<TimingMethod> {

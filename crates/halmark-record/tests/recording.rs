@@ -42,7 +42,12 @@ fn record(recorder: &mut Recorder, steps: &[Step]) -> halmark_record::Result<Vec
     let mut program = GraphProgram::load(&recorder.devices()[0], &graph).unwrap();
     let benchmark = Benchmark::new(&program.functions()[0]);
     recorder.record(&mut program, &benchmark, Some(&graph))?;
-    Ok(recorder.measurements())
+    let mut rows = recorder.measurements();
+    // The mock's times are the same however busy the machine is.
+    for row in &mut rows {
+        (row.isolated_disturbed, row.in_model_disturbed) = (false, false);
+    }
+    Ok(rows)
 }
 
 fn rows(steps: &[Step]) -> Vec<Measurement> {
@@ -161,4 +166,32 @@ fn a_selection_names_a_kernel_exactly_or_by_its_file() {
     let rows = record(&mut recorder, &[("a_run", 1000, 8, 0), ("b", 2000, 8, 0)]).unwrap();
     assert_eq!(times(&rows), [1.0, 2.0].map(|us| [Some(us); 2]));
     assert_eq!(recorder.warnings(), [""; 0]);
+}
+
+#[test]
+fn a_setups_launches_are_neither_recorded_nor_isolated() {
+    let mut builder = GraphBuilder::new();
+    let buffer = builder.buffer(BufferSpec::new("state", ElementType::F16, vec![8]));
+    for name in ["decode", "prefill"] {
+        let kernel = builder.kernel(Kernel::new(
+            name,
+            "mock",
+            format!("{name} 1 1000").into_bytes(),
+        ));
+        let launch = Launch::new(kernel, [1; 3]).bind(buffer, Access::Write);
+        builder.function(FunctionSpec::new(name, vec![launch.into()]));
+    }
+    let graph = builder.build().unwrap();
+    let (mut recorder, _) = recorder(Options::default());
+    let mut program = GraphProgram::load(&recorder.devices()[0], &graph).unwrap();
+    let functions = program.functions();
+    let benchmark = Benchmark::new(&functions[0]).with_setup(&functions[1], Vec::new());
+    recorder
+        .record(&mut program, &benchmark, Some(&graph))
+        .unwrap();
+    let rows = recorder.measurements();
+    assert_eq!(
+        (&*rows[0].operator, times(&rows)),
+        ("decode", vec![[Some(1.0); 2]])
+    );
 }

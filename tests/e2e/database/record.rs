@@ -35,6 +35,21 @@ impl Site {
             .args(MATMUL_INPUTS)
     }
 
+    /// Gives every matmul these marks, in place of any that a busy machine left.
+    fn mark(&self, marks: &str) {
+        let text = self.read("db/MatMulV2.csv");
+        let has_column = text.contains("Disturbed Times");
+        let cells = std::iter::once("Disturbed Times").chain(std::iter::repeat(marks));
+        let lines = text
+            .lines()
+            .zip(cells)
+            .map(|(line, cell)| match has_column {
+                true => format!("{},{cell}\n", line.rsplit_once(',').unwrap().0),
+                false => format!("{line},{cell}\n"),
+            });
+        self.write("db/MatMulV2.csv", &String::from_iter(lines));
+    }
+
     #[track_caller]
     fn query(&self, flags: &str) -> Vec<Value> {
         let line = format!("query --database-path db --format=json {flags}");
@@ -158,6 +173,7 @@ fn a_folder_refuses_another_devices_times() {
 fn missing_only_fills_a_blank_and_keeps_every_other_time() {
     let site = Site::new();
     site.record_matmuls("").run().success();
+    site.mark("");
     let before = site.query("--op MatMulV2");
     let lost = format!(",ND,{:.6},", number(&before[1], "isolated_us"));
     let text = site.read("db/MatMulV2.csv");
@@ -171,6 +187,31 @@ fn missing_only_fills_a_blank_and_keeps_every_other_time() {
     assert_eq!(workloads(&after), workloads(&before));
     assert_eq!(after[0], before[0]);
     assert_eq!(after[1]["in_model_mean_us"], before[1]["in_model_mean_us"]);
+}
+
+#[test]
+fn a_disturbed_time_is_told_when_it_is_stored_and_when_it_is_queried() {
+    let site = Site::new();
+    let run = site.record_matmuls("").run();
+    let is_marked = site
+        .query("--op MatMulV2")
+        .iter()
+        .any(|row| row["disturbed"] == true);
+    let warnings = run.success().stderr.matches("other work").count();
+    assert_eq!(warnings, usize::from(is_marked), "{run}");
+    assert_eq!(
+        run.stdout.contains("Disturbed times stored"),
+        is_marked,
+        "{run}"
+    );
+
+    site.mark("in-model");
+    let row = &site.query("--op MatMulV2")[0];
+    let keys = ["disturbed", "isolated_disturbed", "in_model_disturbed"];
+    assert_eq!(keys.map(|key| row[key].clone()), [true, false, true]);
+    let table = site.halmark("query --database-path db --op MatMulV2").run();
+    table.stdout_has(&format!("{} (disturbed)", number(row, "in_model_mean_us")));
+    assert_eq!(table.stdout.matches("(disturbed)").count(), 2, "{table}");
 }
 
 #[test]

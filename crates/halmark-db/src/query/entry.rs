@@ -7,7 +7,7 @@ use crate::columns::{self, EP_SIZE, KERNEL_ID, KERNEL_LAUNCH, KERNEL_NAME};
 use crate::escape::unguard_formula;
 use crate::sheet::{Row, Sheet};
 use crate::signature::{unquote, whole_number};
-use crate::{Kernel, Operands, Result};
+use crate::{Kernel, Operands, Result, marks};
 
 /// A row of an operator file. Times are in microseconds, and absent unless they are above 0.
 #[derive(Clone, Debug, PartialEq)]
@@ -33,6 +33,10 @@ pub struct Entry {
     pub in_model_median_us: Option<f64>,
     /// The standard deviation that goes with the mean, which may be 0.
     pub in_model_std_us: Option<f64>,
+    /// Whether the time alone came from samples that other work on the machine disturbed.
+    pub isolated_disturbed: bool,
+    /// The same for the times inside a model.
+    pub in_model_disturbed: bool,
     /// The time that a simulator uses: alone, else the mean inside a model, else `Duration(us)`.
     pub latency_us: Option<f64>,
     /// The text of each other cell that is not empty, by its column's name.
@@ -54,6 +58,7 @@ pub(super) struct EntryColumns {
     ep_size: Option<usize>,
     isolated: Option<usize>,
     in_model: [Option<usize>; 3],
+    disturbed: Option<usize>,
     duration: Option<usize>,
     others: Vec<(usize, String)>,
 }
@@ -76,6 +81,7 @@ impl EntryColumns {
             ep_size: take(EP_SIZE),
             isolated: take(columns::ISOLATED).or_else(|| take(columns::LEGACY_ISOLATED)),
             in_model: in_model.map(&mut take),
+            disturbed: take(columns::DISTURBED),
             duration: sheet.column(columns::DURATION),
             others,
         }
@@ -88,6 +94,7 @@ impl EntryColumns {
         let [id, name, launch] = self.kernel.map(|column| text(column).trim().to_owned());
         let [mean, median, std] = self.in_model;
         let (isolated_us, in_model_mean_us) = (time(self.isolated)?, time(mean)?);
+        let marks = marks::parse(text(self.disturbed));
 
         let mut other_cells = BTreeMap::new();
         for (column, name) in &self.others {
@@ -107,6 +114,8 @@ impl EntryColumns {
             in_model_mean_us,
             in_model_median_us: time(median)?,
             in_model_std_us: number(std)?.filter(|&us| us >= 0.0 && in_model_mean_us.is_some()),
+            isolated_disturbed: marks[0] && isolated_us.is_some(),
+            in_model_disturbed: marks[1] && in_model_mean_us.is_some(),
             latency_us: isolated_us.or(in_model_mean_us).or(time(self.duration)?),
             other_cells,
         })

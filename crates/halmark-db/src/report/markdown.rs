@@ -65,11 +65,16 @@ fn overview(files: usize, totals: Totals) -> String {
         ("Missing shapes", totals.missing),
         ("Hotspots", totals.hotspots),
     ];
+    let disturbed = [
+        ("Disturbed times stored", totals.disturbed),
+        ("Disturbed times left out", totals.disturbed_left_out),
+    ];
+    let counts = (counts.into_iter()).chain(disturbed.into_iter().filter(|(_, count)| *count > 0));
     let (low, high) = USUAL_RATIOS.into_inner();
     let threshold = format!("microbench/profiling not in [{low:.2}x, {high:.2}x]");
     let rows = counts.map(|(metric, count)| [metric.to_owned(), count.to_string()]);
     let last = ["Gap threshold".to_owned(), threshold];
-    table(["Metric", "Value"], rows.into_iter().chain([last]))
+    table(["Metric", "Value"], rows.chain([last]))
 }
 
 fn summary(files: &[FileSummary]) -> String {

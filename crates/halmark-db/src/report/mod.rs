@@ -57,12 +57,18 @@ impl Report {
         self.totals.deleted
     }
 
-    /// How many measured rows kept their times because none was missing.
+    /// How many measured rows kept their times because none was missing or the new ones were disturbed.
     pub fn unchanged(&self) -> usize {
         self.totals.unchanged
     }
 
-    /// How many measured rows take over 20% more or less time alone than inside a model.
+    /// How many times were stored with the mark of disturbed samples.
+    pub fn disturbed(&self) -> usize {
+        self.totals.disturbed
+    }
+
+    /// How many measured rows take over 20% more or less time alone than inside a model, by times
+    /// without a mark.
     pub fn hotspots(&self) -> usize {
         self.totals.hotspots
     }
@@ -74,6 +80,8 @@ struct Totals {
     added: usize,
     deleted: usize,
     unchanged: usize,
+    disturbed: usize,
+    disturbed_left_out: usize,
     duplicates: usize,
     missing: usize,
     hotspots: usize,
@@ -94,6 +102,9 @@ pub(crate) struct FileSummary {
     pub(crate) updated: usize,
     pub(crate) added: usize,
     pub(crate) unchanged: usize,
+    /// These two count times, of which a row has two.
+    pub(crate) disturbed: usize,
+    pub(crate) disturbed_left_out: usize,
     pub(crate) missing: Tally,
     pub(crate) deleted: Tally,
     pub(crate) duplicates: Tally,
@@ -212,6 +223,8 @@ impl Findings {
             added: sum(|file| file.added),
             deleted: sum(|file| file.deleted.count),
             unchanged: sum(|file| file.unchanged),
+            disturbed: sum(|file| file.disturbed),
+            disturbed_left_out: sum(|file| file.disturbed_left_out),
             duplicates: sum(|file| file.duplicates.count),
             missing: sum(|file| file.missing.count),
             hotspots: hotspots.len(),

@@ -6,13 +6,13 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use halmark_text::quoted;
 
 use super::rows::{Layout, Times, add_columns, key_cells, signature};
-use crate::columns::{COUNTERS, EP_SIZE};
+use crate::columns::{COUNTERS, DISTURBED, EP_SIZE};
 use crate::files::OperatorFile;
 use crate::report::{FileSummary, Findings, Gap};
 use crate::signature::{EXPERT_PARALLEL, Signature};
 use crate::table::number::counted;
 use crate::table::{Cells, KEY_COLUMNS, Table};
-use crate::{Measurement, Source, UpdateMode, UpdateOptions};
+use crate::{Measurement, Source, UpdateMode, UpdateOptions, marks};
 
 /// The measurements for a table. Of several that match one row, the first is taken.
 #[derive(Clone, Copy)]
@@ -164,7 +164,9 @@ impl Merge<'_> {
     fn update_row(&mut self, row: usize, measurement: &Measurement) {
         let slots = [self.layout.isolated, self.layout.in_model[0]];
         let mut times = Times::of(measurement, &self.options.source);
-        if self.options.mode == UpdateMode::MissingOnly {
+        if self.has_marks(measurement) {
+            self.keep_better_times(row, measurement, &mut times);
+        } else if self.options.mode == UpdateMode::MissingOnly {
             let [isolated, in_model] = slots.map(|slot| self.table.time(row, slot).is_some());
             // To a replay, either time fills the row.
             let is_replay = matches!(self.options.source, Source::Replayed(_));
@@ -186,6 +188,45 @@ impl Merge<'_> {
             self.summary.updated += usize::from(before != after);
         }
         self.record_gap(row);
+    }
+
+    fn has_marks(&self, measurement: &Measurement) -> bool {
+        self.layout.disturbed.is_some() || disturbed(measurement) != [false; 2]
+    }
+
+    fn marks(&self, row: usize) -> [bool; 2] {
+        marks::parse(self.table.cell(row, self.layout.disturbed))
+    }
+
+    /// A clean time beats a marked one in every mode. Between equals, the mode decides.
+    fn keep_better_times(&mut self, row: usize, measurement: &Measurement, times: &mut Times) {
+        let slots = [self.layout.isolated, self.layout.in_model[0]];
+        let (old, new) = (self.marks(row), disturbed(measurement));
+        let mut keeps = |index: usize| {
+            let is_kept = self.table.time(row, slots[index]).is_some()
+                && match old[index] == new[index] {
+                    true => self.options.mode == UpdateMode::MissingOnly,
+                    false => new[index],
+                };
+            self.summary.disturbed_left_out += usize::from(is_kept && new[index]);
+            is_kept
+        };
+        times.isolated.take_if(|_| keeps(0));
+        times.in_model.take_if(|_| keeps(1));
+    }
+
+    /// Sets the marks of the times that are written. Only a mark adds its column.
+    fn mark(&mut self, row: usize, measurement: &Measurement, times: Times) {
+        let (mut marks, new) = (self.marks(row), disturbed(measurement));
+        let is_written = [times.isolated.is_some(), times.in_model.is_some()];
+        for index in (0..2).filter(|&index| is_written[index]) {
+            marks[index] = new[index];
+            self.summary.disturbed += usize::from(new[index]);
+        }
+        if marks != self.marks(row) {
+            self.add_column(DISTURBED);
+            self.cells.text(self.layout.disturbed, &marks::cell(marks));
+        }
     }
 
     fn append_row(&mut self, measurement: &Measurement) -> usize {
@@ -210,6 +251,9 @@ impl Merge<'_> {
 
     fn write(&mut self, row: usize, measurement: &Measurement, times: Times) {
         self.layout.fill(measurement, times, &mut self.cells);
+        if self.has_marks(measurement) {
+            self.mark(row, measurement, times);
+        }
         self.table.set(row, &self.cells);
         for (index, slot) in self.layout.isolated_counters.iter().enumerate() {
             let counter = times.isolated.and(measurement.isolated_counters.get(index));
@@ -227,7 +271,9 @@ impl Merge<'_> {
                 isolated_us,
                 in_model_us,
             };
-            if gap.is_hotspot() {
+            if gap.is_hotspot()
+                && (self.layout.disturbed.is_none() || self.marks(row) == [false; 2])
+            {
                 self.summary.hotspots.push((gap, self.table.label(row)));
             }
         }
@@ -257,4 +303,11 @@ impl Merge<'_> {
         let warning = format!("{}: {message}", self.file.name());
         self.findings.warnings.push(warning);
     }
+}
+
+fn disturbed(measurement: &Measurement) -> [bool; 2] {
+    [
+        measurement.isolated_disturbed,
+        measurement.in_model_disturbed,
+    ]
 }

@@ -1,8 +1,8 @@
 //! How a measurement becomes cells.
 
 use crate::columns::{
-    self, COUNTERS, EP_SIZE, IN_MODEL_MEAN, IN_MODEL_MEDIAN, IN_MODEL_STD, ISOLATED, KERNEL_ID,
-    KERNEL_LAUNCH, KERNEL_NAME, OPERANDS,
+    self, COUNTERS, DISTURBED, EP_SIZE, IN_MODEL_MEAN, IN_MODEL_MEDIAN, IN_MODEL_STD, ISOLATED,
+    KERNEL_ID, KERNEL_LAUNCH, KERNEL_NAME, OPERANDS,
 };
 use crate::escape::guard_formula;
 use crate::signature::Signature;
@@ -86,6 +86,7 @@ pub(super) struct Layout {
     kernel: [Option<Slot>; 3],
     pub(super) isolated: Option<Slot>,
     pub(super) in_model: [Option<Slot>; 3],
+    pub(super) disturbed: Option<Slot>,
     pub(super) isolated_counters: [Option<Slot>; COUNTERS.len()],
     in_model_counters: [Option<Slot>; COUNTERS.len()],
 }
@@ -99,6 +100,7 @@ impl Layout {
             kernel: KERNEL.map(slot),
             isolated: slot(ISOLATED),
             in_model: IN_MODEL.map(slot),
+            disturbed: slot(DISTURBED),
             isolated_counters: COUNTERS.map(|it| slot(&columns::isolated_counter(it))),
             in_model_counters: COUNTERS.map(|it| slot(&columns::in_model_counter(it))),
         }

@@ -2,6 +2,7 @@
 
 mod files;
 mod folder;
+mod marks;
 mod merge;
 mod report;
 mod sources;

@@ -36,7 +36,9 @@ impl Default for Fake {
 impl Fake {
     /// `clock` decides a sample from the number of earlier launches and the true time. `None` is a
     /// fault.
-    pub(super) fn with_clock(clock: fn(u64, f64) -> Option<f64>) -> Self {
+    pub(super) fn with_clock(
+        clock: impl Fn(u64, f64) -> Option<f64> + Send + Sync + 'static,
+    ) -> Self {
         let launches = Arc::new(AtomicU64::new(0));
         let count = Arc::clone(&launches);
         let mock = MockBackend::with_kernel(move |launch| {

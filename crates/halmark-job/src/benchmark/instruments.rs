@@ -1,6 +1,7 @@
 //! What watches a benchmark's calls: the capture, `--isolate`, `--trace` and `--report`.
 
 use super::call_times::CallTimes;
+use super::gap::gap_note;
 use crate::{Diagnostics, Engine, Error, Event, Result};
 use halmark_file::OutputFile;
 use halmark_hal::Device;
@@ -10,15 +11,13 @@ use halmark_isolate::{IsolatedFunction, Isolator};
 use halmark_profile::Trace;
 use halmark_replay::Capture;
 use halmark_report::{Context, Counter, Row};
-use halmark_runner::{Observer, Outcome, Phase, Progress};
+use halmark_runner::{Observer, Outcome, Phase, Progress, Warning};
 use halmark_text::inert;
 use std::collections::HashMap;
 use std::time::Instant;
 
 /// The name under which IREE's replay tools look for the timed work.
 const TIMED_SCOPE: &str = "execute";
-/// How far a kernel's time alone may lie from its time in the model without a note.
-const NOTABLE_GAP: f64 = 0.2;
 
 pub(super) struct Instruments<'a> {
     engine: &'a Engine<'a>,
@@ -118,11 +117,28 @@ impl<'a> Instruments<'a> {
             {
                 let isolated_ns = function.mean_ns * calls;
                 row.details.isolated_ns = Some(isolated_ns);
+                let is_disturbed = function.interference.map(|it| it.is_disturbed());
+                row.details.disturbed = row.details.disturbed.max(is_disturbed);
                 row.counters
                     .insert(Counter::IsolatedRatio, isolated_ns / row.real_time_ns);
             }
         }
         rows
+    }
+
+    /// Tells of disturbed isolated times, unless the runner has told of the busy machine.
+    fn busy_warning(&self, outcome: &Outcome) -> Option<String> {
+        let functions = self.findings.get(&outcome.name)?.isolated.iter().flatten();
+        let disturbed = functions.filter_map(|it| it.interference.filter(|it| it.is_disturbed()));
+        let percent = 100.0 * disturbed.reduce(|sum, it| sum + it)?.share();
+        let is_told = (outcome.warnings.iter()).any(|it| matches!(it, Warning::Disturbed { .. }));
+        (!is_told).then(|| {
+            format!(
+                "--isolate: {}: other work on the machine took {percent:.0}% of some kernels' least \
+                 disturbed runs, so their times alone are too long; stop that work and run again",
+                inert(super::stem(&outcome.name))
+            )
+        })
     }
 
     /// Writes the trace and the page.
@@ -152,7 +168,8 @@ impl<'a> Instruments<'a> {
             .warnings
             .iter()
             .map(ToString::to_string)
-            .chain(gap_note(&rows))
+            .chain(self.busy_warning(outcome))
+            .chain(gap_note(&rows, &outcome.warnings))
             .collect();
         let mut section = BenchmarkSection::new(super::stem(&outcome.name), rows);
         section.notes = notes;
@@ -222,7 +239,9 @@ impl Observer for Instruments<'_> {
                 false => self.engine.warn(warning),
             }
         }
-        gap_note(&rows).inspect(|note| self.engine.tell(Event::Note(note)));
+        self.busy_warning(outcome)
+            .inspect(|it| self.engine.warn(it));
+        gap_note(&rows, &outcome.warnings).inspect(|note| self.engine.tell(Event::Note(note)));
         super::failure(outcome).inspect(|error| self.engine.tell(Event::Error(error)));
     }
 
@@ -271,29 +290,4 @@ impl Observer for Instruments<'_> {
             .iter()
             .for_each(|capture| capture.end_scope(TIMED_SCOPE));
     }
-}
-
-/// Names the kernels that run differently alone, of those long enough for the clock to tell.
-fn gap_note(rows: &[Row]) -> Option<String> {
-    let gap = |row: &Row| {
-        let ratio = *row.counters.get(&Counter::IsolatedRatio)?;
-        // An interruption inflates the mean in the model, so the typical call must be slower too.
-        let typical_ns = row.details.per_call?.median_ns * row.counters.get(&Counter::Calls)?;
-        let is_faster = ratio.max(row.details.isolated_ns? / typical_ns) < 1.0 - NOTABLE_GAP;
-        let is_notable = (is_faster || ratio > 1.0 + NOTABLE_GAP)
-            && row.details.below_clock_resolution != Some(true);
-        is_notable.then(|| {
-            format!(
-                "\n  {}: {ratio:.2} times its time in the model",
-                inert(&row.name)
-            )
-        })
-    };
-    let gaps: String = rows.iter().filter_map(gap).collect();
-    (!gaps.is_empty()).then(|| {
-        format!(
-            "these kernels take another time alone, which points to cache or scheduling effects; \
-             look at what runs before them, not at their code:{gaps}"
-        )
-    })
 }

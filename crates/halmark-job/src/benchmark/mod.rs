@@ -1,6 +1,7 @@
 //! The benchmark: a source on its devices, under the runner, into rows and files.
 
 mod call_times;
+mod gap;
 mod instruments;
 mod job;
 mod statistics;

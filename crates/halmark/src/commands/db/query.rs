@@ -101,7 +101,14 @@ fn table(entries: &[Entry]) -> String {
 
 fn entry_row(entry: &Entry) -> [String; 10] {
     let text = |cell: &str| if cell.is_empty() { "-" } else { cell }.to_owned();
-    let time = |us: Option<f64>| us.map_or("-".into(), |us| us.to_string());
+    let time = |us: Option<f64>, is_disturbed| {
+        let mark = if is_disturbed { " (disturbed)" } else { "" };
+        us.map_or("-".into(), |us| format!("{us}{mark}"))
+    };
+    let latency_disturbed = match entry.isolated_us {
+        Some(_) => entry.isolated_disturbed,
+        None => entry.in_model_disturbed,
+    };
     let (file, operands) = (entry.file.file_name().unwrap_or_default(), &entry.operands);
     [
         format!("{}:{}", file.display(), entry.line),
@@ -110,9 +117,9 @@ fn entry_row(entry: &Entry) -> [String; 10] {
         text(&operands.input_formats),
         text(&operands.output_shapes),
         text(&operands.output_types),
-        time(entry.latency_us),
-        time(entry.isolated_us),
-        time(entry.in_model_mean_us),
+        time(entry.latency_us, latency_disturbed),
+        time(entry.isolated_us, entry.isolated_disturbed),
+        time(entry.in_model_mean_us, entry.in_model_disturbed),
         details(entry),
     ]
 }
@@ -149,6 +156,9 @@ fn entry_json(entry: &Entry) -> Value {
         "in_model_mean_us": entry.in_model_mean_us,
         "in_model_median_us": entry.in_model_median_us,
         "in_model_std_us": entry.in_model_std_us,
+        "disturbed": entry.isolated_disturbed || entry.in_model_disturbed,
+        "isolated_disturbed": entry.isolated_disturbed,
+        "in_model_disturbed": entry.in_model_disturbed,
         "other_cells": entry.other_cells,
     })
 }
