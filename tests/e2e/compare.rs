@@ -102,6 +102,163 @@ fn reports_are_compared_across_units_in_every_format() {
 }
 
 #[test]
+fn fail_on_chooses_what_gives_status_3() {
+    let folder = folder_with(&[
+        ("fast.json", &report("ms", &[1.0, 1.01, 0.99])),
+        ("slow.json", &report("ms", &[3.0, 3.01, 2.99])),
+        ("once.json", &report("ms", &[3.0])),
+    ]);
+    for (candidate, findings, status) in [
+        ("once.json", "slower,outputs", 0),
+        ("once.json", "slower,unclear", 3),
+        ("slow.json", "unclear", 0),
+        ("slow.json", "outputs,Slower", 3),
+    ] {
+        let run = compare("fast.json", candidate).current_dir(&folder);
+        run.args(["--fail_on", findings]).run().code(status);
+    }
+    let module = fixture("scalar").compile();
+    let run = |own: &[&str]| {
+        let shared = [
+            "--input=1",
+            "--input=2",
+            "--budget=50ms",
+            "--fail_on=outputs",
+        ];
+        compare(&module, &module).args(shared).args(own).run()
+    };
+    run(&[]).success();
+    run(&["--candidate_flag=--input=1", "--candidate_flag=--input=3"])
+        .code(3)
+        .stdout_has("The outputs differ");
+    assert_refused(
+        &run(&["--baseline_flag=--budget=1s"]),
+        2,
+        &["one side", "--override"],
+    );
+}
+
+#[test]
+fn a_sides_flag_replaces_the_shared_one_and_lets_tuned_meet_untuned() {
+    let (folder, module) = (tempfile::tempdir().unwrap(), example("stencil.toml"));
+    let shared = [
+        "--input=auto",
+        "--dim=width=16",
+        "--dim=height=16",
+        "--tuning_cache=cache",
+    ];
+    let command = || {
+        compare(&module, &module)
+            .args(shared)
+            .current_dir(&folder)
+            .with_vulkan()
+    };
+    let own = [
+        "--candidate_flag=--dim=width=8",
+        "--candidate_flag=--gpu-timing=host",
+        "--print_job",
+    ];
+    let job = command().args(own).run().success().json();
+    assert_eq!(job["baseline_side"], json!(null));
+    assert_eq!(
+        job["candidate_side"]["call"]["dim"],
+        json!(["height=16", "width=8"])
+    );
+    assert_eq!(job["candidate_side"]["devices"]["gpu_timing"], "host");
+
+    let tune = halmark()
+        .args(["tune", "--budget=2"])
+        .module(&module)
+        .args(shared);
+    tune.current_dir(&folder).with_vulkan().run().success();
+    let run = command()
+        .args([
+            "--baseline_flag=--tuning=off",
+            "--budget=100ms",
+            "--fail_on=outputs",
+        ])
+        .run();
+    assert_eq!(
+        run.success().stderr.matches("using tuned values").count(),
+        1,
+        "{run}"
+    );
+}
+
+#[test]
+fn every_sample_of_a_stateful_program_follows_its_setup() {
+    let module = fixture("verdicts/kv").compile();
+    let run = compare(&module, &module)
+        .args([
+            "--function=decode",
+            "--input=256xf32=1",
+            "--setup=prefill",
+            "--setup_input=8x256xf32=1",
+        ])
+        .args([
+            "--candidate_flag=--setup_input=9x256xf32=1",
+            "--budget=200ms",
+            "--fail_on=outputs",
+            "--format=json",
+        ])
+        .run();
+    let report = run.code(3).json();
+    assert!(report["summary"].to_string().contains("9xf32"), "{run}");
+    let rows = names(report["rows"].as_array().unwrap());
+    assert!(
+        rows.len() == 2 && rows[1].starts_with("decode_dispatch"),
+        "{rows:?}"
+    );
+}
+
+#[test]
+fn reports_name_what_else_differs_and_give_no_verdict_from_disturbed_times() {
+    let report = |tokens: u32, times: &[(f64, bool)]| {
+        let row = |(time, disturbed): &(f64, bool)| json!({"name": "f", "real_time": time, "disturbed": disturbed});
+        let context = json!({"halmark": {"inputs": [format!("1x{tokens}xi64=1")], "settings": {"seed": "0"}}});
+        json!({"context": context, "benchmarks": Vec::from_iter(times.iter().map(row))}).to_string()
+    };
+    let quiet = [(100.0, false), (100.1, false), (99.9, false)];
+    let folder = folder_with(&[
+        ("short.json", &report(16, &quiet)),
+        (
+            "long.json",
+            &report(64, &quiet.map(|(time, _)| (4.0 * time, false))),
+        ),
+        (
+            "busy.json",
+            &report(16, &quiet.map(|(time, _)| (4.0 * time, true))),
+        ),
+        (
+            "once_busy.json",
+            &report(16, &[&quiet[..], &[(900.0, true)]].concat()),
+        ),
+    ]);
+    let run = |candidate| compare("short.json", candidate).current_dir(&folder).run();
+    let long = run("long.json");
+    long.code(3)
+        .stdout_has("differ in inputs")
+        .stdout_has("1x16xi64=1 in the baseline, and 1x64xi64=1");
+    assert!(!long.stdout.contains("seed"), "{long}");
+    run("busy.json")
+        .success()
+        .stdout_has("Unclear")
+        .stdout_has("disturbed");
+    run("once_busy.json").success().stdout_has("Same");
+}
+
+#[test]
+fn of_two_values_for_one_flag_the_last_counts_with_a_warning() {
+    let folder = folder_with(&[("a.json", &report("ms", &[1.0]))]);
+    let run = compare("a.json", "absent.json").args(["--candidate=a.json", "--baseline=a.json"]);
+    let run = run.current_dir(&folder).run();
+    assert_eq!(
+        run.success().stderr,
+        "warning: --candidate takes one value, so `a.json` counts and `absent.json` does not\n"
+    );
+}
+
+#[test]
 fn mistakes_name_their_cause() {
     let folder = folder_with(&[("a.json", &report("ms", &[1.0])), ("empty.json", "{}")]);
     for (baseline, candidate, flag, status, words) in [

@@ -7,6 +7,10 @@ const ENOUGH_EXPLAINED: f64 = 0.8;
 /// Unmatched kernels have no interval, so together they must make this share of the change.
 const LEAST_UNMATCHED: f64 = 0.25;
 
+/// Percentiles have no interval, so only gaps of these sizes are mentioned.
+const NOTABLE_GAP: f64 = 0.1;
+const NOTABLE_TAIL: f64 = 2.0;
+
 /// Where a ratio's interval lies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
@@ -54,7 +58,7 @@ pub struct Row {
     pub baseline_name: String,
     /// Whether it is a dispatch function, and not an end-to-end time.
     pub is_kernel: bool,
-    /// The baseline's typical time in an iteration.
+    /// The baseline's mean time in an iteration.
     pub baseline_ns: f64,
     /// The candidate's time over the baseline's.
     pub ratio: f64,
@@ -82,15 +86,19 @@ impl Row {
             return self;
         };
         let interval = log_ratio.interval(risk).map(f64::exp);
+        let ratio = log_ratio.value().exp();
+        Self { ratio, ..self }.within(Some(interval), threshold)
+    }
+
+    pub(crate) fn within(self, interval: Option<[f64; 2]>, threshold: f64) -> Self {
         Self {
-            ratio: log_ratio.value().exp(),
-            interval: Some(interval).filter(|[_, high]| high.is_finite()),
-            verdict: Verdict::of(interval, threshold),
+            interval: interval.filter(|[_, high]| high.is_finite()),
+            verdict: interval.map_or(Verdict::Unclear, |it| Verdict::of(it, threshold)),
             ..self
         }
     }
 
-    /// The candidate's time when the baseline takes its typical time.
+    /// The candidate's time when the baseline takes its mean time.
     pub fn candidate_ns(&self) -> f64 {
         self.baseline_ns * self.ratio
     }
@@ -106,7 +114,7 @@ impl Row {
 pub struct Unmatched {
     /// Its name.
     pub name: String,
-    /// Its typical time in an iteration.
+    /// Its mean time in an iteration.
     pub time_ns: f64,
 }
 
@@ -140,6 +148,12 @@ pub struct Comparison {
     pub rounds: usize,
     /// What a reader of the rows should know.
     pub notes: Vec<String>,
+    /// The share of the time that other work took, if the machine stayed busy. The intervals allow for it.
+    pub lost_share: Option<f64>,
+    /// The median call of the baseline and of the candidate. Reports and a busy machine give none.
+    pub p50_ns: Option<[f64; 2]>,
+    /// Likewise the time that one call in a hundred exceeds, if there were enough calls.
+    pub p99_ns: Option<[f64; 2]>,
 }
 
 impl Comparison {
@@ -152,6 +166,9 @@ impl Comparison {
             threshold,
             rounds: 0,
             notes: Vec::new(),
+            lost_share: None,
+            p50_ns: None,
+            p99_ns: None,
         }
     }
 
@@ -167,6 +184,33 @@ impl Comparison {
     /// Whether an end-to-end time is, with confidence, slower by more than the threshold.
     pub fn is_regression(&self) -> bool {
         self.end_to_end().any(|row| row.verdict == Verdict::Slower)
+    }
+
+    /// How the percentiles contradict the verdict, which is about the mean.
+    pub(crate) fn other_story(&self) -> Option<&'static str> {
+        let ratio = |times: Option<[f64; 2]>| times.map(|[old, new]| new / old);
+        let (total, p50) = (self.rows.first()?, ratio(self.p50_ns)?);
+        let tail = ratio(self.p99_ns).map_or(1.0, |p99| p99 / p50.max(1.0));
+        let is_in_few_calls =
+            (total.ratio / p50).ln().abs() > NOTABLE_GAP && p50.ln() / total.ratio.ln() < 0.5;
+        match total.verdict {
+            Verdict::Slower if is_in_few_calls => Some(
+                "The median call tells another story: most of the added time is in a few slow calls",
+            ),
+            Verdict::Faster if is_in_few_calls => Some(
+                "The median call tells another story: most of the saving is in the baseline's few slow calls",
+            ),
+            Verdict::Slower => None,
+            _ if tail > NOTABLE_TAIL => {
+                Some("The slowest calls tell another story: p99 has more than doubled")
+            }
+            _ if p50.ln() > self.threshold.max(NOTABLE_GAP) && total.verdict == Verdict::Same => {
+                Some(
+                    "The median call tells another story: it is slower, and fewer stalls make up for that",
+                )
+            }
+            _ => None,
+        }
     }
 
     /// The kernels that explain a `faster` or `slower` verdict, the weightiest first, each with
@@ -217,6 +261,29 @@ mod tests {
             ([0.97, 1.0], Verdict::Unclear),
         ] {
             assert_eq!(Verdict::of(interval, 0.02), verdict);
+        }
+    }
+
+    #[test]
+    fn percentiles_are_mentioned_only_where_they_contradict_the_verdict() {
+        for (verdict, mean, p50, p99, words) in [
+            (Verdict::Slower, 1.4, 1.0, 5.0, Some("a few slow calls")),
+            (Verdict::Slower, 1.4, 1.38, 3.0, None),
+            (Verdict::Faster, 0.7, 1.0, 0.2, Some("the baseline's")),
+            (Verdict::Same, 1.0, 1.0, 2.5, Some("p99")),
+            (Verdict::Same, 1.0, 1.3, 0.3, Some("fewer stalls")),
+            (Verdict::Same, 1.0, 1.01, 1.5, None),
+        ] {
+            let mut comparison = Comparison::new(0.02);
+            comparison.rows = vec![Row::new(["f"; 2], false, 100.0, mean)];
+            comparison.rows[0].verdict = verdict;
+            (comparison.p50_ns, comparison.p99_ns) = (Some([1.0, p50]), Some([1.0, p99]));
+            let story = comparison.other_story();
+            assert_eq!(story.is_some(), words.is_some(), "{story:?}");
+            assert!(
+                story.unwrap_or("").contains(words.unwrap_or("")),
+                "{story:?}"
+            );
         }
     }
 

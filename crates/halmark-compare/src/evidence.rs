@@ -3,29 +3,42 @@
 //! The pairs of a round share one memory layout, so a round counts as one observation. The
 //! verdict is looked at after ever more rounds. Half of the risk is shared among those looks, and
 //! the other half is kept for the end of the budget, so the intervals hold wherever the run stops.
+//!
+//! Times are means, since a user pays for every stall. What other work took is told apart by the
+//! scheduler's counters, and never by a time's size.
 
 use crate::matching::match_names;
 use crate::{Comparison, RISK, Row, Unmatched, Verdict};
-use halmark_stats::{Estimate, trimmed_mean};
-use std::collections::BTreeMap;
+use halmark_machine::Interference;
+use halmark_stats::{Estimate, Summary};
+use std::collections::{BTreeMap, BTreeSet};
 
 const FIRST_LOOK: usize = 8;
 /// A change is settled once kernels explain this share of it.
 const LEAST_EXPLAINED: f64 = 0.5;
 
-/// The nanoseconds of each kernel in an iteration.
+/// On a busy machine, rounds count that lost at most this share more than the typical one.
+const AS_DISTURBED: f64 = 0.1;
+
+/// The nanoseconds of each kernel in an iteration. One that ran but got no time has NaN.
 pub(crate) type KernelTimes = BTreeMap<String, f64>;
 
 /// The pairs from one load of both programs, each with the baseline first.
 #[derive(Default)]
 pub(crate) struct Round {
+    /// The times less what other work took from each.
     pub(crate) timed: Vec<[f64; 2]>,
+    /// The same times as the clock gave them.
+    pub(crate) raw: Vec<[f64; 2]>,
     pub(crate) profiled: Vec<[KernelTimes; 2]>,
+    pub(crate) interference: Interference,
 }
 
 pub(crate) struct Evidence {
     names: [String; 2],
     threshold: f64,
+    /// The most threads that either program may spread its work over.
+    pub(crate) threads: usize,
     rounds: Vec<Round>,
     looks: u32,
     next_look: usize,
@@ -36,6 +49,7 @@ impl Evidence {
         Self {
             names,
             threshold,
+            threads: 1,
             rounds: Vec::new(),
             looks: 0,
             next_look: FIRST_LOOK,
@@ -64,14 +78,76 @@ impl Evidence {
         self.compare(RISK / 2.0)
     }
 
+    /// The clean rounds if there are enough, and otherwise the least disturbed.
+    fn usable(&self) -> Vec<&Round> {
+        let clean = Vec::from_iter(
+            self.rounds
+                .iter()
+                .filter(|it| !it.interference.is_disturbed()),
+        );
+        if clean.len() >= FIRST_LOOK.min(self.rounds.len().div_ceil(2)) {
+            return clean;
+        }
+        let mut shares = Vec::from_iter(self.rounds.iter().map(|it| it.interference.share()));
+        shares.sort_by(f64::total_cmp);
+        let most = shares[shares.len() / 2] + AS_DISTURBED;
+        Vec::from_iter(
+            self.rounds
+                .iter()
+                .filter(|it| it.interference.share() <= most),
+        )
+    }
+
     fn compare(&self, risk: f64) -> Option<Comparison> {
+        let rounds = self.usable();
         let mut comparison = Comparison::new(self.threshold);
         comparison.rounds = self.rounds.len();
+        let lost = rounds
+            .iter()
+            .fold(Interference::default(), |sum, it| sum + it.interference);
+        let is_disturbed = rounds.iter().any(|it| it.interference.is_disturbed());
+        comparison.lost_share = is_disturbed.then(|| lost.share());
+        // Nothing tells how well a program would have used the cores that it did not get.
+        let doubt = comparison
+            .lost_share
+            .map_or(1.0, |it| (1.0 - it).recip().min(self.threads as f64));
+        let row = |names, is_kernel, risk, pairs: &dyn Fn(&Round) -> Vec<[f64; 2]>| {
+            let means = |pairs: Vec<[f64; 2]>| {
+                Some([
+                    mean(pairs.iter().map(|it| it[0]))?,
+                    mean(pairs.iter().map(|it| it[1]))?,
+                ])
+            };
+            let means = Vec::from_iter(rounds.iter().filter_map(|it| means(pairs(it))));
+            let [old, new] =
+                [0, 1].map(|side| mean(means.iter().map(|it| it[side])).filter(|&it| it > 0.0));
+            let (old, new) = old.zip(new)?;
+            // The error of a ratio of means, to first order.
+            let errors = Vec::from_iter(means.iter().map(|it| it[1] / new - it[0] / old));
+            let estimate = Summary::of(&errors)
+                .and_then(|it| Estimate::of_mean((new / old).ln(), it.stddev, errors.len()));
+            let row = Row::new(names, is_kernel, old, new / old).judged(
+                estimate.ok(),
+                risk,
+                self.threshold,
+            );
+            let interval = row.interval.map(|[low, high]| [low / doubt, high * doubt]);
+            Some(row.within(interval, self.threshold))
+        };
         let names = self.names.each_ref().map(String::as_str);
-        let total = self.row(names, false, risk, |round| round.timed.clone())?;
+        let mut total = row(names, false, risk, &|round| round.timed.clone())?;
+        // The counters can miss some of the loss, or blame it for a GPU's own time. The truth lies
+        // between taking off all that they count and taking off nothing.
+        if is_disturbed && let Some(raw) = row(names, false, risk, &|round| round.raw.clone()) {
+            let both = total.interval.zip(raw.interval);
+            total = total.within(
+                both.map(|(a, b)| [a[0].min(b[0]), a[1].max(b[1])]),
+                self.threshold,
+            );
+        }
         comparison.rows.push(total);
 
-        let kernels = [0, 1].map(|side| self.kernels(side));
+        let kernels = [0, 1].map(|side| kernels(&rounds, side));
         let names = kernels
             .each_ref()
             .map(|it| Vec::from_iter(it.iter().map(|it| &*it.name)));
@@ -80,9 +156,9 @@ impl Evidence {
         for [old, new] in matching.pairs {
             let names = [names[0][old], names[1][new]];
             let times =
-                |[old, new]: &[KernelTimes; 2]| Some([*old.get(names[0])?, *new.get(names[1])?]);
-            let pairs = |round: &Round| round.profiled.iter().filter_map(times).collect();
-            comparison.rows.extend(self.row(names, true, risk, pairs));
+                |pair: &[KernelTimes; 2]| [0, 1].map(|side| time_of(&pair[side], names[side]));
+            let pairs = |round: &Round| round.profiled.iter().map(times).collect();
+            comparison.rows.extend(row(names, true, risk, &pairs));
         }
         comparison.removed =
             Vec::from_iter(matching.removed.iter().map(|&it| kernels[0][it].clone()));
@@ -90,66 +166,44 @@ impl Evidence {
         comparison.sort_kernels();
         Some(comparison)
     }
-
-    fn kernels(&self, side: usize) -> Vec<Unmatched> {
-        let mut times: BTreeMap<&str, Vec<f64>> = BTreeMap::new();
-        for round in &self.rounds {
-            let mut samples: BTreeMap<&str, Vec<f64>> = BTreeMap::new();
-            for (name, &time) in round.profiled.iter().flat_map(|pair| &pair[side]) {
-                samples.entry(name).or_default().push(time);
-            }
-            for (name, samples) in samples {
-                times
-                    .entry(name)
-                    .or_default()
-                    .extend(undisturbed(samples.into_iter()));
-            }
-        }
-        let typical = |(name, times): (&str, Vec<f64>)| {
-            Some(Unmatched {
-                name: name.into(),
-                time_ns: trimmed_mean(&times)?,
-            })
-        };
-        times.into_iter().filter_map(typical).collect()
-    }
-
-    fn row(
-        &self,
-        names: [&str; 2],
-        is_kernel: bool,
-        risk: f64,
-        pairs_of: impl Fn(&Round) -> Vec<[f64; 2]>,
-    ) -> Option<Row> {
-        let (mut baseline, mut log_ratios) = (Vec::new(), Vec::new());
-        for round in &self.rounds {
-            let mut pairs = pairs_of(round);
-            pairs.retain(|pair| pair.iter().all(|&time| time > 0.0));
-            let [old, new] = [0, 1].map(|side| undisturbed(pairs.iter().map(|pair| pair[side])));
-            baseline.extend(old);
-            log_ratios.extend(old.zip(new).map(|(old, new)| (new / old).ln()));
-        }
-        let ratio = trimmed_mean(&log_ratios)?.exp();
-        let row = Row::new(names, is_kernel, trimmed_mean(&baseline)?, ratio);
-        let estimate = Estimate::of_trimmed_mean(&log_ratios).ok();
-        Some(row.judged(estimate, risk, self.threshold))
-    }
 }
 
-/// The mean of the fastest third. Other work on the machine only ever adds time, and on a busy one
-/// it meets so many samples that even their median is disturbed.
-fn undisturbed(times: impl Iterator<Item = f64>) -> Option<f64> {
-    let mut times = Vec::from_iter(times);
-    times.sort_unstable_by(f64::total_cmp);
-    times.truncate(times.len().div_ceil(3));
-    (!times.is_empty()).then(|| times.iter().sum::<f64>() / times.len() as f64)
+/// A kernel that only some calls launch costs the others nothing.
+fn time_of(times: &KernelTimes, kernel: &str) -> f64 {
+    times.get(kernel).copied().unwrap_or(0.0)
+}
+
+fn kernels(rounds: &[&Round], side: usize) -> Vec<Unmatched> {
+    let samples = || {
+        rounds
+            .iter()
+            .flat_map(|it| &it.profiled)
+            .map(|pair| &pair[side])
+    };
+    let names = BTreeSet::from_iter(samples().flat_map(KernelTimes::keys));
+    let kernel = |name: &String| {
+        let time_ns = mean(samples().map(|it| time_of(it, name)))?;
+        Some(Unmatched {
+            name: name.clone(),
+            time_ns,
+        })
+    };
+    names.into_iter().filter_map(kernel).collect()
+}
+
+/// The mean of the times that are known.
+fn mean(times: impl Iterator<Item = f64>) -> Option<f64> {
+    let known = times.filter(|it| !it.is_nan());
+    let (sum, count) = known.fold((0.0, 0.0), |(sum, count), it| (sum + it, count + 1.0));
+    (count > 0.0).then(|| sum / count)
 }
 
 fn is_settled(comparison: &Comparison) -> bool {
     let total = &comparison.rows[0];
     match total.verdict {
         Verdict::Unclear => false,
-        Verdict::Same => true,
+        // A busy machine may yet calm down, and the few rounds that it spared prove little.
+        Verdict::Same => comparison.lost_share.is_none(),
         Verdict::Faster | Verdict::Slower => {
             let explained: f64 = comparison.causes().iter().map(|it| it.1).sum();
             comparison.rows.len() == 1 || explained / total.change_ns() >= LEAST_EXPLAINED
@@ -161,8 +215,9 @@ fn is_settled(comparison: &Comparison) -> bool {
 mod tests {
     use super::*;
     use halmark_stats::Random;
+    use std::time::Duration;
 
-    /// Four equal kernels on a machine with slow episodes, spikes, and luck in each load.
+    /// Four equal kernels on a machine with slow episodes that no counter sees, and luck in each load.
     fn simulate(seed: u64, growth: f64, threshold: f64) -> Comparison {
         let mut random = Random::new(seed);
         let mut uniform = move || (random.bits() >> 11) as f64 / (1_u64 << 53) as f64;
@@ -182,11 +237,7 @@ mod tests {
                         } else {
                             1.0
                         };
-                        let noise = if uniform() < 0.01 {
-                            5.0
-                        } else {
-                            1.0 + 0.1 * uniform()
-                        };
+                        let noise = 1.0 + 0.1 * uniform();
                         (format!("k{kernel}"), work * noise * slowdown * luck[side])
                     }))
                 });
@@ -225,6 +276,62 @@ mod tests {
             assert_eq!(run.causes()[0].0, "k2");
         }
         assert!(runs.iter().filter(|run| run.rounds < 45).count() >= 18);
+    }
+
+    /// Rounds of 30 calls of about 2 ms, of which other work takes about `lost`, and more of long ones.
+    fn with_stalls(seed: u64, stall: f64, lost: fn(usize) -> f64, threads: usize) -> Comparison {
+        let mut random = Random::new(seed);
+        let mut evidence = Evidence::new(["f".into(), "f".into()], 0.02);
+        evidence.threads = threads;
+        for index in 0..40 {
+            let mut round = Round::default();
+            let second = Duration::from_secs(1);
+            round.interference = Interference::new(second, second.mul_f64(lost(index)));
+            for _ in 0..30 {
+                let stall = if random.below(10) == 0 { stall } else { 1.0 };
+                let pair = [1.0, stall].map(|it| it * (2e6 + random.below(100_000) as f64));
+                round.timed.push(pair);
+                round
+                    .raw
+                    .push(pair.map(|it| it / (1.0 - lost(index) * (it / 2.5e6).min(1.1))));
+            }
+            if let Some(settled) = evidence.add(round) {
+                return settled;
+            }
+        }
+        evidence.conclude().unwrap()
+    }
+
+    fn holds(comparison: &Comparison, ratio: f64) -> bool {
+        comparison.rows[0]
+            .interval
+            .is_some_and(|[low, high]| (low..=high).contains(&ratio))
+    }
+
+    #[test]
+    fn one_slow_call_in_ten_is_paid_for_on_a_quiet_machine_and_on_a_busy_one() {
+        for lost in [|_| 0.0, |_| 0.7] as [fn(usize) -> f64; 2] {
+            let runs = Vec::from_iter((0..200).map(|seed| with_stalls(seed, 5.0, lost, 1)));
+            assert!(runs.iter().all(Comparison::is_regression));
+            let held = runs.iter().filter(|it| holds(it, 1.4)).count();
+            assert!(held >= 190, "{held}");
+            assert_eq!(runs[0].lost_share.is_some(), lost(0) > 0.0);
+        }
+    }
+
+    #[test]
+    fn disturbed_rounds_are_left_out_while_there_are_clean_ones() {
+        let run = with_stalls(1, 1.0, |round| if round % 2 == 0 { 0.0 } else { 0.8 }, 2);
+        assert_eq!((run.rows[0].verdict, run.lost_share), (Verdict::Same, None));
+    }
+
+    #[test]
+    fn threads_on_a_busy_machine_show_only_a_gap_wider_than_their_number() {
+        let run = |stall| with_stalls(1, stall, |_| 0.7, 2);
+        assert_eq!(
+            [1.0, 5.0, 100.0].map(|it| run(it).rows[0].verdict),
+            [Verdict::Unclear, Verdict::Unclear, Verdict::Slower]
+        );
     }
 
     #[test]

@@ -3,19 +3,27 @@
 use crate::evidence::{Evidence, Round};
 use crate::sampler::{Sampler, failure};
 use crate::{Comparison, Error, ErrorKind, Options, Outputs, Result, Verdict, outputs};
+use halmark_hal::{Device, DeviceKind};
+use halmark_machine::{Interference, Watch};
 use halmark_program::Program;
 use halmark_runner::Benchmark;
-use halmark_stats::Random;
+use halmark_stats::{Distribution, Random};
 use std::fmt::{self, Display};
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 const ROLES: [&str; 2] = ["baseline", "candidate"];
 /// A sample is shorter than most disturbances, and far longer than a tick of the clock.
-const LEAST_SAMPLE: Duration = Duration::from_millis(1);
+const LEAST_SAMPLE: Duration = Duration::from_millis(2);
 const MAX_ITERATIONS: u64 = 1 << 24;
-/// A round measures for this share of the budget, or for as long as it took to prepare.
-const ROUNDS_IN_BUDGET: u32 = 100;
+/// The most and the fewest rounds that the budget is cut into, unless loading takes longer.
+const ROUNDS_IN_BUDGET: [u32; 2] = [64, 12];
+/// A round makes this many calls of each side if the budget allows.
+const ENOUGH_CALLS: u64 = 40;
+/// Calls so quick that a sample has more than this would be slowed by timing each of them.
+const MOST_CALLS_TIMED_SINGLY: u64 = 128;
+/// With fewer calls, the 99th percentile is just the slowest.
+const FEWEST_CALLS_FOR_P99: u64 = 200;
 
 type Loader<'a> = Box<dyn FnMut() -> Result<Box<dyn Program>, String> + 'a>;
 
@@ -68,6 +76,10 @@ pub fn compare_programs(
         started: Instant::now(),
         random: Random::new(options.seed),
         iterations: options.batch_size.into(),
+        pair_time: Duration::ZERO,
+        threads: 1,
+        most_calls: 0,
+        calls: Default::default(),
         outputs: None,
         notes: Vec::new(),
     };
@@ -79,6 +91,7 @@ pub fn compare_programs(
             }
             round => round?,
         };
+        evidence.threads = run.threads;
         let settled = evidence.add(round);
         if run.is_out_of_time() {
             break evidence.conclude();
@@ -88,10 +101,25 @@ pub fn compare_programs(
     };
     let mut comparison = comparison
         .ok_or_else(|| Error::new(ErrorKind::Program, "the calls took no measurable time"))?;
+    let advice = match (comparison.lost_share, run.threads) {
+        (None, _) => "For a clear verdict, raise --budget or --threshold",
+        (Some(_), 1) => "For a clear verdict, stop other programs or use a quieter machine",
+        (Some(_), _) => {
+            "For a clear verdict, stop other programs, or compare on one thread with --device=local-sync"
+        }
+    };
     if comparison.rows[0].verdict == Verdict::Unclear {
-        run.notes.push(
-            "For a clear verdict, raise --budget or --threshold, or use a quieter machine".into(),
-        );
+        run.notes.push(advice.into());
+    } else if comparison.rows[0].verdict == Verdict::Same && run.most_calls < ENOUGH_CALLS / 2 {
+        run.notes.push(format!("No load made over {} calls, so a stall in a later call would go unseen; raise --budget to look further", run.most_calls));
+    }
+    // A busy machine interrupts long calls more often, so those that it spares are no fair sample.
+    if comparison.lost_share.is_none() {
+        let [old, new] = &run.calls;
+        let percentile = |share| Some([old.quantile(share)?, new.quantile(share)?]);
+        comparison.p50_ns = percentile(0.5);
+        comparison.p99_ns =
+            percentile(0.99).filter(|_| old.count().min(new.count()) >= FEWEST_CALLS_FOR_P99);
     }
     comparison.outputs = run.outputs.unwrap_or(Outputs::NotCompared);
     comparison.notes = run.notes;
@@ -105,6 +133,13 @@ struct Run<'a> {
     random: Random,
     /// The iterations in a sample. Both sides make as many, so that their states stay in step.
     iterations: u64,
+    /// How long a sample of each side has lately taken, with all that goes with it.
+    pair_time: Duration,
+    threads: usize,
+    /// The calls of each side in the longest round.
+    most_calls: u64,
+    /// The times of each side's single calls.
+    calls: [Distribution; 2],
     outputs: Option<Outputs>,
     notes: Vec<String>,
 }
@@ -123,6 +158,10 @@ impl Run<'_> {
         let mut programs = both(self.random.below(2), |side| {
             loaders[side]().map_err(|error| failure(ROLES[side], None, error))
         })?;
+        self.threads = programs
+            .iter()
+            .map(|it| threads(it.devices()))
+            .fold(1, usize::max);
         let mut unbound = programs.each_mut().map(Some);
         let mut samplers = both(self.random.below(2), |side| {
             let program = unbound[side].take().expect("each side is bound once");
@@ -141,45 +180,98 @@ impl Run<'_> {
             self.notes.dedup();
         }
         self.warm_up(&mut samplers)?;
-        let length = started
-            .elapsed()
-            .max(self.options.budget / ROUNDS_IN_BUDGET);
+        // A stall that comes only with a later call needs that many calls on one load.
+        let wanted = self
+            .pair_time
+            .mul_f64(ENOUGH_CALLS as f64 / self.iterations as f64);
+        let [shortest, longest] = ROUNDS_IN_BUDGET.map(|rounds| self.options.budget / rounds);
+        let length = wanted.clamp(shortest, longest).max(started.elapsed());
         self.measure(&mut samplers, length)
     }
 
     /// Runs both, with ever more iterations until a sample is long enough.
     fn warm_up(&mut self, samplers: &mut [Sampler<'_>; 2]) -> Result<()> {
+        let iterations = self.iterations;
         loop {
             let started = Instant::now();
-            both(self.random.below(2), |side| {
+            let pair = both(self.random.below(2), |side| {
                 samplers[side].time(self.iterations)
             })?;
-            if started.elapsed() >= 2 * LEAST_SAMPLE || self.iterations >= MAX_ITERATIONS {
+            if self.pair_time.is_zero() || self.iterations != iterations {
+                self.pair_time = started.elapsed();
+            }
+            let own_ns: f64 = pair.iter().map(|it| it.raw_ns * it.own_share()).sum();
+            let is_long = own_ns * self.iterations as f64 >= 2.0 * LEAST_SAMPLE.as_nanos() as f64;
+            // Resets are not in a sample's time, and could otherwise fill the budget.
+            let is_costly = self.iterations >= ENOUGH_CALLS
+                && started.elapsed() >= self.options.budget / ROUNDS_IN_BUDGET[0];
+            if is_long || is_costly || self.iterations >= MAX_ITERATIONS {
                 return Ok(());
             }
             self.iterations *= 2;
         }
     }
 
+    /// The timed calls follow each other, from a random call on, and their number is fixed before
+    /// the first. So every call of a program that stalls regularly is as likely to be among them.
     fn measure(&mut self, samplers: &mut [Sampler<'_>; 2], length: Duration) -> Result<Round> {
-        let (started, iterations) = (Instant::now(), self.iterations);
-        let mut round = Round::default();
-        loop {
-            // Each side goes first once, which cancels what the order does to caches.
-            let first = self.random.below(2);
-            for first in [first, 1 - first] {
+        let (started, watch, iterations) = (Instant::now(), Watch::start(), self.iterations);
+        let profiled = (length.div_duration_f64(3 * self.pair_time) as usize).clamp(1, 1 << 16);
+        let profiled = profiled + self.random.below(profiled / 4 + 1);
+        let before = self.random.below(profiled + 1);
+        let (mut round, mut lost) = (Round::default(), [Interference::default(); 2]);
+        let mut first = 0;
+        for index in 0..3 * profiled {
+            // Each side goes first once in two pairs, which cancels what the order does to caches.
+            let is_new = index < before || (index - before) % 2 == 0;
+            first = if is_new {
+                self.random.below(2)
+            } else {
+                1 - first
+            };
+            if is_new
+                && !round.timed.is_empty()
+                && !round.profiled.is_empty()
+                && self.is_out_of_time()
+            {
+                break;
+            } else if !(before..before + 2 * profiled).contains(&index) {
                 round
-                    .timed
-                    .push(both(first, |side| samplers[side].time(iterations))?);
+                    .profiled
+                    .push(both(first, |side| samplers[side].profile(iterations))?);
+                continue;
             }
-            round.profiled.push(both(self.random.below(2), |side| {
-                samplers[side].profile(iterations)
-            })?);
-            if started.elapsed() >= length || self.is_out_of_time() {
-                return Ok(round);
-            }
+            let pair = both(first, |side| match iterations <= MOST_CALLS_TIMED_SINGLY {
+                true => samplers[side].time_each(iterations, &mut self.calls[side]),
+                false => samplers[side].time(iterations),
+            })?;
+            round.raw.push(pair.map(|it| it.raw_ns));
+            round.timed.push(pair.map(|it| it.raw_ns * it.own_share()));
+            lost = [0, 1].map(|side| lost[side] + pair[side].interference);
         }
+        let pairs = round.timed.len() + round.profiled.len();
+        self.pair_time = started.elapsed() / pairs as u32;
+        self.most_calls = self.most_calls.max(pairs as u64 * iterations);
+        if iterations > MOST_CALLS_TIMED_SINGLY {
+            both(first, |side| {
+                samplers[side].time_each(iterations, &mut self.calls[side])
+            })?;
+        }
+        // Some signs of other work show only over a longer time than a sample's.
+        let signs = lost.into_iter().chain(watch.stop());
+        round.interference = signs
+            .max_by(|a, b| a.share().total_cmp(&b.share()))
+            .unwrap_or_default();
+        Ok(round)
     }
+}
+
+fn threads(devices: &[Device]) -> usize {
+    let of = |device: &Device| match device.info().kind {
+        DeviceKind::SoftwareGpu => std::thread::available_parallelism().map_or(1, Into::into),
+        _ => device.info().workers.unwrap_or(1),
+    };
+    devices.iter().map(of).max().unwrap_or(1)
 }
 
 /// Acts on side `first` and then on the other. The baseline's result comes first either way.

@@ -63,6 +63,7 @@ impl Comparison {
                     .map(|it| json!({"name": it.name, "time_ns": it.time_ns})),
             )
         };
+        let sides = |[old, new]: [f64; 2]| json!({"baseline_ns": old, "candidate_ns": new});
         let cause = |(name, change)| json!({"name": name, "change_ns": change});
         let document = json!({
             "rows": Value::from_iter(self.rows.iter().map(row)),
@@ -74,6 +75,9 @@ impl Comparison {
                 Outputs::Same => Some(false),
                 Outputs::Different(_) => Some(true),
             },
+            "p50": self.p50_ns.map(sides),
+            "p99": self.p99_ns.map(sides),
+            "disturbed": self.lost_share.is_some(),
             "regression": self.is_regression(),
             "threshold": self.threshold,
             "rounds": self.rounds,
@@ -149,6 +153,17 @@ impl Comparison {
             }
             sentences.push(format!("The change is in {}.", named.join(", ")));
         }
+        let percentile = |(name, times): (&str, Option<[f64; 2]>)| {
+            times.map(|[old, new]| format!("{name} from {} to {}", duration(old), duration(new)))
+        };
+        let percentiles = [("p50", self.p50_ns), ("p99", self.p99_ns)].map(percentile);
+        if let percentiles @ [_, ..] = &Vec::from_iter(percentiles.into_iter().flatten())[..] {
+            sentences.push(format!("Single calls: {}.", percentiles.join(", ")));
+        }
+        sentences.extend(self.other_story().map(|it| format!("{it}.")));
+        sentences.extend(self.lost_share.map(|it| {
+            format!("The machine stayed busy, and other work took {:.0}% of the time; the intervals allow for that.", 100.0 * it)
+        }));
         match &self.outputs {
             Outputs::NotCompared => {}
             Outputs::Same => sentences.push("The outputs agree.".into()),

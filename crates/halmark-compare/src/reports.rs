@@ -6,7 +6,7 @@ use halmark_report::TimeUnit;
 use halmark_stats::{Estimate, Summary};
 use halmark_text::inert;
 use serde_json::Value;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::io::Read;
 use std::ops::RangeInclusive;
 
@@ -19,7 +19,11 @@ const FORMAT_VERSION: u64 = 1;
 
 /// The real times in a Google Benchmark JSON report.
 #[derive(Clone, Debug)]
-pub struct Report(Vec<Series>);
+pub struct Report {
+    series: Vec<Series>,
+    /// What was measured and where, as far as the report says.
+    conditions: BTreeMap<String, String>,
+}
 
 /// All rows of one benchmark or kernel, in nanoseconds.
 #[derive(Clone, Debug, Default)]
@@ -27,6 +31,9 @@ struct Series {
     name: String,
     is_kernel: bool,
     times: Vec<f64>,
+    /// The times that other work on the machine set.
+    disturbed: Vec<f64>,
+    has_disturbed_rows: bool,
     mean: Option<f64>,
     stddev: Option<f64>,
     aggregated: usize,
@@ -92,13 +99,68 @@ impl Report {
                 .add(row)
                 .map_err(|cause| invalid(format!("{name}: {cause}")))?;
         }
-        Ok(Self(all))
+        for series in all
+            .iter_mut()
+            .filter(|it| it.times.len() < LEAST_REPETITIONS)
+        {
+            series.times.append(&mut series.disturbed);
+        }
+        Ok(Self {
+            series: all,
+            conditions: conditions(&document["context"]),
+        })
     }
 
     fn measured(&self, is_kernel: bool) -> Vec<(&Series, f64)> {
-        let of_kind = self.0.iter().filter(|it| it.is_kernel == is_kernel);
+        let of_kind = self.series.iter().filter(|it| it.is_kernel == is_kernel);
         of_kind.filter_map(|it| Some((it, it.typical()?))).collect()
     }
+}
+
+/// Those parts of a report's context that set its times, besides the module.
+fn conditions(context: &Value) -> BTreeMap<String, String> {
+    let text = |value: &Value| {
+        value
+            .as_str()
+            .map_or_else(|| value.to_string(), str::to_owned)
+    };
+    let ours = &context["halmark"];
+    let mut found = BTreeMap::new();
+    let mut add = |name: &str, value: &Value| {
+        if !value.is_null() {
+            let known = found.entry(name.to_owned()).or_insert_with(String::new);
+            *known += if known.is_empty() { "" } else { ", " };
+            *known += &text(value);
+        }
+    };
+    let items = |key| ours[key].as_array().into_iter().flatten();
+    items("inputs").for_each(|input| add("inputs", input));
+    for device in items("devices") {
+        ["name", "description", "driver"]
+            .iter()
+            .for_each(|key| add("devices", &device[key]));
+        add("workers", &device["workers"]);
+    }
+    for owner in items("devices").chain([ours]) {
+        let settings = owner["settings"].as_object().into_iter().flatten();
+        settings.for_each(|(name, value)| add(name, value));
+    }
+    found
+}
+
+/// A sentence for each condition that differs. A report of another tool states none.
+fn differences([old, new]: [&BTreeMap<String, String>; 2]) -> Vec<String> {
+    let names = old
+        .keys()
+        .chain(new.keys().filter(|it| !old.contains_key(*it)));
+    let difference = |name: &String| {
+        let [old, new] = [old, new].map(|it| it.get(name).map_or("none", String::as_str));
+        (old != new).then(|| format!("The reports differ in {name}, which may be what changed the time: {old} in the baseline, and {new} in the candidate."))
+    };
+    names
+        .filter(|_| !old.is_empty() && !new.is_empty())
+        .filter_map(difference)
+        .collect()
 }
 
 /// Google Benchmark writes `NaN` and `Infinity` bare, which is not JSON. They become `null`.
@@ -142,8 +204,10 @@ impl Series {
             time if PLAUSIBLE_NS.contains(&time) => Ok(Some(time)),
             time => Err(format!("`real_time` is {time:e} ns, which nothing takes")),
         };
+        self.has_disturbed_rows |= row["disturbed"] == true;
         match row["aggregate_name"].as_str() {
             None if row["skipped"] == true => {}
+            None if row["disturbed"] == true => self.disturbed.extend(duration()?),
             None => self.times.extend(duration()?),
             Some("mean") => {
                 self.mean = duration()?;
@@ -164,13 +228,20 @@ impl Series {
         }
     }
 
+    /// Whether disturbed times are among those that count, for want of enough others.
+    fn is_disturbed(&self) -> bool {
+        self.has_disturbed_rows && self.disturbed.is_empty()
+    }
+
     /// The logarithm of the mean time, whose error is the mean's relative error.
     fn log_time(&self) -> Option<Estimate> {
         let (stddev, count) = match self.times.len() {
             0 => (self.stddev?, self.aggregated),
             count => (Summary::of(&self.times).ok()?.stddev, count),
         };
-        let mean = self.typical().filter(|_| count >= LEAST_REPETITIONS)?;
+        let mean = self
+            .typical()
+            .filter(|_| count >= LEAST_REPETITIONS && !self.is_disturbed())?;
         Estimate::of_mean(mean.ln(), stddev / mean, count).ok()
     }
 }
@@ -192,7 +263,7 @@ pub fn compare_reports(
                 it.failure.as_ref()?
             ))
         };
-        Vec::from_iter(report.0.iter().filter_map(describe))
+        Vec::from_iter(report.series.iter().filter_map(describe))
     };
     if let Some(failure) = failures(candidate, "candidate").first() {
         return Err(invalid(failure));
@@ -224,7 +295,12 @@ pub fn compare_reports(
             return Err(error);
         }
     }
-    if comparison.end_to_end().any(|row| row.interval.is_none()) {
+    let differences = differences([&baseline.conditions, &candidate.conditions]);
+    comparison.notes.extend_from_slice(&differences);
+    let mut all = baseline.series.iter().chain(&candidate.series);
+    if all.any(|it| !it.is_kernel && it.is_disturbed()) {
+        comparison.notes.push("Other work on the machine disturbed most repetitions of a report, so they give no verdict; measure it again on a quiet machine".into());
+    } else if comparison.end_to_end().any(|row| row.interval.is_none()) {
         comparison.notes.push(format!(
             "A verdict needs {LEAST_REPETITIONS} or more repetitions on each side; measure with --benchmark_repetitions=10"
         ));
@@ -233,9 +309,10 @@ pub fn compare_reports(
             "Kernels with too few rows are unclear; for their verdicts, compare the modules".into(),
         );
     }
-    if comparison
-        .end_to_end()
-        .any(|row| matches!(row.verdict, Verdict::Faster | Verdict::Slower))
+    if differences.is_empty()
+        && comparison
+            .end_to_end()
+            .any(|row| matches!(row.verdict, Verdict::Faster | Verdict::Slower))
     {
         let doubt = "A machine that was busier for one report looks like a change too; to rule \
                      that out, compare the modules";
@@ -342,7 +419,7 @@ mod tests {
         let text = "\u{feff}{\"benchmarks\": [{\"name\": \"f\",\r\n\"real_time\": 2}]}";
         let utf16 = Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
         for bytes in [text.as_bytes(), &utf16] {
-            assert_eq!(Report::read(bytes).unwrap().0[0].times, [2.0]);
+            assert_eq!(Report::read(bytes).unwrap().series[0].times, [2.0]);
         }
         let error = Report::read_up_to(std::io::repeat(b' '), 1 << 20).unwrap_err();
         assert!(error.to_string().contains("limit of 1 MiB"), "{error}");
@@ -351,7 +428,7 @@ mod tests {
     #[test]
     fn bare_nan_is_read() {
         let text = "{\"benchmarks\": [{\"name\": \"f\",\n\"rate\": NaN,\n\"real_time\": 2}]}";
-        assert_eq!(Report::parse(text).unwrap().0[0].times, [2.0]);
+        assert_eq!(Report::parse(text).unwrap().series[0].times, [2.0]);
     }
 
     #[test]

@@ -3,19 +3,73 @@
 use crate::evidence::KernelTimes;
 use crate::{Error, ErrorKind, Options, Result};
 use halmark_hal::{Device, Timepoint};
-use halmark_profile::Session;
+use halmark_machine::Interference;
 use halmark_program::{Call, Function, Program, Value};
-use halmark_runner::{Benchmark, MinTime, Outcome, Runner, Warning};
+use halmark_runner::{Benchmark, MinTime, Observer, Outcome, Runner, Warning};
+use halmark_stats::Distribution;
 use std::fmt::Display;
 use std::slice;
 use std::sync::atomic::AtomicBool;
+use std::time::Instant;
 
 pub(crate) struct Sampler<'a> {
     role: &'static str,
-    bound: Bound<'a>,
+    subject: Subject<'a>,
     benchmark: &'a Benchmark,
     options: halmark_runner::Options,
     cancel: &'a AtomicBool,
+}
+
+enum Subject<'a> {
+    Bound(Bound<'a>),
+    /// A program with a setup, which the runner must call before each sample.
+    Whole(&'a mut dyn Program),
+}
+
+/// The time of an iteration, and what other work took during the sample.
+#[derive(Clone, Copy)]
+pub(crate) struct Sample {
+    pub(crate) raw_ns: f64,
+    pub(crate) interference: Interference,
+}
+
+impl Sample {
+    fn of(outcome: &Outcome) -> Self {
+        let interference = outcome.interference.unwrap_or_default();
+        Self {
+            raw_ns: outcome.rows[0].real_time_ns,
+            interference,
+        }
+    }
+
+    /// The share of the time that was the program's own.
+    pub(crate) fn own_share(&self) -> f64 {
+        1.0 - self.interference.share()
+    }
+}
+
+/// Times each batch, which adds two readings of the clock to it.
+struct CallTimer {
+    started: Instant,
+    times: Distribution,
+    batch_size: f64,
+}
+
+impl Observer for CallTimer {
+    fn watches_batches(&self) -> bool {
+        true
+    }
+
+    fn before_batch(&mut self) {
+        self.started = Instant::now();
+    }
+
+    fn after_batch(&mut self) {
+        let inserted = self
+            .times
+            .insert(self.started.elapsed().as_nanos() as f64 / self.batch_size);
+        inserted.expect("a time is finite and not negative");
+    }
 }
 
 pub(crate) fn failure(
@@ -38,19 +92,25 @@ impl<'a> Sampler<'a> {
         options: &Options,
         cancel: &'a AtomicBool,
     ) -> Result<Self> {
-        let devices = program.devices().to_vec();
-        let function = benchmark.function();
-        let call = program.bind(&function.name, benchmark.inputs());
+        let subject = match benchmark.setup() {
+            Some(_) => Subject::Whole(program),
+            None => {
+                let (devices, function) = (program.devices().to_vec(), benchmark.function());
+                let call = program.bind(&function.name, benchmark.inputs());
+                let call = call.map_err(|error| failure(role, error.device_fault(), error))?;
+                Subject::Bound(Bound {
+                    function,
+                    devices,
+                    call,
+                })
+            }
+        };
         let mut runner_options = halmark_runner::Options::default();
         runner_options.batch_size = options.batch_size;
         runner_options.batch_concurrency = options.batch_concurrency;
         Ok(Self {
             role,
-            bound: Bound {
-                function,
-                devices,
-                call: call.map_err(|error| failure(role, error.device_fault(), error))?,
-            },
+            subject,
             benchmark,
             options: runner_options,
             cancel,
@@ -59,7 +119,7 @@ impl<'a> Sampler<'a> {
 
     /// The outputs of one batch, and the doubts about how it was batched.
     pub(crate) fn outputs(&mut self) -> Result<(Vec<Value>, Vec<String>)> {
-        let outcome = self.run(1, true)?;
+        let outcome = self.run(1, |it| it.keep_outputs = true, None)?;
         let doubts = outcome.warnings.iter().filter(|it| {
             matches!(
                 it,
@@ -70,32 +130,77 @@ impl<'a> Sampler<'a> {
         Ok((outcome.outputs.unwrap_or_default(), doubts))
     }
 
-    /// The nanoseconds of one of `iterations`.
-    pub(crate) fn time(&mut self, iterations: u64) -> Result<f64> {
-        Ok(self.run(iterations, false)?.rows[0].real_time_ns)
+    pub(crate) fn time(&mut self, iterations: u64) -> Result<Sample> {
+        Ok(Sample::of(&self.run(iterations, |_| {}, None)?))
+    }
+
+    /// As [`Self::time`], and adds each call's time to `calls` unless the sample was disturbed.
+    pub(crate) fn time_each(
+        &mut self,
+        iterations: u64,
+        calls: &mut Distribution,
+    ) -> Result<Sample> {
+        let batch_size = f64::from(self.options.batch_size);
+        let mut timer = CallTimer {
+            started: Instant::now(),
+            times: Distribution::new(),
+            batch_size,
+        };
+        let sample = Sample::of(&self.run(iterations, |_| {}, Some(&mut timer))?);
+        if !sample.interference.is_disturbed() {
+            calls.merge(&timer.times);
+        }
+        Ok(sample)
     }
 
     pub(crate) fn profile(&mut self, iterations: u64) -> Result<KernelTimes> {
-        let role = self.role;
-        let untimed =
-            |error: halmark_profile::Error| failure(role, Some(error.device_error().kind()), error);
-        let session = Session::start(&self.bound.devices).map_err(untimed)?;
-        let iterations = self.run(iterations, false)?.rows[0].iterations as f64;
-        let profile = session.finish().map_err(untimed)?;
-        let functions = profile.functions().into_iter();
-        Ok(functions
-            .filter_map(|it| Some((it.name().into(), it.total_ns()? / iterations)))
+        if self.program().devices().is_empty() {
+            return Ok(KernelTimes::new());
+        }
+        let outcome = self.run(iterations, |it| it.same_call_statistics = true, None)?;
+        let (own_share, prefix) = (
+            Sample::of(&outcome).own_share(),
+            self.benchmark.dispatch_row_name(""),
+        );
+        let kernels = outcome.rows[1..].iter().filter_map(|row| {
+            Some((
+                row.name.strip_prefix(&prefix)?.to_owned(),
+                row.real_time_ns * own_share,
+            ))
+        });
+        let untimed = outcome.warnings.iter().flat_map(|warning| match warning {
+            Warning::IncompleteProfile { untimed, .. } => &untimed[..],
+            _ => &[],
+        });
+        Ok(kernels
+            .chain(untimed.map(|name| (name.clone(), f64::NAN)))
             .collect())
     }
 
-    fn run(&mut self, iterations: u64, keep_outputs: bool) -> Result<Outcome> {
+    fn program(&mut self) -> &mut dyn Program {
+        match &mut self.subject {
+            Subject::Bound(bound) => bound,
+            Subject::Whole(program) => *program,
+        }
+    }
+
+    fn run(
+        &mut self,
+        iterations: u64,
+        adjust: fn(&mut halmark_runner::Options),
+        observer: Option<&mut CallTimer>,
+    ) -> Result<Outcome> {
         let mut options = self.options.clone();
         options.min_time = MinTime::Iterations(iterations);
-        options.keep_outputs = keep_outputs;
-        let outcome = Runner::new(options)
+        adjust(&mut options);
+        let mut runner = Runner::new(options)
             .map_err(|error| Error::new(ErrorKind::InvalidOption, error))?
-            .with_cancellation(self.cancel)
-            .run(&mut self.bound, slice::from_ref(self.benchmark))
+            .with_cancellation(self.cancel);
+        if let Some(observer) = observer {
+            runner = runner.with_observer(observer);
+        }
+        let benchmarks = slice::from_ref(self.benchmark);
+        let outcome = (runner.run(self.program(), benchmarks))
             .map_err(|error| failure(self.role, error.device_fault(), error))?
             .pop();
         match outcome {

@@ -3,7 +3,9 @@
 use crate::error::field;
 use crate::loader::{Loader, only_function};
 use crate::{Call, Devices, Engine, Error, Event, Output, Result, Tolerances};
-use halmark_compare::{Comparison, Contender, Options, Report, compare_programs, compare_reports};
+use halmark_compare::{
+    Comparison, Contender, Options, Outputs, Report, Verdict, compare_programs, compare_reports,
+};
 use halmark_file::OutputFile;
 use halmark_hal::{Device, DeviceKind};
 use halmark_host::{Workload, describe_device};
@@ -46,15 +48,69 @@ pub struct CompareJob {
     pub tolerance: Tolerances,
     /// Where to write the comparison as one HTML page.
     pub report: Option<PathBuf>,
+    /// What [`Self::fails`] looks for. With nothing here, it is a slowdown.
+    pub fail_on: Vec<FailOn>,
+    /// What the baseline has in place of `call` and `devices`.
+    pub baseline_side: Option<Side>,
+    /// What the candidate has in place of them.
+    pub candidate_side: Option<Side>,
+}
+
+/// One side's own settings.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Side {
+    /// What to call.
+    pub call: Call,
+    /// Where to call it.
+    pub devices: Devices,
+}
+
+/// A finding that can fail a gate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum FailOn {
+    /// An end-to-end verdict of `slower`.
+    Slower,
+    /// An end-to-end verdict of `unclear`.
+    Unclear,
+    /// Outputs that differ.
+    Outputs,
 }
 
 impl CompareJob {
+    /// Whether `comparison` has a finding that `fail_on` names.
+    pub fn fails(&self, comparison: &Comparison) -> bool {
+        let is_found = |finding: &FailOn| match finding {
+            FailOn::Slower => comparison.is_regression(),
+            FailOn::Unclear => {
+                (comparison.rows.iter()).any(|it| !it.is_kernel && it.verdict == Verdict::Unclear)
+            }
+            FailOn::Outputs => matches!(comparison.outputs, Outputs::Different(_)),
+        };
+        match &self.fail_on[..] {
+            [] => is_found(&FailOn::Slower),
+            findings => findings.iter().any(is_found),
+        }
+    }
+
+    fn sides(&self) -> [(&Call, &Devices); 2] {
+        let sides = [&self.baseline_side, &self.candidate_side];
+        sides.map(|it| {
+            it.as_ref()
+                .map_or((&self.call, &self.devices), |it| (&it.call, &it.devices))
+        })
+    }
+
     pub(crate) fn options(&self) -> Result<Options> {
         if self.paths().iter().any(|path| path.as_os_str().is_empty()) {
             return Err(Error::invalid(
                 "name a file with each of --baseline and --candidate",
             ));
         }
+        each(|side| self.sides()[side].1.options())?;
         let mut options = Options::default();
         options.threshold =
             field("threshold", &self.threshold, threshold)?.unwrap_or(options.threshold);
@@ -85,7 +141,7 @@ fn budget(text: &str) -> Result<Duration, &'static str> {
 
 impl Engine<'_> {
     /// Tells whether the candidate is faster or slower, and in which kernels. A slowdown is no
-    /// error: ask [`Comparison::is_regression`].
+    /// error: ask [`CompareJob::fails`].
     pub fn compare(&self, job: &CompareJob) -> Result<Comparison> {
         let options = job.options()?;
         let page = job.report.as_ref().map(OutputFile::open).transpose()?;
@@ -93,6 +149,11 @@ impl Engine<'_> {
             [false, false] => self
                 .compare_modules(job, &options)
                 .map(|(it, context)| (it, Some(context)))?,
+            [true, true] if job.baseline_side.is_some() || job.candidate_side.is_some() => {
+                return Err(Error::invalid(
+                    "--baseline_flag and --candidate_flag are for modules; a report has been measured already",
+                ));
+            }
             [true, true] => {
                 let (baseline, candidate) = (read(&job.baseline)?, read(&job.candidate)?);
                 (compare_reports(&baseline, &candidate, &options)?, None)
@@ -103,6 +164,11 @@ impl Engine<'_> {
                 ));
             }
         };
+        if let Some(share) = comparison.lost_share {
+            self.warn(format_args!(
+                "the machine stayed busy, and other work took {:.0}% of the time, so the least disturbed rounds \
+                 were used and the intervals are wider; stop other programs and compare again", 100.0 * share));
+        }
         let written = page.map_or(Ok(()), |page| {
             let mut shown = for_page(job, &comparison);
             shown.context = context;
@@ -117,22 +183,31 @@ impl Engine<'_> {
         job: &CompareJob,
         options: &Options,
     ) -> Result<(Comparison, Context)> {
-        let mut loader = Loader::new(self, &job.call, &job.devices)?;
+        let [(old, old_devices), (new, new_devices)] = job.sides();
+        let calls = [old, new];
+        let first = Loader::new(self, old, old_devices)?;
+        let second = first.beside(new, new_devices)?;
+        let mut loaders = [first, second];
         let sources = each(|side| self.open(std::slice::from_ref(job.paths()[side])))?;
-        let mut workloads = each(|side| only_function(loader.workloads(&sources[side])?))?;
+        let mut workloads = each(|side| only_function(loaders[side].workloads(&sources[side])?))?;
         // Any edit of a shader misses the cache, and the lost tuning would pass for the edit's effect.
-        if tuned_kernels(&workloads[0]) == tuned_kernels(&workloads[1]) {
-            workloads.iter().for_each(|it| loader.tell_tuning(it));
+        let is_asked_for = (old.tuning, &old.tuning_cache, &old.overrides)
+            != (new.tuning, &new.tuning_cache, &new.overrides);
+        if is_asked_for || tuned_kernels(&workloads[0]) == tuned_kernels(&workloads[1]) {
+            workloads.iter().for_each(|it| loaders[0].tell_tuning(it));
         } else {
             self.warn(
                 "some kernel is tuned on one side only, so both run untuned; run `halmark tune` on \
                  both to compare their best",
             );
-            workloads = each(|side| only_function(sources[side].workloads(&loader.request)?))?;
+            workloads =
+                each(|side| only_function(sources[side].workloads(&calls[side].request())?))?;
         }
-        let benchmarks =
-            each(|side| loader.ready(&workloads[side], &workloads[side].benchmarks()[0]))?;
-        let devices = each(|side| loader.devices(&sources[side]))?;
+        let benchmarks = each(|side| {
+            let workload = &workloads[side];
+            loaders[side].ready(workload, &workload.benchmarks()[0])
+        })?;
+        let devices = each(|side| loaders[side].devices(&sources[side]))?;
 
         let mut context = Context::from_host();
         for info in Device::distinct(&devices.concat())
@@ -147,7 +222,7 @@ impl Engine<'_> {
                 ));
             }
         }
-        let load_options = self.load_options(&job.call.parameters)?;
+        let load_options = each(|side| self.load_options(&calls[side].parameters))?;
         // A comparison keeps only the words of a failure to load.
         let load_failure = Cell::new(None);
         let load = |side: usize| {
@@ -155,7 +230,7 @@ impl Engine<'_> {
             let fresh = devices[side]
                 .iter()
                 .map(|it| Device::new(it.backend().clone()));
-            let loaded = workloads[side].load(&Vec::from_iter(fresh), &load_options);
+            let loaded = workloads[side].load(&Vec::from_iter(fresh), &load_options[side]);
             loaded
                 .map_err(Error::from)
                 .inspect_err(|error| load_failure.set(Some(error.kind())))

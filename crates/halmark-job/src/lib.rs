@@ -34,7 +34,7 @@ mod tune;
 
 pub use benchmark::{BenchmarkJob, Benchmarked, Diagnostics, Measure, Reporting};
 pub use call::Call;
-pub use compare::CompareJob;
+pub use compare::{CompareJob, FailOn, Side};
 pub use devices::{Devices, GpuTiming};
 pub use engine::{Engine, Event};
 pub use error::{Error, ErrorKind, Result};

@@ -7,7 +7,9 @@ use halmark_program::{Function, Value, doubt_about_inputs};
 use halmark_runner::Benchmark;
 use halmark_text::{inert, inert_lines};
 use halmark_tune::cache::{Cache, Lookup};
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
 /// One job's devices, and its way to prepare sources for them.
 pub(crate) struct Loader<'a> {
@@ -18,11 +20,11 @@ pub(crate) struct Loader<'a> {
     /// The setup function at each point of a sweep, in the source whose workloads were made last.
     setups: Vec<Workload>,
     host: Host,
-    named: &'a [String],
+    devices: &'a Devices,
     /// By the default devices of the sources that they were opened for.
-    opened: BTreeMap<Vec<String>, Vec<Device>>,
+    opened: Rc<RefCell<BTreeMap<Vec<String>, Vec<Device>>>>,
     /// Several programs of one job may give rise to the same note, as both sides of a comparison do.
-    told: BTreeSet<String>,
+    told: Rc<RefCell<BTreeSet<String>>>,
 }
 
 impl<'a> Loader<'a> {
@@ -38,21 +40,34 @@ impl<'a> Loader<'a> {
             setup: call.setup_request()?,
             setups: Vec::new(),
             host: engine.host(devices)?,
-            named: &devices.device,
-            opened: BTreeMap::new(),
-            told: BTreeSet::new(),
+            devices,
+            opened: Rc::default(),
+            told: Rc::default(),
         })
+    }
+
+    /// A loader for another program of the same job.
+    pub(crate) fn beside(&self, call: &'a Call, devices: &'a Devices) -> Result<Self> {
+        let mut other = Self::new(self.engine, call, devices)?;
+        other.told = self.told.clone();
+        if devices == self.devices {
+            other.opened = self.opened.clone();
+        }
+        Ok(other)
     }
 
     /// Sources for the same devices get the very same ones. With workers of its own, one side of a
     /// comparison would have idle threads that compete with the other's busy ones.
     pub(crate) fn devices(&mut self, source: &Source) -> Result<Vec<Device>> {
         let defaults = self.host.default_devices(source);
-        if !self.opened.contains_key(&defaults) {
-            let devices = self.host.open_for(source, self.named)?;
-            self.opened.insert(defaults.clone(), devices);
+        let mut opened = self.opened.borrow_mut();
+        if !opened.contains_key(&defaults) {
+            opened.insert(
+                defaults.clone(),
+                self.host.open_for(source, &self.devices.device)?,
+            );
         }
-        Ok(self.opened[&defaults].clone())
+        Ok(opened[&defaults].clone())
     }
 
     /// The workloads with their tuned values. A device is opened only if the cache has any.
@@ -108,7 +123,7 @@ impl<'a> Loader<'a> {
         if texts != self.call.input && !texts.is_empty() {
             let (name, texts) = (&function.name, texts.join(", "));
             let note = format!("--input=auto gave {name} these inputs: {texts}");
-            if self.told.insert(note.clone()) {
+            if self.told.borrow_mut().insert(note.clone()) {
                 self.engine.note(note);
             }
         }

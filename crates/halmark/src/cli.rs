@@ -3,6 +3,7 @@
 
 #[cfg(test)]
 mod released;
+mod sides;
 
 use crate::flags::peer::PeerFlag;
 use crate::flags::spelling::Normalized;
@@ -160,7 +161,11 @@ pub(crate) fn parse(arguments: Vec<OsString>) -> anyhow::Result<Cli> {
                 ));
             }
         })?;
-    let cli = Cli::from_arg_matches(&matches)?;
+    let mut cli = Cli::from_arg_matches(&matches)?;
+    line.warn_of_repeats();
+    if let Some(Command::Compare(flags)) = &mut cli.command {
+        sides::resolve(&command, &line.words, flags)?;
+    }
     if !line.peer_flags.is_empty() {
         let mut job = cli.benchmark.job()?;
         // IREE's profiling flags conflict with all that ours for the same purpose does.

@@ -14,7 +14,7 @@ pub(crate) enum Exit {
     Usage(String),
     /// Something failed, and has been reported where it happened.
     Reported,
-    /// A comparison found a slowdown, and its report says so.
+    /// A comparison found what `--fail_on` names, and its report says so.
     Regression,
     Interrupted,
 }
@@ -24,7 +24,7 @@ impl fmt::Display for Exit {
         match self {
             Self::Usage(message) => f.write_str(message),
             Self::Reported => f.write_str("failed"),
-            Self::Regression => f.write_str("the candidate is slower"),
+            Self::Regression => f.write_str("the comparison failed"),
             Self::Interrupted => f.write_str("interrupted; what had finished is kept"),
         }
     }

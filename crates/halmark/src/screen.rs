@@ -55,7 +55,7 @@ impl Screen {
         let shown = output.map_or(Ok(()), |it| self.show(it));
         let shown = self.lost.take().map_or(shown, Err);
         let ended = match result {
-            Ok(output) => return shown.and_then(|()| verdict(&output)),
+            Ok(output) => return shown.and_then(|()| verdict(&job, &output)),
             // The outputs' own text has the mismatches.
             Err(error)
                 if error.kind() == ErrorKind::WrongResult && !matches!(job, Job::Tune(_)) =>
@@ -172,10 +172,8 @@ const REPORT_LOST: &str = "cannot write the report to stdout";
 const RESULTS_LOST: &str = "cannot print the results";
 
 /// A job that ended well may still have found what its exit status is there to tell.
-pub(crate) fn verdict(output: &Output) -> Result<()> {
-    ensure!(
-        !matches!(output, Output::Compare(it) if it.is_regression()),
-        Exit::Regression
-    );
+pub(crate) fn verdict(job: &Job, output: &Output) -> Result<()> {
+    let fails = matches!((job, output), (Job::Compare(job), Output::Compare(it)) if job.fails(it));
+    ensure!(!fails, Exit::Regression);
     Ok(())
 }

@@ -3,6 +3,7 @@
 mod accuracy;
 mod compare;
 mod database;
+mod load;
 mod peer;
 mod programs;
 mod ratios;
@@ -48,6 +49,7 @@ pub(crate) fn run(filter: &str) -> Result<()> {
         resources::cases(),
         scaling::cases(),
         accuracy::cases(),
+        load::cases(),
         compare::cases(),
         search::cases(),
         tuning::cases(),

@@ -45,7 +45,22 @@ pub(super) fn report(labels: [&str; 2], unit: &str, pairs: &[[f64; 2]], goal: Go
 }
 
 pub(super) fn judge(label: &str, figure: Spread, goal: Goal) {
-    let verdict = if goal.contains(&figure.median) {
+    println!("  {label:<12} {figure}; {}", verdict(figure.median, goal));
+}
+
+/// Counts the runs of which `label` is true.
+pub(super) fn tally(label: &str, runs: impl IntoIterator<Item = bool>, goal: Goal) {
+    let runs = Vec::from_iter(runs);
+    let count = runs.iter().filter(|&&it| it).count();
+    println!(
+        "  {label:<12} {count} of {}; {}",
+        runs.len(),
+        verdict(count as f64, goal)
+    );
+}
+
+fn verdict(figure: f64, goal: Goal) -> String {
+    let verdict = if goal.contains(&figure) {
         "met"
     } else {
         "MISSED"
@@ -55,7 +70,7 @@ pub(super) fn judge(label: &str, figure: Spread, goal: Goal) {
         (f64::NEG_INFINITY, most) => format!("at most {most}"),
         (least, most) => format!("{least} to {most}"),
     };
-    println!("  {label:<12} {figure}; goal {goal}: {verdict}");
+    format!("goal {goal}: {verdict}")
 }
 
 #[derive(Clone, Copy)]

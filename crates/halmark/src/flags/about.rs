@@ -39,7 +39,10 @@ const EXIT_STATUS: Section = Section {
             "2",
             "Bad usage: a flag or value that is wrong whatever the module",
         ),
-        ("3", "`halmark compare` found a slowdown"),
+        (
+            "3",
+            "`halmark compare` found a slowdown, or what else --fail_on names",
+        ),
         (
             "130",
             "Interrupted by Ctrl-C or SIGTERM; what had finished is kept",

@@ -5,8 +5,10 @@ use super::peer::{self, PeerFlag};
 use crate::exit::usage;
 use crate::terminal;
 use anyhow::Result;
-use clap::{Arg, Command};
+use clap::{Arg, ArgAction, Command};
 use clap_lex::OsStrExt;
+use halmark_text::quoted;
+use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
 
@@ -92,6 +94,35 @@ impl<'a> Normalized<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Of a flag that takes one value the last counts, which is easy to miss. Scripts append
+    /// Google Benchmark's flags to override them, so those draw no warning.
+    pub(crate) fn warn_of_repeats(&self) {
+        let mut values = BTreeMap::<_, Vec<_>>::new();
+        for (name, value) in self
+            .words
+            .iter()
+            .filter_map(|it| it.strip_prefix("--")?.split_once("="))
+        {
+            let name = name.to_string_lossy();
+            let takes_one = self
+                .find(&name)
+                .is_some_and(|it| matches!(it.get_action(), ArgAction::Set));
+            if takes_one && !name.starts_with("benchmark_") {
+                values.entry(name).or_default().push(value);
+            }
+        }
+        for (name, values) in values {
+            if let [earlier @ .., last] = &values[..]
+                && let Some(other) = earlier.iter().find(|it| *it != last && !it.is_empty())
+            {
+                let [other, last] = [other, last].map(|it| quoted(&it.to_string_lossy()));
+                terminal::warning(format_args!(
+                    "--{name} takes one value, so {last} counts and {other} does not"
+                ));
+            }
+        }
     }
 
     fn find(&self, name: &str) -> Option<&'a Arg> {
