@@ -225,10 +225,18 @@ impl Comparison {
             Verdict::Same | Verdict::Unclear => return Vec::new(),
         };
         let change = total.change_ns().abs();
-        let mut causes: Vec<_> = (self.rows.iter())
-            .filter(|row| row.is_kernel && row.verdict == total.verdict)
-            .map(|row| (row.name.as_str(), row.change_ns()))
-            .collect();
+        // The threshold is for the whole call. A kernel need only have moved the same way for sure.
+        let has_moved = |row: &&Row| {
+            row.interval
+                .is_some_and(|it| Verdict::of(it, 0.0) == total.verdict)
+        };
+        let mut causes: Vec<_> = (self
+            .rows
+            .iter()
+            .filter(|row| row.is_kernel)
+            .filter(has_moved))
+        .map(|row| (row.name.as_str(), row.change_ns()))
+        .collect();
         // A kernel that replaces another explains only the difference between them.
         let sum = |list: &[Unmatched]| list.iter().map(|it| it.time_ns).sum::<f64>();
         let net = sum(unmatched) - sum(opposite);
