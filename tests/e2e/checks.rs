@@ -99,7 +99,7 @@ fn a_reordered_sum_passes_even_where_it_cancels() {
             var sum = 0.0;
             for (var i = 0u; i < 1024; i++) {
                 let at = i * STEP % 1024;
-                sum += select(1000.0, -1000.0, row % 4 == 0 && at >= 512) * x[row * 512 + at % 512];
+                sum += select(1000.0, -1000.0, row % 16 == 0 && at >= 512) * x[row * 512 + at % 512];
             }
             sums[row] = sum;
         }";
@@ -179,6 +179,7 @@ fn a_released_winner_is_checked_before_its_first_use() {
         runs[0]
             .success()
             .stderr_has("no longer uses")
+            .stderr_has("--expected_rtol")
             .stderr_has("UNROLL=4: wrong result");
         assert!(
             !runs[1].success().stderr.contains("no longer"),
@@ -197,6 +198,51 @@ fn a_released_winner_is_checked_before_its_first_use() {
     assert!(!run.stderr.contains("using tuned"), "{run}");
     let again = folder.tune(&format!("{SOFTMAX} --tune=UNROLL=1,4"));
     assert_eq!(rejected(&again, "UNROLL"), json!([4]));
+}
+
+#[test]
+fn a_pass_on_uniform_inputs_does_not_vouch_for_a_released_winner() {
+    let shader = "override STEP = 1u;
+        @group(0) @binding(0) var<storage> x: array<f32>;
+        @group(0) @binding(1) var<storage, read_write> y: array<f32>;
+        @compute @workgroup_size(64) fn main(@builtin(local_invocation_index) i: u32) {
+            y[i] = exp(x[i / STEP * STEP]) * 1e-6;
+        }";
+    let folder = Folder::new(&[("exp.wgsl", shader)]);
+    let call = |x| format!("--module=exp.wgsl --workgroups=1 --input=64xf32={x} --input=64xf32");
+    folder.tune(&format!("{} --tune=STEP=1,4", call("0")));
+    folder.age();
+    let run = |x| folder.run(&format!("run --output= {}", call(x)));
+    run("0").success().stderr_has("main.STEP=4");
+    run("random").success().stderr_has("STEP=4: wrong result");
+    // A pass on varied inputs is stored.
+    let path = folder.0.path().join("cache");
+    fs::write(
+        folder.0.path().join("exp.wgsl"),
+        shader.replace("/ STEP * STEP", "* STEP / STEP"),
+    )
+    .unwrap();
+    fs::remove_file(&path).unwrap();
+    folder.tune(&format!("{} --tune=STEP=1,4", call("0")));
+    folder.age();
+    run("random").success().stderr_has("main.STEP=4");
+    assert!(read_json(&path)["records"][0]["trials"][1]["check"].is_string());
+}
+
+#[test]
+fn an_atomic_field_may_hold_a_float_or_a_count() {
+    let shader = "override MODE = 0u;
+        struct Total { sum: atomic<u32>, count: atomic<u32> }
+        @group(0) @binding(0) var<storage, read_write> total: Total;
+        @compute @workgroup_size(1) fn main() {
+            var sums = array(500.0f, 500.0001, 501.0, 500.0);
+            atomicStore(&total.sum, bitcast<u32>(sums[MODE]));
+            atomicStore(&total.count, 100000 + MODE / 3);
+        }";
+    let folder = Folder::new(&[("total.wgsl", shader)]);
+    let kernel =
+        folder.tune("--module=total.wgsl --workgroups=1 --input=2xf32 --tune=MODE=0,1,2,3");
+    assert_eq!(rejected(&kernel, "MODE"), json!([2, 3]));
 }
 
 #[test]

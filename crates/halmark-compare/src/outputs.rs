@@ -2,14 +2,26 @@
 
 use crate::Outputs;
 use halmark_program::Value;
-use halmark_tensor::Tolerance;
+use halmark_tensor::{Tensor, Tolerance};
 
 pub(crate) fn compare(baseline: &[Value], candidate: &[Value], tolerance: &Tolerance) -> Outputs {
-    let is_opaque = |value: &Value| matches!(value, Value::Opaque(_));
     match compare_lists("result", baseline, candidate, &tolerance.scaled()) {
         Err(difference) => Outputs::Different(difference),
-        Ok(()) if baseline.iter().all(is_opaque) => Outputs::NotCompared,
+        Ok(()) if baseline.iter().all(proves_nothing) => Outputs::NotCompared,
         Ok(()) => Outputs::Same,
+    }
+}
+
+/// Whether a value is opaque or all NaN, which two programs can share whatever they compute.
+fn proves_nothing(value: &Value) -> bool {
+    let is_nan = |tensor: &Tensor| {
+        (0..tensor.element_count()).all(|at| tensor.get_f64(at).is_some_and(f64::is_nan))
+    };
+    match value {
+        Value::Tensor(tensor) => is_nan(tensor),
+        &Value::Scalar(scalar) => is_nan(&scalar.into()),
+        Value::List(values) => values.iter().all(proves_nothing),
+        other => matches!(other, Value::Opaque(_)),
     }
 }
 
@@ -54,6 +66,17 @@ mod tests {
             [halmark_tensor::Value::Tensor(tensor)] => vec![tensor.clone().into()],
             other => panic!("{other:?}"),
         }
+    }
+
+    #[test]
+    fn outputs_that_are_all_nan_are_not_compared() {
+        let both = |old, new| compare(&tensors(old), &tensors(new), &Tolerance::default());
+        assert_eq!(both("2xf32=nan", "2xf32=nan"), Outputs::NotCompared);
+        assert_eq!(both("2xf32=nan 1", "2xf32=nan 1"), Outputs::Same);
+        assert!(matches!(
+            both("2xf32=nan", "2xf32=1"),
+            Outputs::Different(_)
+        ));
     }
 
     #[test]

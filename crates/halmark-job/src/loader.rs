@@ -106,7 +106,8 @@ impl<'a> Loader<'a> {
                      now: {cause}; run `halmark tune` again"
                 )),
                 Lookup::Wrong(how) => self.engine.warn(format_args!(
-                    "`{kernel}`{here} no longer uses {LOOSE}: {how}; run `halmark tune` again"
+                    "`{kernel}`{here} no longer uses {LOOSE}: {how}; run `halmark tune` again, \
+                     with a wider --expected_rtol if that difference is acceptable"
                 )),
                 _ => {}
             }

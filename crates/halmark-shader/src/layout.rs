@@ -193,7 +193,7 @@ impl Layout {
         if self.dense_type().is_some_and(holds_own) {
             return fields;
         }
-        self.flatten("", 0, &[], &mut fields);
+        self.flatten(own, "", 0, &[], &mut fields);
         if self.tail().is_none() {
             // What follows the type is no padding, since another kernel may write it.
             let width = own.bit_count().div_ceil(8) as u32;
@@ -220,12 +220,21 @@ impl Layout {
 
     fn flatten(
         &self,
+        own: ElementType,
         name: &str,
         offset: usize,
         repeats: &[(Option<u32>, u32)],
         fields: &mut Vec<halmark_tensor::Field>,
     ) {
         match &self.shape {
+            // A buffer of floats may keep one in an atomic.
+            Shape::Scalar(_)
+                if own == ElementType::F32
+                    && self.size == 4
+                    && self.name.starts_with("atomic<") =>
+            {
+                fields.push(halmark_tensor::Field::new(name, own, offset, repeats));
+            }
             Shape::Scalar(_) => fields.extend(
                 self.dense_type()
                     .map(|it| halmark_tensor::Field::new(name, it, offset, repeats)),
@@ -236,6 +245,7 @@ impl Layout {
                 stride,
             } => {
                 element.flatten(
+                    own,
                     name,
                     offset,
                     &[repeats, &[(*count, *stride)]].concat(),
@@ -247,6 +257,7 @@ impl Layout {
                     let dot = if name.is_empty() { "" } else { "." };
                     let name = format!("{name}{dot}{}", member.name);
                     (member.layout).flatten(
+                        own,
                         &name,
                         offset + member.offset as usize,
                         repeats,

@@ -10,6 +10,10 @@ use std::cell::LazyCell;
 
 /// About the most elements from which the typical size of a tensor's values is taken.
 const SIZE_SAMPLE: usize = 1 << 16;
+/// The least magnitude of a mask: the customary 10,000, as `bf16` rounds it.
+const MASK_SIZE: f64 = 9984.0;
+/// The fewest distinct magnitudes that can widen a tolerance beyond IREE's.
+const MIN_DISTINCT: usize = 8;
 
 /// How close a result must be to what was expected. The default is that of IREE's tools.
 ///
@@ -137,7 +141,11 @@ impl Tolerance {
         fields.iter().try_for_each(|field| {
             let both = field.gather(expected).zip(field.gather(actual));
             both.map_or(Ok(()), |(expected, actual)| {
-                self.compare_elements(&field.name, &expected, &actual)
+                let tolerance = match holds_counts(&expected) {
+                    true => Self::exact(),
+                    false => *self,
+                };
+                tolerance.compare_elements(&field.name, &expected, &actual)
             })
         })
     }
@@ -247,11 +255,12 @@ impl Tolerance {
 
     /// The absolute and the relative tolerance for these values.
     fn bounds(&self, expected: &Tensor) -> [f64; 2] {
-        let (given, irees, precision) = match expected.element_type().part_type() {
-            ElementType::F16 => (self.f16, 1e-3, 1e-2),
-            ElementType::BF16 => (self.bf16, 1e-2, 3e-2),
-            ElementType::F32 => (self.f32, 1e-4, 1e-4),
-            ElementType::F64 => (self.f64, 1e-4, 1e-9),
+        // The last is the exponent of the smallest subnormal.
+        let (given, irees, precision, least) = match expected.element_type().part_type() {
+            ElementType::F16 => (self.f16, 1e-3, 1e-2, -24.0),
+            ElementType::BF16 => (self.bf16, 1e-2, 3e-2, -133.0),
+            ElementType::F32 => (self.f32, 1e-4, 1e-4, -149.0),
+            ElementType::F64 => (self.f64, 1e-4, 1e-9, -1074.0),
             _ => return [0.0; 2],
         };
         if given.is_some() || !self.scaled {
@@ -261,9 +270,21 @@ impl Tolerance {
         // elements tell.
         let relative = self.relative.unwrap_or(precision);
         let share = relative.min(precision);
-        let [middle, high] = typical_sizes(expected);
-        [(share * middle).max((share * high).min(irees)), relative]
+        let [low, high] = typical_sizes(expected);
+        let absolute = (share * low).max((share * high).min(irees));
+        [absolute.max(2.0 * f64::exp2(least)), relative]
     }
+}
+
+/// Whether a field's floats are all subnormal or zero, as those of an atomic counter are when it is
+/// taken for a float.
+fn holds_counts(field: &Tensor) -> bool {
+    let is_count = |bits: u32| bits < f32::MIN_POSITIVE.to_bits();
+    let words = field.bytes().as_chunks().0.iter();
+    let mut words = words.map(|&word| u32::from_le_bytes(word));
+    field.element_type() == ElementType::F32
+        && words.clone().all(is_count)
+        && words.any(|bits| bits > 0)
 }
 
 /// Whether two floats that are not equal match all the same.
@@ -281,20 +302,26 @@ fn numbers(tensor: &Tensor) -> Option<impl Iterator<Item = f64> + Clone> {
     Some((0..count).map(move |index| codec.get(tensor.bytes(), index).to_f64()))
 }
 
-/// Of the finite magnitudes above zero, the median of the distinct ones and the ninth decile of all.
-/// A few huge values move neither, and a mask's one value, however common, does not move the first.
+/// Of the finite magnitudes other than masks, the one that seven in eight reach, and the ninth decile
+/// of those above zero. The first is zero unless many are distinct, as the results of sums are.
 fn typical_sizes(tensor: &Tensor) -> [f64; 2] {
     let sizes = numbers(tensor).into_iter().flatten().map(f64::abs);
-    let sizes = sizes.filter(|&size| size > 0.0 && size.is_finite());
+    let sizes = sizes.filter(|size| size.is_finite());
+    let zeros = sizes.clone().filter(|&size| size == 0.0).count();
+    let sizes = sizes.filter(|&size| size > 0.0);
     // An odd step meets every column of the usual widths.
     let step = (sizes.clone().count() / SIZE_SAMPLE) | 1;
     let mut sizes = Vec::from_iter(sizes.step_by(step));
     sizes.sort_unstable_by(f64::total_cmp);
+    let is_mask = |run: &[f64]| run[0] >= MASK_SIZE && run.len() > (sizes.len() / 16).max(1);
+    let runs = Vec::from_iter(sizes.chunk_by(f64::eq).filter(|run| !is_mask(run)));
+    let (sizes, zeros) = (runs.concat(), zeros / step);
     let Some(&high) = sizes.get(sizes.len() * 9 / 10) else {
         return [0.0; 2];
     };
-    sizes.dedup();
-    [sizes[(sizes.len() - 1) / 2], high]
+    let low = ((zeros + sizes.len() - 1) / 8).checked_sub(zeros);
+    let low = low.filter(|_| runs.len() >= MIN_DISTINCT);
+    [low.map_or(0.0, |at| sizes[at]), high]
 }
 
 /// The largest errors and the cosine similarity, as the end of a sentence.

@@ -10,8 +10,8 @@ use halmark_hal::Device;
 use halmark_program::{Function, Program, Value};
 
 /// As [`Cache::apply`], but a winner that only a cache of version 1 vouches for first runs beside
-/// the default values. The verdict goes into `cache` and its `file`, and a winner that cannot be
-/// checked is not used.
+/// the default values. The verdict goes into `cache`, and into its `file` unless it is a pass on
+/// uniform inputs. A winner that cannot be checked is not used.
 ///
 /// `inputs` gives those of a manifest's function. Where it does not, they are random.
 pub fn apply_checked(
@@ -28,9 +28,12 @@ pub fn apply_checked(
     while let Some(winner) = cache.unchecked(device.info(), manifest, settings, shader_inputs) {
         let mut trial = winner.trial.clone();
         let values = label(trial.values());
-        match check(device, manifest, &winner, &inputs) {
-            Ok(None) => trial.check = Some(check_name(&Options::default())),
-            Ok(Some(reason)) => {
+        let verdict = check(device, manifest, &winner, &inputs);
+        match &verdict {
+            Ok(Verdict::Right | Verdict::RightHere) => {
+                trial.check = Some(check_name(&Options::default()));
+            }
+            Ok(Verdict::Wrong(reason)) => {
                 trial = Stored::rejected(trial.values(), trial.launches(), reason.to_string());
                 found.push((winner.kernel, Lookup::Wrong(format!("{values}: {reason}"))));
             }
@@ -47,6 +50,9 @@ pub fn apply_checked(
                 .insert(trial.clone())
         };
         store(cache);
+        if matches!(verdict, Ok(Verdict::RightHere)) {
+            continue;
+        }
         // A cache that cannot be written only costs the next run the same check.
         _ = file.update(|cache| {
             store(cache);
@@ -63,17 +69,24 @@ pub fn apply_checked(
     (tuned, found)
 }
 
-/// What is wrong with the winner's outputs, if anything.
+enum Verdict {
+    Right,
+    /// Right on inputs that are too uniform to vouch for others.
+    RightHere,
+    Wrong(Error),
+}
+
+/// Runs the winner beside the default values.
 fn check(
     device: &Device,
     manifest: &Manifest,
     winner: &Unchecked,
     inputs: &dyn Fn(&Function) -> Option<Vec<Value>>,
-) -> Result<Option<Error>> {
+) -> Result<Verdict> {
     let [defaults, tuned] = &winner.settings;
     let mut defaults = GraphProgram::load(device, &manifest.instantiate(defaults)?)?;
     let mut tuned = defaults.load_variant(&manifest.instantiate(tuned)?)?;
-    let mut is_proven = false;
+    let (mut is_proven, mut is_varied) = (false, true);
     for function in defaults.functions().to_vec() {
         let mut case = Case::new(&function.name);
         case.inputs = inputs(&function);
@@ -81,14 +94,18 @@ fn check(
         if trial.launches(&winner.kernel) {
             trial.learn(&mut defaults)?;
             match trial.verify(&mut tuned) {
-                Err(error) if error.kind() == ErrorKind::WrongResult => return Ok(Some(error)),
+                Err(error) if error.kind() == ErrorKind::WrongResult => {
+                    return Ok(Verdict::Wrong(error));
+                }
                 verdict => verdict?,
             }
             is_proven |= !trial.is_blank();
+            is_varied &= trial.is_varied();
         }
     }
     match is_proven {
-        true => Ok(None),
+        true if is_varied => Ok(Verdict::Right),
+        true => Ok(Verdict::RightHere),
         false => Err(Error::invalid(
             "these inputs give outputs that are all zero or NaN",
         )),

@@ -195,6 +195,22 @@ impl Trial {
         })
     }
 
+    /// Whether the inputs, if any, and the outputs vary. Where all elements are equal, a kernel that
+    /// reads the wrong ones is right all the same.
+    pub(crate) fn is_varied(&self) -> bool {
+        let varies = |value: &Value| match value {
+            Value::Tensor(tensor) => {
+                let width = tensor.element_type().bit_count().div_ceil(8);
+                let elements = tensor.bytes().chunks(width.max(1));
+                elements.clone().zip(elements.skip(1)).any(|(a, b)| a != b)
+            }
+            _ => false,
+        };
+        let is_single = |it: &Value| matches!(it, Value::Tensor(it) if it.element_count() == 1);
+        (self.inputs.is_empty() || self.inputs.iter().any(varies))
+            && (self.reference.iter().any(varies) || self.reference.iter().all(is_single))
+    }
+
     /// Fails unless one call gives the right outputs.
     pub(crate) fn verify(&self, program: &mut GraphProgram) -> Result<()> {
         let outputs = self.outputs(program)?;

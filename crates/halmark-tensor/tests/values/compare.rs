@@ -107,13 +107,9 @@ fn a_scaled_tolerance_follows_the_size_and_the_type() {
         (scaled, "9xf16=2e-4", "9xf16=4e-4", false),
         (scaled, "f16=100", "f16=100.25", true),
         (scaled, "f64=1", "f64=1.00001", false),
-        // Sums in another order, of which some cancel.
-        (
-            scaled,
-            "4xf32=900 -700 1e-3 0",
-            "4xf32=900.02 -700 -2e-3 4e-3",
-            true,
-        ),
+        (scaled, "f16=1e-6", "f16=1.07e-6", true),
+        (scaled, "f16=1e-6", "f16=1.3e-6", false),
+        // Sums in another order, of which most cancel.
         (scaled, "4xf32=5 1e-7 2e-7 0", "4xf32=5 -3e-7 0 1e-6", true),
         // A mask hides nothing.
         (
@@ -130,5 +126,51 @@ fn a_scaled_tolerance_follows_the_size_and_the_type() {
     ] {
         let result = tolerance.compare(&tensor(expected), &tensor(actual));
         assert_eq!(result.is_ok(), passes, "{expected} and {actual}");
+    }
+}
+
+/// Whether 4096 values pass for the `expected` ones, once the `changed` ones are `actual`.
+fn passes(expected: impl Fn(usize) -> f32, changed: impl Fn(usize) -> bool, actual: f32) -> bool {
+    let make = |value: &dyn Fn(usize) -> f32| {
+        let values = Vec::from_iter((0..4096).map(value));
+        halmark_tensor::Tensor::from_slice(vec![4096], &values).unwrap()
+    };
+    let actual = make(&|at| if changed(at) { actual } else { expected(at) });
+    let tolerance = Tolerance::default().scaled();
+    tolerance.compare(&make(&expected), &actual).is_ok()
+}
+
+#[test]
+fn huge_values_do_not_excuse_the_others() {
+    let wave = |at: usize| 1.0 + 0.1 * (at as f32).sin();
+    let rejects = |is_small: fn(usize) -> bool, small: f32, huge: f32, actual| {
+        for varies in [false, true] {
+            let expected = |at| match is_small(at) {
+                true if varies => small * wave(at),
+                true => small,
+                false => huge,
+            };
+            assert!(!passes(expected, is_small, actual), "{small} by {huge}");
+        }
+    };
+    rejects(|at| at % 64 <= at / 64, 0.0, -1e9, 5000.0);
+    rejects(|at| at % 64 == 0, 0.0, -1e9, 5000.0);
+    rejects(|at| at % 64 == 0, 1.0, -1e9, 0.0);
+    rejects(|at| at % 64 == 0, 0.0, 5000.0, 0.1);
+    rejects(|at| at > 0, 0.0, 3e38, 7.0);
+    rejects(|at| at % 4 > 0, 3e-5, -1e9, 0.0);
+    let outliers = |at| if at < 2 { 1e6 * (at + 1) as f32 } else { 1.0 };
+    assert!(!passes(outliers, |at| at >= 2, 0.0));
+    let vectors = |at| wave(at) * if at % 4 == 3 { 0.5 } else { 1e5 };
+    assert!(!passes(vectors, |at| at % 4 == 3, 0.0));
+}
+
+#[test]
+fn sums_that_cancel_here_and_there_pass_at_any_size() {
+    for size in [1e-20, 1e-5, 1.0, 1e5, 1e20] {
+        let cancels = |at| at % 20 == 0;
+        let sums = |at| size * if cancels(at) { 1e-7 } else { (at as f32).sin() };
+        assert!(passes(sums, cancels, size * -2e-6), "{size}");
+        assert!(!passes(sums, cancels, size * 1e-3), "{size}");
     }
 }
