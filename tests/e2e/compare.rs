@@ -203,7 +203,11 @@ fn every_sample_of_a_stateful_program_follows_its_setup() {
         ])
         .run();
     let report = run.code(3).json();
-    assert!(report["summary"].to_string().contains("9xf32"), "{run}");
+    let summary = report["summary"].to_string();
+    assert!(
+        summary.contains("9xf32") && summary.contains("the 16 calls after"),
+        "{run}"
+    );
     let rows = names(report["rows"].as_array().unwrap());
     assert!(
         rows.len() == 2 && rows[1].starts_with("decode_dispatch"),

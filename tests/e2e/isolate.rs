@@ -58,7 +58,9 @@ fn assert_isolates(base: impl Fn() -> Invocation) -> Finished {
     assert!(!plain.stdout.contains("\"isolated_"), "{plain}");
     let rows = dispatch_rows(&isolated);
     let sum: f64 = rows.iter().map(|row| number(row, "end_to_end_share")).sum();
-    let is_doubted = sum > 1.2 || isolated.stdout.contains(r#""disturbed": true"#);
+    let is_doubted = sum > 1.2
+        || isolated.stderr.contains("disagree")
+        || isolated.stdout.contains(r#""disturbed": true"#);
     for row in rows {
         let (alone, in_model) = (number(&row, "isolated_time"), number(&row, "real_time"));
         assert!(alone > 0.0, "{row}");

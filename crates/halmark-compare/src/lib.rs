@@ -56,6 +56,8 @@ pub struct Options {
     pub batch_concurrency: u32,
     /// How far the candidate's outputs may be from the baseline's.
     pub tolerance: Tolerance,
+    /// The calls in a sample. Unset, it is 16 after a setup, and otherwise what fills a few milliseconds.
+    pub sample_calls: Option<u64>,
 }
 
 impl Default for Options {
@@ -67,6 +69,7 @@ impl Default for Options {
             batch_size: 1,
             batch_concurrency: 1,
             tolerance: Tolerance::default(),
+            sample_calls: None,
         }
     }
 }

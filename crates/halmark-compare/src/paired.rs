@@ -22,6 +22,7 @@ const ROUNDS_IN_BUDGET: [u32; 2] = [64, 12];
 const ENOUGH_CALLS: u64 = 40;
 /// Calls so quick that a sample has more than this would be slowed by timing each of them.
 const MOST_CALLS_TIMED_SINGLY: u64 = 128;
+const CALLS_AFTER_SETUP: u64 = 16;
 /// With fewer calls, the 99th percentile is just the slowest.
 const FEWEST_CALLS_FOR_P99: u64 = 200;
 
@@ -70,12 +71,18 @@ pub fn compare_programs(
         benchmarks.each_ref().map(Benchmark::name),
         options.threshold,
     );
+    // After a setup the calls move the program's state, so their speed must not decide their number.
+    let has_setup = benchmarks.iter().any(|it| it.setup().is_some());
+    let fixed_calls = options
+        .sample_calls
+        .or(has_setup.then_some(CALLS_AFTER_SETUP));
     let mut run = Run {
         options,
         cancel,
         started: Instant::now(),
         random: Random::new(options.seed),
-        iterations: options.batch_size.into(),
+        iterations: fixed_calls.unwrap_or(options.batch_size.into()),
+        is_fixed: fixed_calls.is_some(),
         pair_time: Duration::ZERO,
         threads: 1,
         most_calls: 0,
@@ -110,8 +117,15 @@ pub fn compare_programs(
     };
     if comparison.rows[0].verdict == Verdict::Unclear {
         run.notes.push(advice.into());
-    } else if comparison.rows[0].verdict == Verdict::Same && run.most_calls < ENOUGH_CALLS / 2 {
+    } else if comparison.rows[0].verdict == Verdict::Same
+        && !has_setup
+        && run.most_calls < ENOUGH_CALLS / 2
+    {
         run.notes.push(format!("No load made over {} calls, so a stall in a later call would go unseen; raise --budget to look further", run.most_calls));
+    }
+    if has_setup {
+        let calls = run.iterations;
+        run.notes.push(format!("The times are means of the {calls} calls after the setup; --sample_calls sets their number"));
     }
     // A busy machine interrupts long calls more often, so those that it spares are no fair sample.
     if comparison.lost_share.is_none() {
@@ -133,6 +147,7 @@ struct Run<'a> {
     random: Random,
     /// The iterations in a sample. Both sides make as many, so that their states stay in step.
     iterations: u64,
+    is_fixed: bool,
     /// How long a sample of each side has lately taken, with all that goes with it.
     pair_time: Duration,
     threads: usize,
@@ -205,7 +220,7 @@ impl Run<'_> {
             // Resets are not in a sample's time, and could otherwise fill the budget.
             let is_costly = self.iterations >= ENOUGH_CALLS
                 && started.elapsed() >= self.options.budget / ROUNDS_IN_BUDGET[0];
-            if is_long || is_costly || self.iterations >= MAX_ITERATIONS {
+            if self.is_fixed || is_long || is_costly || self.iterations >= MAX_ITERATIONS {
                 return Ok(());
             }
             self.iterations *= 2;
@@ -223,7 +238,7 @@ impl Run<'_> {
         let mut first = 0;
         for index in 0..3 * profiled {
             // Each side goes first once in two pairs, which cancels what the order does to caches.
-            let is_new = index < before || (index - before) % 2 == 0;
+            let is_new = index < before || (index - before).is_multiple_of(2);
             first = if is_new {
                 self.random.below(2)
             } else {

@@ -18,6 +18,7 @@ use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::Read;
+use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -44,6 +45,8 @@ pub struct CompareJob {
     pub batch_size: Option<u32>,
     /// The timelines that share an asynchronous batch.
     pub batch_concurrency: Option<u32>,
+    /// The calls in a sample, and so after each setup.
+    pub sample_calls: Option<NonZeroU32>,
     /// How close the two sides' outputs must be to agree.
     pub tolerance: Tolerances,
     /// Where to write the comparison as one HTML page.
@@ -115,6 +118,7 @@ impl CompareJob {
         options.threshold =
             field("threshold", &self.threshold, threshold)?.unwrap_or(options.threshold);
         options.budget = field("budget", &self.budget, budget)?.unwrap_or(options.budget);
+        options.sample_calls = self.sample_calls.map(|it| it.get().into());
         options.seed = self.call.seed;
         options.batch_size = self.batch_size.unwrap_or(1);
         options.batch_concurrency = self.batch_concurrency.unwrap_or(1);
@@ -168,6 +172,9 @@ impl Engine<'_> {
             self.warn(format_args!(
                 "the machine stayed busy, and other work took {:.0}% of the time, so the least disturbed rounds \
                  were used and the intervals are wider; stop other programs and compare again", 100.0 * share));
+        }
+        if job.fail_on.contains(&FailOn::Outputs) && comparison.outputs == Outputs::NotCompared {
+            self.warn("no outputs could be compared, so --fail_on=outputs checks nothing");
         }
         let written = page.map_or(Ok(()), |page| {
             let mut shown = for_page(job, &comparison);

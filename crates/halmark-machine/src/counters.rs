@@ -4,9 +4,12 @@ use crate::Interference;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+/// A shorter wait is what any thread meets when it wakes.
+const LEAST_STARVING: Duration = Duration::from_millis(2);
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Counters {
-    wall: Duration,
+    pub(crate) wall: Duration,
     process_cpu: Duration,
     /// The calling thread's CPU time, and how often it has given up its core unasked and by itself.
     own_cpu: Duration,
@@ -19,6 +22,8 @@ pub(crate) struct Counters {
     stolen: Duration,
     /// How far the two times above can be off, since they are counted in ticks on each core.
     coarseness: Duration,
+    cores: u32,
+    own_id: u64,
 }
 
 impl Counters {
@@ -31,18 +36,7 @@ impl Counters {
             since(|it| it.own_cpu),
         );
         let (busy, stolen) = (since(|it| it.busy), since(|it| it.stolen));
-        let other_programs = busy.saturating_sub(process_cpu + end.coarseness);
-
-        // A thread can also wait for its siblings, but no longer than they ran.
-        let waits = end.threads.iter().map(|(id, now)| {
-            let before = self.threads.get(id).copied().unwrap_or_default();
-            let [ran, waited] = [0, 1].map(|index| now[index].saturating_sub(before[index]));
-            let siblings = process_cpu.saturating_sub(ran);
-            waited
-                .saturating_sub(siblings)
-                .max(waited.min(other_programs))
-        });
-        let waited = waits.max().unwrap_or_default();
+        let waited = self.longest_wait(end, |_| true);
 
         // A thread that never slept wanted its core throughout. Sandboxes that count nothing look alike.
         let is_counted = !end.threads.is_empty() || end.preemptions > 0;
@@ -59,7 +53,48 @@ impl Counters {
             false => (process_cpu.mul_f64(stolen.div_duration_f64(busy)))
                 .min(wall.mul_f64(stolen.div_duration_f64(busy + stolen))),
         };
-        Interference::new(wall, off_core.max(waited + steal))
+        // Threads take over each other's work, which at best would have been spread over all of them.
+        let shortest = process_cpu / end.threads_at_once();
+        let lost = off_core.max(waited + steal);
+        Interference::new(wall, lost.min(wall.saturating_sub(shortest)))
+    }
+
+    /// The share that other programs took from the threads other than the calling one. They can cost
+    /// it no more than their help.
+    pub(crate) fn helpers_share(&self, end: &Self) -> f64 {
+        let waited = self.longest_wait(end, |id| id != end.own_id);
+        let share = Interference::new(end.wall.saturating_sub(self.wall), waited).share();
+        share.min(self.until(end).share())
+    }
+
+    fn threads_at_once(&self) -> u32 {
+        match self.threads.len() {
+            0 => self.cores,
+            threads => self.cores.min(threads as u32),
+        }
+        .max(1)
+    }
+
+    /// The longest that other programs kept one of the threads from running.
+    fn longest_wait(&self, end: &Self, counts: impl Fn(u64) -> bool) -> Duration {
+        let process_cpu = end.process_cpu.saturating_sub(self.process_cpu);
+        let other_programs = (end.busy).saturating_sub(self.busy + process_cpu + end.coarseness);
+        let threads = end.threads.iter().filter(|(id, _)| counts(**id));
+        let waits = threads.map(|(id, now)| {
+            let before = self.threads.get(id).copied().unwrap_or_default();
+            let [ran, waited] = [0, 1].map(|index| now[index].saturating_sub(before[index]));
+            // A thread can also wait for its siblings, but no longer than they ran.
+            let certain = waited.saturating_sub(process_cpu.saturating_sub(ran));
+            // A pool stops waking a worker that mostly waits, whose core is lost all the same.
+            let is_given_up = *id != end.own_id && waited > ran && waited >= LEAST_STARVING;
+            let unused = if is_given_up {
+                other_programs / end.cores.max(1)
+            } else {
+                Duration::ZERO
+            };
+            certain.max(waited.min(other_programs)).max(unused)
+        });
+        waits.max().unwrap_or_default()
     }
 
     #[cfg(not(target_os = "linux"))]
@@ -94,6 +129,7 @@ impl Counters {
                 counters.busy += ticks(user + nice + system + irq + softirq);
                 counters.stolen += ticks(steal);
                 counters.coarseness += tick;
+                counters.cores += 1;
             }
         }
         for thread in read_dir("/proc/self/task").ok()?.flatten() {
@@ -107,6 +143,7 @@ impl Counters {
                     .insert(*id, [*ran, *waited].map(Duration::from_nanos));
             }
         }
+        counters.own_id = rustix::thread::gettid().as_raw_pid() as u64;
         let status = read_to_string("/proc/thread-self/status").ok()?;
         let count = |key| {
             status
@@ -128,10 +165,10 @@ impl Counters {
 mod tests {
     use super::*;
 
-    /// The milliseconds lost of 1000 on two cores, by threads that each ran and waited so long.
-    fn lost(threads: &[[u64; 2]], [busy, stolen]: [u64; 2], sleeps: u64) -> u128 {
+    /// After a second on two cores, in which each thread ran and waited so many milliseconds.
+    fn after(threads: &[[u64; 2]], [busy, stolen]: [u64; 2], sleeps: u64) -> Counters {
         let ms = Duration::from_millis;
-        let end = Counters {
+        Counters {
             wall: ms(1000),
             process_cpu: ms(threads.iter().map(|it| it[0]).sum()),
             own_cpu: ms(threads[0][0]),
@@ -141,14 +178,37 @@ mod tests {
             busy: ms(busy),
             stolen: ms(stolen),
             coarseness: ms(20),
-        };
-        Counters::default().until(&end).lost.as_millis()
+            cores: 2,
+            own_id: 0,
+        }
+    }
+
+    fn lost(threads: &[[u64; 2]], machine: [u64; 2], sleeps: u64) -> u128 {
+        Counters::default()
+            .until(&after(threads, machine, sleeps))
+            .lost
+            .as_millis()
+    }
+
+    #[test]
+    fn a_starved_worker_costs_its_help_and_no_more() {
+        for waited in [990, 30] {
+            let end = after(&[[1000, 0], [0, waited]], [2020, 0], 0);
+            assert_eq!(Counters::default().until(&end).share(), 0.5);
+            assert_eq!(Counters::default().helpers_share(&end), 0.5);
+        }
+        for threads in [[[1000, 0], [0, 0]], [[300, 700], [0, 0]]] {
+            assert_eq!(
+                Counters::default().helpers_share(&after(&threads, [2000, 0], 0)),
+                0.0
+            );
+        }
     }
 
     #[test]
     fn waiting_for_other_programs_is_lost() {
         assert_eq!(lost(&[[300, 700]], [2000, 0], 0), 700);
-        assert_eq!(lost(&[[1000, 0], [500, 500]], [2000, 0], 5), 480);
+        assert_eq!(lost(&[[1000, 0], [500, 500]], [2000, 0], 5), 250);
         assert_eq!(lost(&[[100, 250]], [2000, 0], 50), 250);
     }
 

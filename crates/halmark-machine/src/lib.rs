@@ -18,10 +18,13 @@
 mod counters;
 
 use counters::Counters;
+use std::cell::RefCell;
 use std::time::Duration;
 
 /// From this share of an interval on, its time says more of the machine than of the program.
 const DISTURBING_SHARE: f64 = 0.1;
+/// The counters of other programs and of waiting workers tell little about a shorter time.
+const TELLING_TIME: Duration = Duration::from_millis(200);
 
 /// Watches one interval. Starting and stopping each read a few small files, so keep both out of it.
 #[derive(Clone, Debug)]
@@ -30,13 +33,44 @@ pub struct Watch(Option<Counters>);
 impl Watch {
     /// Starts the interval.
     pub fn start() -> Self {
-        Self(Counters::read())
+        let start = Counters::read();
+        if let Some(start) = &start {
+            remember(start);
+        }
+        Self(start)
     }
 
     /// Ends the interval, on the thread that started it. `None` if the system does not tell.
     pub fn stop(self) -> Option<Interference> {
-        Some(self.0?.until(&Counters::read()?))
+        let (start, end) = (self.0?, Counters::read()?);
+        let own = start.until(&end);
+        if own.wall >= TELLING_TIME {
+            return Some(own);
+        }
+        // A worker's wait is booked only once it runs again, which can be long after a short interval.
+        let recent = RECENT.with_borrow(|it| it.first().map_or(0.0, |it| it.helpers_share(&end)));
+        Some(Interference::new(
+            own.wall,
+            own.lost.max(own.wall.mul_f64(recent)),
+        ))
     }
+}
+
+thread_local! {
+    /// The last two of this thread's readings that lie [`TELLING_TIME`] apart.
+    static RECENT: RefCell<Vec<Counters>> = const { RefCell::new(Vec::new()) };
+}
+
+fn remember(reading: &Counters) {
+    RECENT.with_borrow_mut(|recent| {
+        if recent
+            .last()
+            .is_none_or(|last| reading.wall >= last.wall + TELLING_TIME)
+        {
+            recent.drain(..recent.len().saturating_sub(1));
+            recent.push(reading.clone());
+        }
+    });
 }
 
 /// What other work took from an interval. Those of several intervals add up.

@@ -216,7 +216,7 @@ impl Warning {
                 write!(
                     f,
                     "{benchmark} was disturbed: other work on the machine took {:.0}% of {passes}, \
-                     so {times} about {:.1} times too long; stop that work, or give halmark cores \
+                     so {times} up to about {:.1} times too long; stop that work, or give halmark cores \
                      of its own, and measure again",
                     100.0 * share,
                     (1.0 - share).recip()

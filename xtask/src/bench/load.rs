@@ -36,7 +36,11 @@ pub(super) fn beside_busy_loops<T>(work: impl FnOnce() -> T) -> T {
     thread::scope(|scope| {
         let _stop = Stop(&is_done);
         for _ in 0..loops {
-            scope.spawn(|| while !is_done.load(Relaxed) {});
+            scope.spawn(|| {
+                while !is_done.load(Relaxed) {
+                    std::hint::spin_loop()
+                }
+            });
         }
         work()
     })

@@ -184,6 +184,11 @@ impl BenchmarkJob {
             MinTime::Duration(least) => options.max_time.max(least.saturating_mul(2)),
             _ => options.max_time,
         });
+        if matches!(options.min_time, MinTime::Duration(least) if least / 16 > options.max_time) {
+            return Err(Error::invalid(
+                "--benchmark_min_time is far above --benchmark_max_time; lower it",
+            ));
+        }
         options.keep_outputs = self.enable_output_processing || self.results.are_set();
         options.time_unit = field("time_unit", &reporting.time_unit, str::parse)?;
         check_counts(&options)?;

@@ -67,6 +67,14 @@ impl Engine<'_> {
                  count such as 4x"
             ));
         }
+        let is_counted = matches!(plan.options.min_time, MinTime::Iterations(_))
+            && plan.options.precision.is_none();
+        if job.call.setup.is_some() && !is_counted {
+            self.note(
+                "the number of calls after each --setup depends on their speed, and so does the state \
+                 that they reach; fix it with a count such as --benchmark_min_time=32x, and no --precision",
+            );
+        }
         let mut loader = Loader::new(self, &job.call, &job.devices)?;
         let source = self.open(&job.module)?;
         // Names need no device, unless a shader lacks a value that only the cache has.

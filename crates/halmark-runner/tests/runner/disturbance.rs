@@ -47,7 +47,8 @@ fn a_disturbed_repetition_is_marked_and_gives_a_warning_in_place_of_advice() {
     assert_eq!(marks(&outcome), [false, true, false, true, false]);
     assert_eq!(shares(&outcome), [0.5, 0.0]);
     let [warning] = warnings(&outcome).try_into().unwrap();
-    let expected = "took 75% of 1 of 3 repetitions, so those are about 4.0 times too long; stop";
+    let expected =
+        "took 75% of 1 of 3 repetitions, so those are up to about 4.0 times too long; stop";
     assert!(warning.contains(expected), "{warning}");
     assert!(!outcome.warnings[0].is_advice());
 }

@@ -52,6 +52,9 @@ pub(crate) struct CompareFlags {
     /// The timelines that share an asynchronous batch
     #[arg(long, value_name = "N", default_value_t = 1)]
     batch_concurrency: u32,
+    /// The calls in a sample [default: 16 after a --setup, and otherwise what fills 2 ms]
+    #[arg(long, value_name = "N")]
+    sample_calls: Option<std::num::NonZeroU32>,
     /// Accepted as in a benchmark; a comparison always has a row for each dispatch function
     #[arg(long, hide = true)]
     dispatch_statistics: bool,
@@ -99,7 +102,7 @@ enum Format {
 }
 
 pub(crate) fn run(flags: &CompareFlags) -> Result<()> {
-    let mut job = fill!(CompareJob, flags => baseline, candidate, threshold, budget, report, batch_size, batch_concurrency);
+    let mut job = fill!(CompareJob, flags => baseline, candidate, threshold, budget, report, batch_size, batch_concurrency, sample_calls);
     Side {
         call: job.call,
         devices: job.devices,
