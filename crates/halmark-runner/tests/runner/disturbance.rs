@@ -60,7 +60,7 @@ fn a_disturbed_profiled_pass_marks_only_the_dispatch_rows() {
     assert_eq!(shares(&outcome), [0.0, 0.5]);
     let [warning] = warnings(&outcome).try_into().unwrap();
     assert!(
-        warning.contains("the dispatch rows are about 2.0 times"),
+        warning.contains("the dispatch rows are up to about 2.0 times"),
         "{warning}"
     );
 }
