@@ -44,7 +44,9 @@ impl Sample {
 
     /// The share of the time that was the program's own.
     pub(crate) fn own_share(&self) -> f64 {
-        1.0 - self.interference.share()
+        // A short sample that escaped a busy machine has nothing to take off.
+        let Interference { wall, counted, .. } = self.interference;
+        1.0 - Interference::new(wall, counted).share()
     }
 }
 
@@ -267,5 +269,22 @@ impl Call for Lent<'_> {
 
     fn outputs(&mut self) -> halmark_program::Result<Vec<Value>> {
         self.0.outputs()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::time::Duration;
+
+    #[test]
+    fn only_what_was_lost_in_a_sample_is_taken_off_it() {
+        let mut interference = Interference::new(Duration::from_secs(4), Duration::from_secs(1));
+        interference.lost = Duration::from_secs(3);
+        let sample = Sample {
+            raw_ns: 1.0,
+            interference,
+        };
+        assert_eq!(sample.own_share(), 0.75);
     }
 }

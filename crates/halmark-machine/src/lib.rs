@@ -49,10 +49,8 @@ impl Watch {
         }
         // A worker's wait is booked only once it runs again, which can be long after a short interval.
         let recent = RECENT.with_borrow(|it| it.first().map_or(0.0, |it| it.helpers_share(&end)));
-        Some(Interference::new(
-            own.wall,
-            own.lost.max(own.wall.mul_f64(recent)),
-        ))
+        let lost = own.lost.max(own.wall.mul_f64(recent));
+        Some(Interference { lost, ..own })
     }
 }
 
@@ -81,13 +79,19 @@ pub struct Interference {
     pub wall: Duration,
     /// The part of it in which other work kept the program from running.
     pub lost: Duration,
+    /// The part of that which was counted in this very interval, and so may be taken off its time.
+    pub counted: Duration,
 }
 
 impl Interference {
     /// An interval of `wall`, of which `lost` went to other work.
     pub fn new(wall: Duration, lost: Duration) -> Self {
         let lost = lost.min(wall);
-        Self { wall, lost }
+        Self {
+            wall,
+            lost,
+            counted: lost,
+        }
     }
 
     /// The lost share, from 0 to 1.
@@ -108,6 +112,10 @@ impl std::ops::Add for Interference {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
-        Self::new(self.wall + other.wall, self.lost + other.lost)
+        Self {
+            wall: self.wall + other.wall,
+            lost: self.lost + other.lost,
+            counted: self.counted + other.counted,
+        }
     }
 }
