@@ -23,16 +23,19 @@
 //! ```
 //!
 //! Functions are told apart by name alone, whichever device or executable they ran from. Memory
-//! grows with the number of functions, not with the number of dispatches.
+//! grows with the number of functions, not with the number of dispatches. A session that is started
+//! with [`Session::start_by_launch`] also keeps totals for each distinct launch.
 
 #![forbid(unsafe_code)]
 
+mod launch;
 mod overlap;
 mod profile;
 mod session;
 mod tally;
 mod trace;
 
+pub use launch::LaunchProfile;
 pub use profile::{FunctionProfile, Profile};
 pub use session::Session;
 pub use trace::{Timeline, TimelineDispatch, Trace};

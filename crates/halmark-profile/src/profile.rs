@@ -1,5 +1,6 @@
 //! What a session found.
 
+use crate::LaunchProfile;
 use halmark_hal::{DispatchSample, SampleFault, SourceLocation, TimingMethod};
 use halmark_stats::Distribution;
 use std::collections::BTreeMap;
@@ -11,6 +12,7 @@ const NEGLIGIBLE_OVERLAP: f64 = 0.001;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Profile {
     functions: BTreeMap<String, FunctionProfile>,
+    launches: Vec<LaunchProfile>,
     pub(crate) overlap_ns: f64,
     pub(crate) stray_samples: u64,
 }
@@ -22,6 +24,12 @@ impl Profile {
         let time = |function: &FunctionProfile| function.total_ns().unwrap_or(f64::NEG_INFINITY);
         functions.sort_by(|left, right| time(right).total_cmp(&time(left)));
         functions
+    }
+
+    /// The launches that ran, by step, name and constants. Only a session that was started with
+    /// [`Session::start_by_launch`](crate::Session::start_by_launch) has any.
+    pub fn launches(&self) -> &[LaunchProfile] {
+        &self.launches
     }
 
     /// The sum of the times of the functions that have one.
@@ -48,8 +56,21 @@ impl Profile {
         for function in other.functions.values() {
             self.add(function);
         }
+        self.add_launches(other.launches.iter().cloned());
         self.overlap_ns += other.overlap_ns;
         self.stray_samples += other.stray_samples;
+    }
+
+    pub(crate) fn add_launches(&mut self, launches: impl Iterator<Item = LaunchProfile>) {
+        self.launches.extend(launches);
+        (self.launches).sort_by(|left, right| left.identity().cmp(&right.identity()));
+        self.launches.dedup_by(|later, kept| {
+            let is_same = later.identity() == kept.identity();
+            if is_same {
+                kept.merge(later);
+            }
+            is_same
+        });
     }
 
     pub(crate) fn add(&mut self, function: &FunctionProfile) {

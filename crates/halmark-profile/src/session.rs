@@ -1,5 +1,6 @@
 //! Timing on several devices, from start to finish.
 
+use crate::launch::LaunchTally;
 use crate::overlap::Overlap;
 use crate::tally::Tally;
 use crate::{Error, Profile};
@@ -30,12 +31,22 @@ struct Sink {
 impl Session {
     /// Starts timing on all of `devices`, or on an error on none.
     pub fn start(devices: &[Device]) -> Result<Self, Error> {
+        Self::start_with(devices, false)
+    }
+
+    /// As [`start`](Self::start), and also keeps [`Profile::launches`]. That takes a look-up for
+    /// each dispatch, and memory for each distinct launch.
+    pub fn start_by_launch(devices: &[Device]) -> Result<Self, Error> {
+        Self::start_with(devices, true)
+    }
+
+    fn start_with(devices: &[Device], by_launch: bool) -> Result<Self, Error> {
         let mut session = Self {
             timed: Vec::new(),
             totals: Arc::default(),
         };
         for device in Device::distinct(devices) {
-            session.add(device)?;
+            session.add(device, by_launch)?;
         }
         Ok(session)
     }
@@ -47,15 +58,18 @@ impl Session {
         let mut profile = Profile::default();
         profile.overlap_ns = totals.overlap.nanoseconds();
         profile.stray_samples = totals.stray_samples;
-        for function in totals.devices.into_iter().flat_map(Tally::finish) {
-            profile.add(&function);
+        for mut tally in totals.devices {
+            let launches = tally.launches.take().into_iter();
+            profile.add_launches(launches.flat_map(LaunchTally::finish));
+            tally.finish().for_each(|function| profile.add(&function));
         }
         Ok(profile)
     }
 
-    fn add(&mut self, device: &Device) -> Result<(), Error> {
+    fn add(&mut self, device: &Device, by_launch: bool) -> Result<(), Error> {
         let device_index = self.timed.len();
-        let tally = Tally::new(device.info().timing);
+        let mut tally = Tally::new(device.info().timing);
+        tally.launches = by_launch.then(LaunchTally::default);
         lock(&self.totals).devices.push(tally);
         let sink = Arc::new(Sink {
             device_index,
@@ -109,7 +123,7 @@ impl TimingSink for Sink {
                 totals.stray_samples += 1;
                 continue;
             };
-            if tally.function_of(dispatch).insert(sample) {
+            if tally.insert(dispatch, sample) {
                 totals.overlap.insert(sample.start_ns, sample.duration_ns);
             }
         }

@@ -1,7 +1,8 @@
 //! The running totals of one device.
 
 use crate::FunctionProfile;
-use halmark_hal::{Dispatch, Executable, TimingMethod};
+use crate::launch::LaunchTally;
+use halmark_hal::{Dispatch, DispatchSample, Executable, TimingMethod};
 use std::collections::{BTreeMap, HashMap};
 
 /// Bounds the index when a program loads executables anew on every call.
@@ -10,6 +11,7 @@ const MAX_INDEXED_EXECUTABLES: usize = 1 << 14;
 /// Finds a dispatch's totals by numbers alone. Names are looked up once for each executable.
 pub(crate) struct Tally {
     pub(crate) method: TimingMethod,
+    pub(crate) launches: Option<LaunchTally>,
     functions: Vec<FunctionProfile>,
     by_name: HashMap<String, usize>,
     /// For each executable in turn, the places of its functions in `functions`.
@@ -24,6 +26,7 @@ impl Tally {
     pub(crate) fn new(method: TimingMethod) -> Self {
         Self {
             method,
+            launches: None,
             functions: Vec::new(),
             by_name: HashMap::new(),
             places: Vec::new(),
@@ -32,14 +35,20 @@ impl Tally {
         }
     }
 
+    /// Counts a call, and says whether its sample was good.
     #[inline]
-    pub(crate) fn function_of(&mut self, dispatch: &Dispatch) -> &mut FunctionProfile {
+    pub(crate) fn insert(&mut self, dispatch: &Dispatch, sample: &DispatchSample) -> bool {
         let executable = dispatch.executable();
         let start = match self.latest {
             Some((id, start)) if id == executable.id() => start,
             _ => self.switch_to(executable),
         };
-        &mut self.functions[self.places[start + dispatch.function_index()]]
+        let place = self.places[start + dispatch.function_index()];
+        let is_good = self.functions[place].insert(sample);
+        if let Some(launches) = &mut self.launches {
+            launches.insert(place, dispatch, is_good.then_some(sample));
+        }
+        is_good
     }
 
     /// The functions that ran.
@@ -85,7 +94,7 @@ impl Tally {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use halmark_hal::{DispatchSample, FunctionInfo, Workgroups};
+    use halmark_hal::{FunctionInfo, Workgroups};
 
     #[test]
     fn executables_loaded_anew_share_totals_and_bounded_memory() {
@@ -95,7 +104,7 @@ mod tests {
             let executable = Executable::new(vec![FunctionInfo::new("add", 0, 0)], Box::new(()));
             let dispatch = Dispatch::new(executable, 0, Workgroups::Count([1; 3]), vec![], vec![]);
             let sample = DispatchSample::new(0, 0.0, 5.0);
-            tally.function_of(&dispatch.unwrap()).insert(&sample);
+            tally.insert(&dispatch.unwrap(), &sample);
         }
         assert_eq!((tally.starts.len(), tally.places.len()), (10, 10));
         let calls: Vec<u64> = tally.finish().map(|function| function.calls()).collect();

@@ -197,3 +197,47 @@ fn dropping_a_session_stops_timing() {
     drop(session);
     assert!(!rig.is_timing());
 }
+
+#[test]
+fn launches_are_told_apart_by_step_and_constants() {
+    let rig = Rig::new(|_| {});
+    let function = halmark_hal::FunctionInfo::new("add", 1, 0);
+    let executable = halmark_hal::Executable::new(vec![function], Box::new(()));
+    let mut recorder = CommandRecorder::new();
+    for (step, constant, groups) in [(1, 5, 2), (0, 5, 2), (1, 6, 2), (1, 5, 3)] {
+        let groups = Workgroups::Count([groups, 2, 1]);
+        let dispatch = Dispatch::new(executable.clone(), 0, groups, vec![constant], vec![]);
+        recorder
+            .dispatch(dispatch.unwrap().with_step(step))
+            .unwrap();
+    }
+    let commands = rig.device.create_command_buffer(recorder).unwrap();
+    let session = Session::start_by_launch(std::slice::from_ref(&rig.device)).unwrap();
+    let samples = [
+        DispatchSample::new(0, 0.0, 10.0),
+        DispatchSample::new(1, 10.0, 7.0),
+        DispatchSample::faulty(2, SampleFault::Zero),
+        DispatchSample::faulty(3, SampleFault::Zero),
+    ];
+    let sink = rig.backend.sink.lock().unwrap().clone().unwrap();
+    sink.record(&commands, &samples);
+    let mut profile = session.finish().unwrap();
+    profile.merge(&profile.clone());
+
+    let launches = profile.launches().iter();
+    let found = launches.map(|it| {
+        (
+            it.step(),
+            it.constants()[0],
+            it.calls(),
+            it.workgroups(),
+            it.total_ns(),
+        )
+    });
+    let expected = [
+        (Some(0), 5, 2, Some(4), Some(14.0)),
+        (Some(1), 5, 4, None, Some(40.0)),
+        (Some(1), 6, 2, Some(4), None),
+    ];
+    assert_eq!(found.collect::<Vec<_>>(), expected);
+}

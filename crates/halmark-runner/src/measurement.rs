@@ -208,9 +208,11 @@ impl<'a> Measurement<'a> {
         let (phase, least_iterations) = self.next;
         let iterations = least_iterations.next_multiple_of(self.batch.size());
         let is_profiled = phase == Phase::Profiling || self.options.same_call_statistics;
-        let session = is_profiled
-            .then(|| Session::start(harness.devices))
-            .transpose()?;
+        let start = match self.options.by_launch {
+            true => Session::start_by_launch,
+            false => Session::start,
+        };
+        let session = is_profiled.then(|| start(harness.devices)).transpose()?;
         harness.observer.progress(&Progress {
             benchmark: &self.name,
             phase,
@@ -252,6 +254,8 @@ impl<'a> Measurement<'a> {
             cancelled,
             interference: total_interference(self.findings.timings()),
             profiled_interference: self.findings.profiled_interference(),
+            profile: self.findings.profile,
+            profiled_iterations: self.findings.profiled_iterations,
         }
     }
 

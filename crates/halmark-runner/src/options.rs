@@ -35,6 +35,8 @@ pub struct Options {
     /// Takes those rows from the measured calls themselves, so that they add up to the call, whose
     /// time then includes timing them. A profiled pass, if asked for too, only serves an observer.
     pub same_call_statistics: bool,
+    /// Makes the passes that time dispatches also keep the launches of [`Outcome::profile`](crate::Outcome::profile).
+    pub by_launch: bool,
     /// Makes each repetition go on until the 95% confidence interval of its mean is within this
     /// fraction of it, or `max_time` is up. See [the crate's docs](crate#precision).
     pub precision: Option<f64>,
@@ -61,6 +63,7 @@ impl Default for Options {
             interleaving_seed: None,
             dispatch_statistics: false,
             same_call_statistics: false,
+            by_launch: false,
             precision: None,
             max_time: Duration::from_secs(10),
             cold_cache: false,

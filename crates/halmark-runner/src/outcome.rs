@@ -2,6 +2,7 @@
 
 use crate::Error;
 use halmark_machine::Interference;
+use halmark_profile::Profile;
 use halmark_program::Value;
 use halmark_report::Row;
 use std::fmt;
@@ -28,6 +29,10 @@ pub struct Outcome {
     pub interference: Option<Interference>,
     /// The same for the passes that the dispatch rows come from.
     pub profiled_interference: Option<Interference>,
+    /// What those passes found, in all repetitions together.
+    pub profile: Profile,
+    /// The iterations of those passes.
+    pub profiled_iterations: u64,
 }
 
 /// A reason to read a benchmark's rows with care. It displays as a message for the user.

@@ -27,9 +27,9 @@ pub(crate) struct Identity<'a> {
 #[derive(Default)]
 pub(crate) struct Findings {
     repetitions: Vec<Repetition>,
-    profile: Profile,
+    pub(crate) profile: Profile,
     /// The iterations behind `profile`.
-    profiled_iterations: u64,
+    pub(crate) profiled_iterations: u64,
     /// The measured time of the repetitions that `profile` belongs to.
     profiled_real_ns: f64,
     /// Whether the measured calls would have overlapped, had their dispatches not been timed.

@@ -56,6 +56,22 @@ fn same_call_rows_need_no_other_calls_and_count_only_the_last_try() {
 }
 
 #[test]
+fn launches_come_back_only_when_asked_for() {
+    let measure = |by_launch| {
+        Fake::new(Synchronous).measure(options(|o| {
+            (o.min_time, o.repetitions) = (MinTime::Iterations(3), 2);
+            (o.same_call_statistics, o.by_launch) = (true, by_launch);
+        }))
+    };
+    assert_eq!(measure(false).profile.launches(), []);
+    let outcome = measure(true);
+    let launches = outcome.profile.launches().iter();
+    let total_ns: f64 = launches.filter_map(|it| it.total_ns()).sum();
+    assert_eq!(outcome.profiled_iterations, 6);
+    assert!(total_ns > 0.0 && total_ns == outcome.profile.total_ns());
+}
+
+#[test]
 fn same_call_rows_warn_where_they_slow_the_call() {
     let mut fake = Fake::new(Synchronous);
     fake.backends[0].uses_round_trips.store(true, Relaxed);
