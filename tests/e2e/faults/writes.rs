@@ -137,8 +137,9 @@ fn the_tuning_cache_changes_whole_or_not_at_all() {
 #[test]
 fn the_page_of_a_tuning_is_replaced_whole_or_not_at_all() {
     let site = Site::new();
-    // This cache lies outside the site, and is smaller than the limit.
-    site.assert_survives(3000, "old", &format!("{TUNE} --report=old"));
+    // This cache lies outside the site, and is smaller than the limit. With one candidate the first
+    // save follows the last launch, so the software GPU never grows its file under the limit.
+    site.assert_survives(3000, "old", &format!("{TUNE} --budget=1 --report=old"));
 }
 
 #[test]
