@@ -16,6 +16,7 @@ mod differential;
 mod fixture;
 pub mod google_benchmark;
 pub mod iree;
+pub mod onnx;
 pub mod packages;
 mod process;
 mod tensor_data;

@@ -22,6 +22,17 @@ pub enum ErrorKind {
     Module,
     /// The function, inputs or settings that were asked for do not fit the module.
     Request,
+    /// A model's compile was cancelled.
+    Cancelled,
+}
+
+impl From<halmark_compile::Error> for Error {
+    fn from(error: halmark_compile::Error) -> Self {
+        match error.kind() {
+            halmark_compile::ErrorKind::Cancelled => Self::new(ErrorKind::Cancelled, error),
+            _ => Self::module(error),
+        }
+    }
 }
 
 impl Error {

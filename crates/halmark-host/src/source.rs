@@ -1,6 +1,7 @@
 //! The files that make up a program, whatever their kind.
 
 use crate::devices::default_device;
+use crate::model::Builds;
 use crate::{Driver, Error, Options, Result, WGSL_FORMAT, built_in, shader};
 use halmark_iree::{DeviceTarget, Module};
 use halmark_manifest::{Manifest, Settings, Shader, SourceFile};
@@ -11,7 +12,7 @@ use std::sync::Arc;
 
 /// A program's files, read and checked. Nothing in them has run.
 #[derive(Debug)]
-pub struct Source(pub(crate) Kind);
+pub struct Source(pub(crate) Kind, pub(crate) Option<Builds>);
 
 #[derive(Debug)]
 pub(crate) enum Kind {
@@ -42,28 +43,31 @@ impl Source {
             false => unsafe { Module::map(path) }.map_err(Error::module),
         };
         let paths: Vec<&Path> = paths.iter().map(AsRef::as_ref).collect();
-        Ok(Self(match paths[..] {
-            [] => return Err(Error::module("no module was given")),
-            [path] if is(path, "wgsl") || is(path, "toml") => return Self::read_wgsl(path),
-            _ if paths
-                .iter()
-                .any(|path| is(path, "wgsl") || is(path, "toml")) =>
-            {
-                return Err(Error::module(
-                    "a shader or manifest must be the only module; a manifest can join several shaders",
-                ));
-            }
-            _ => Kind::Iree(
-                paths
+        Ok(Self(
+            match paths[..] {
+                [] => return Err(Error::module("no module was given")),
+                [path] if is(path, "wgsl") || is(path, "toml") => return Self::read_wgsl(path),
+                _ if paths
                     .iter()
-                    .map(|path| open_vmfb(path))
-                    .collect::<Result<_>>()?,
-                paths
-                    .iter()
-                    .map(|path| path.display().to_string())
-                    .collect(),
-            ),
-        }))
+                    .any(|path| is(path, "wgsl") || is(path, "toml")) =>
+                {
+                    return Err(Error::module(
+                        "a shader or manifest must be the only module; a manifest can join several shaders",
+                    ));
+                }
+                _ => Kind::Iree(
+                    paths
+                        .iter()
+                        .map(|path| open_vmfb(path))
+                        .collect::<Result<_>>()?,
+                    paths
+                        .iter()
+                        .map(|path| path.display().to_string())
+                        .collect(),
+                ),
+            },
+            None,
+        ))
     }
 
     /// Reads a `.toml` manifest, or else a shader. Neither is mapped, so this needs no trust.
@@ -72,7 +76,7 @@ impl Source {
             true => Manifest::open(path).map(Kind::Manifest),
             false => Shader::open(path).map(Kind::Shader),
         };
-        kind.map(Self).map_err(Error::module)
+        kind.map(|it| Self(it, None)).map_err(Error::module)
     }
 
     /// As [`Self::map`], whose duties the caller has here too.
@@ -86,7 +90,7 @@ impl Source {
     /// A `.vmfb` module that is in memory. Reports call it `name`.
     pub fn from_vmfb(name: &str, bytes: &[u8]) -> Result<Self> {
         let module = Module::from_bytes(bytes).map_err(Error::module)?;
-        Ok(Self(Kind::Iree(vec![module], vec![name.into()])))
+        Ok(Self(Kind::Iree(vec![module], vec![name.into()]), None))
     }
 
     fn modules(&self) -> &[Module] {
@@ -124,8 +128,13 @@ impl Source {
     /// The names of the dispatch functions, which name the rows of a profile.
     pub fn kernels(&self) -> Vec<String> {
         match &self.0 {
-            Kind::Iree(modules, _) => modules
-                .iter()
+            Kind::Iree(modules, _) => (modules.iter())
+                .chain(
+                    self.1
+                        .iter()
+                        .flat_map(|it| &it.points[1..])
+                        .map(|it| &it.module),
+                )
                 .flat_map(Module::kernels)
                 .map(Into::into)
                 .collect(),
@@ -172,12 +181,19 @@ impl Source {
 
     /// The files with their hashes. This reads every byte, so do it after measuring.
     pub fn hashed_files(&self) -> Vec<halmark_report::Module> {
-        let hashed = |(path, bytes)| {
+        let mut contents = self.contents();
+        let model = self
+            .1
+            .as_ref()
+            .and_then(|it| Some((contents.pop()?.0, it.model.sha256().into())));
+        let hashes = (contents.into_iter())
+            .map(|(path, bytes)| (path, halmark_text::hex(&Sha256::digest(bytes))));
+        let hashed = |(path, hash)| {
             let mut file = halmark_report::Module::new(path);
-            file.sha256 = Some(halmark_text::hex(&Sha256::digest(bytes)));
+            file.sha256 = Some(hash);
             file
         };
-        self.contents().into_iter().map(hashed).collect()
+        hashes.chain(model).map(hashed).collect()
     }
 
     fn contents(&self) -> Vec<(String, &[u8])> {

@@ -1,7 +1,9 @@
 //! A source with everything decided but its devices.
 
+use crate::model::Builds;
 use crate::source::Kind;
-use crate::{Error, Result, Source, WGSL_FORMAT, cpu_features, shader, vulkan_kernels};
+use crate::{Error, Result, Source, WGSL_FORMAT, cpu_features, shader, sizes, vulkan_kernels};
+use halmark_compile::{Compiled, Model};
 use halmark_hal::{Device, DeviceInfo};
 use halmark_iree::{DispatchWork, IreeProgram, Module, Parameters};
 use halmark_launch::{Graph, GraphProgram};
@@ -20,9 +22,11 @@ pub struct Request {
     pub function: Option<String>,
     /// The inputs, such as `4xf32=1`, `@a.npy` or `auto`.
     pub inputs: Vec<String>,
+    /// The inputs of another function of the program, in which `dims` may be of use too.
+    pub other_inputs: Vec<String>,
     /// The seed of random inputs.
     pub seed: u64,
-    /// For WGSL: dims and their values, such as `n=1024,4096`.
+    /// Dims and their values, such as `n=1024,4096`.
     pub dims: Vec<String>,
     /// For WGSL: values of overrides and constants, such as `WG=64` or `smooth.WG=64`.
     pub overrides: Vec<String>,
@@ -56,6 +60,7 @@ pub struct Workload {
     inputs: Option<Vec<Value>>,
     dims: String,
     tuning: Vec<(String, Lookup)>,
+    model: Option<(Model, Compiled)>,
 }
 
 #[derive(Debug)]
@@ -125,16 +130,9 @@ impl Source {
             points.iter().map(workload).collect()
         };
         match &self.0 {
-            Kind::Iree(modules, _) => Ok(vec![Workload {
-                code: Code::Iree(modules.clone()),
-                benchmarks: (select(&self.functions()?, request)?.into_iter())
-                    .map(|benchmark| benchmark.with_work_per_call(work_in_name))
-                    .collect(),
-                request: request.clone(),
-                inputs: None,
-                dims: String::new(),
-                tuning: Vec::new(),
-            }]),
+            Kind::Iree(modules, _) => (points.iter())
+                .map(|point| Workload::of_modules(modules, self.1.as_ref(), point, request))
+                .collect(),
             Kind::Manifest(manifest) => sweep(manifest, None),
             Kind::Shader(shader) => {
                 let (manifest, inputs) = shader::manifest(shader, request, &points[0], &[])?;
@@ -155,11 +153,8 @@ pub(crate) fn points<'a>(
 
 pub(crate) fn check_applies(source: &Source, request: &Request) -> Result<()> {
     let misplaced = match source.0 {
-        Kind::Iree(..) if !request.dims.is_empty() => {
-            "--dim is for WGSL; a .vmfb takes its sizes from --input"
-        }
         Kind::Iree(..) if !request.overrides.is_empty() => {
-            "--override is for WGSL, not for a .vmfb"
+            "--override is for WGSL, not for a .vmfb or a model"
         }
         Kind::Iree(..) | Kind::Manifest(_) if request.workgroups.is_some() => {
             "--workgroups is for a bare .wgsl shader; other modules have their own"
@@ -173,6 +168,13 @@ fn select(functions: &[Function], request: &Request) -> Result<Vec<Benchmark>> {
     Benchmark::select(functions, request.function.as_deref()).map_err(Error::request)
 }
 
+fn labelled(benchmark: Benchmark, point: &Settings) -> Benchmark {
+    match point.label().as_str() {
+        "" => benchmark,
+        label => benchmark.with_suffix(label),
+    }
+}
+
 fn work_in_name(dispatch_function: &str) -> Work {
     let work = DispatchWork::from_name(dispatch_function);
     let [flops, bytes] = [work.flops, work.bytes].map(|count| count.map(|it| it as f64));
@@ -180,6 +182,39 @@ fn work_in_name(dispatch_function: &str) -> Work {
 }
 
 impl Workload {
+    fn of_modules(
+        modules: &[Module],
+        builds: Option<&Builds>,
+        point: &Settings,
+        request: &Request,
+    ) -> Result<Self> {
+        let sizes = sizes::of(point, request, builds.map(|it| &it.model))?;
+        let (mut modules, mut model) = (modules.to_vec(), None);
+        if let Some(builds) = builds {
+            let build = builds.at(&sizes)?;
+            modules.pop();
+            modules.push(build.module.clone());
+            model = Some((builds.model.clone(), build.compiled.clone()));
+        }
+        let describe =
+            |benchmark: Benchmark| labelled(benchmark.with_work_per_call(work_in_name), point);
+        let functions = modules.last().map_or(&[][..], Module::functions);
+        let mut request = request.clone();
+        request.inputs = Vec::from_iter(request.inputs.iter().map(|it| sizes::fill(it, &sizes)));
+        Ok(Self {
+            benchmarks: select(functions, &request)?
+                .into_iter()
+                .map(describe)
+                .collect(),
+            code: Code::Iree(modules),
+            request,
+            inputs: None,
+            dims: point.label(),
+            tuning: Vec::new(),
+            model,
+        })
+    }
+
     fn of_manifest(
         manifest: &Manifest,
         point: &Settings,
@@ -197,10 +232,7 @@ impl Workload {
                     [kernel.flops, kernel.bytes].map(|total| total.map(|it| it as f64));
                 benchmark = benchmark.with_work(kernel.name, Work::new(flops, bytes));
             }
-            Ok(match point.label().as_str() {
-                "" => benchmark,
-                label => benchmark.with_suffix(label),
-            })
+            Ok(labelled(benchmark, point))
         };
         let benchmarks = select(&manifest.functions(point).map_err(Error::module)?, request)?;
         let launched: Vec<String> = (benchmarks.iter())
@@ -218,6 +250,7 @@ impl Workload {
             inputs,
             dims: point.label(),
             tuning,
+            model: None,
         })
     }
 
@@ -229,6 +262,11 @@ impl Workload {
     /// What the tuning cache had for the kernels that the benchmarks launch, by their names.
     pub fn tuning(&self) -> &[(String, Lookup)] {
         &self.tuning
+    }
+
+    /// How the program was compiled, if its source is a model.
+    pub fn model(&self) -> Option<&Compiled> {
+        self.model.as_ref().map(|(_, compiled)| compiled)
     }
 
     /// The launch graph, unless the program is a `.vmfb`.
@@ -245,8 +283,12 @@ impl Workload {
     }
 
     /// The request's inputs for one of the benchmarks' functions, with `auto` spelled out.
+    /// A model that is given none gets `auto`.
     pub fn input_texts(&self, function: &Function) -> Result<Vec<String>> {
-        expand_auto_inputs(function, &self.request.inputs).map_err(Error::request)
+        match &self.model {
+            Some((model, _)) => crate::model::input_texts(model, function, &self.request.inputs),
+            None => expand_auto_inputs(function, &self.request.inputs).map_err(Error::request),
+        }
     }
 
     /// Reads those inputs.

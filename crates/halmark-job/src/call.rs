@@ -1,7 +1,9 @@
 //! The part of a job that says what to call.
 
+use crate::error::field;
 use crate::{Error, ErrorKind, Result};
 use etcetera::BaseStrategy;
+use halmark_compile::ModuleCache;
 use halmark_host::Request;
 use halmark_tune::cache::CacheFile;
 use serde::{Deserialize, Serialize};
@@ -24,7 +26,7 @@ pub struct Call {
     pub seed: u64,
     /// Files of weights, each as `[SCOPE=]FILE`.
     pub parameters: Vec<String>,
-    /// For WGSL: dims and their values, such as `n=1024,4096`.
+    /// Dims and their values, such as `n=1024,4096`.
     pub dim: Vec<String>,
     /// For WGSL: values of overrides and constants, such as `WG=64`.
     #[serde(rename = "override")]
@@ -35,6 +37,14 @@ pub struct Call {
     pub tuning: Option<bool>,
     /// The file of tuned values. Unset, it is in the user's cache folder.
     pub tuning_cache: Option<PathBuf>,
+    /// For a model: further flags of `iree-compile`.
+    pub compile_flag: Vec<String>,
+    /// For a model: the compiler, or its folder. Unset, it is on the PATH.
+    pub iree_compile: Option<PathBuf>,
+    /// The folder of compiled models. Unset, it is in the user's cache folder.
+    pub module_cache: Option<PathBuf>,
+    /// The most that this folder holds, such as `10GB`.
+    pub module_cache_limit: Option<String>,
 }
 
 impl Call {
@@ -43,6 +53,7 @@ impl Call {
         // Wrappers pass an empty name for "none".
         request.function = self.function.clone().filter(|name| !name.is_empty());
         request.inputs.clone_from(&self.input);
+        request.other_inputs.clone_from(&self.setup_input);
         request.seed = self.seed;
         request.dims.clone_from(&self.dim);
         request.overrides.clone_from(&self.overrides);
@@ -50,11 +61,15 @@ impl Call {
         request
     }
 
+    pub(crate) fn has_made_up_inputs(&self) -> bool {
+        self.input.is_empty() || self.input.iter().any(|it| it == "auto")
+    }
+
     /// The request for the setup function, if there is one.
     pub(crate) fn setup_request(&self) -> Result<Option<Request>> {
         let mut request = self.request();
         request.function = self.setup.clone().filter(|name| !name.is_empty());
-        request.inputs.clone_from(&self.setup_input);
+        std::mem::swap(&mut request.inputs, &mut request.other_inputs);
         match request.function {
             None if request.inputs.is_empty() => Ok(None),
             None => Err(Error::invalid(
@@ -66,17 +81,41 @@ impl Call {
 
     /// The tuning cache that the call uses.
     pub fn cache_file(&self) -> Result<CacheFile> {
-        if let Some(path) = &self.tuning_cache {
-            return Ok(CacheFile::new(path));
-        }
-        // etcetera heeds the variable only on Unix, and only if there is a home folder.
-        let named = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from);
-        let folder = (named.filter(|folder| folder.is_absolute()))
-            .or_else(|| Some(etcetera::choose_base_strategy().ok()?.cache_dir()));
-        let lost = "cannot find your cache folder; name a file with --tuning_cache=FILE";
-        let folder = folder.ok_or_else(|| Error::new(ErrorKind::File, lost))?;
-        Ok(CacheFile::new(folder.join("halmark").join("tuning.json")))
+        Ok(CacheFile::new(match &self.tuning_cache {
+            Some(path) => path.clone(),
+            None => cache_folder()?.join("tuning.json"),
+        }))
     }
+
+    /// The cache of compiled models that the call uses.
+    pub fn compiled_modules(&self) -> Result<ModuleCache> {
+        let cache = ModuleCache::new(match &self.module_cache {
+            Some(folder) => folder.clone(),
+            None => cache_folder()?.join("modules"),
+        });
+        let size = |text: &str| {
+            parse_size::parse_size(text).or(Err("write a size, such as 10GB or 500MB"))
+        };
+        Ok(
+            match field("module_cache_limit", &self.module_cache_limit, size)? {
+                Some(bytes) => cache.with_limit(bytes),
+                None => cache,
+            },
+        )
+    }
+}
+
+/// halmark's folder in the user's cache folder. It need not exist.
+pub(crate) fn cache_folder() -> Result<PathBuf> {
+    // etcetera heeds the variable only on Unix, and only if there is a home folder.
+    let named = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from);
+    let folder = (named.filter(|folder| folder.is_absolute()))
+        .or_else(|| Some(etcetera::choose_base_strategy().ok()?.cache_dir()));
+    let lost = "cannot find your cache folder; set XDG_CACHE_HOME, or use --tuning_cache=FILE \
+                and --module_cache=FOLDER";
+    Ok(folder
+        .ok_or_else(|| Error::new(ErrorKind::File, lost))?
+        .join("halmark"))
 }
 
 pub(crate) fn check_named(modules: &[PathBuf]) -> Result<()> {

@@ -195,7 +195,7 @@ impl Engine<'_> {
         let first = Loader::new(self, old, old_devices)?;
         let second = first.beside(new, new_devices)?;
         let mut loaders = [first, second];
-        let sources = each(|side| self.open(std::slice::from_ref(job.paths()[side])))?;
+        let sources = each(|side| loaders[side].open(std::slice::from_ref(job.paths()[side])))?;
         let mut workloads = each(|side| only_function(loaders[side].workloads(&sources[side])?))?;
         // Any edit of a shader misses the cache, and the lost tuning would pass for the edit's effect.
         let is_asked_for = (old.tuning, &old.tuning_cache, &old.overrides)
@@ -208,7 +208,7 @@ impl Engine<'_> {
                  both to compare their best",
             );
             workloads =
-                each(|side| only_function(sources[side].workloads(&calls[side].request())?))?;
+                each(|side| only_function(sources[side].workloads(&loaders[side].request)?))?;
         }
         let benchmarks = each(|side| {
             let workload = &workloads[side];

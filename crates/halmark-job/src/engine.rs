@@ -20,7 +20,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 pub enum Event<'a> {
     /// Measuring starts. From here on the job heeds its cancellation flag between calls.
     Started,
-    /// What is going on, as one line that replaces the one before.
+    /// What is going on, as one line that replaces the one before. While a model is compiled it
+    /// comes before [`Self::Started`], and the job heeds its cancellation flag from then on too.
     #[non_exhaustive]
     Progress {
         /// The line.

@@ -151,6 +151,11 @@ classify! {
     std::io::Error => |_| ErrorKind::File;
     halmark_replay::Error => |_| ErrorKind::File;
     halmark_tune::cache::Error => |_| ErrorKind::File;
+    halmark_compile::Error => |error| match error.kind() {
+        halmark_compile::ErrorKind::Cache => ErrorKind::File,
+        halmark_compile::ErrorKind::Cancelled => ErrorKind::Cancelled,
+        _ => ErrorKind::Module,
+    };
     halmark_iree::Error => |_| ErrorKind::Module;
     halmark_manifest::Error => |_| ErrorKind::Module;
     halmark_program::Error => |error| of_program(error.kind());
@@ -159,6 +164,7 @@ classify! {
     halmark_host::Error => |error| unless_device(error.device_fault(), match error.kind() {
         halmark_host::ErrorKind::Device => ErrorKind::Device,
         halmark_host::ErrorKind::Module => ErrorKind::Module,
+        halmark_host::ErrorKind::Cancelled => ErrorKind::Cancelled,
         _ => ErrorKind::Request,
     });
     halmark_runner::Error => |error| match error.kind() {

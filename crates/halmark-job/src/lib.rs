@@ -27,6 +27,7 @@ mod engine;
 mod error;
 mod job;
 mod loader;
+mod model;
 mod outputs;
 mod record;
 mod run;

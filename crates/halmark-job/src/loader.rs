@@ -13,14 +13,14 @@ use std::rc::Rc;
 
 /// One job's devices, and its way to prepare sources for them.
 pub(crate) struct Loader<'a> {
-    engine: &'a Engine<'a>,
-    call: &'a Call,
+    pub(crate) engine: &'a Engine<'a>,
+    pub(crate) call: &'a Call,
     pub(crate) request: Request,
-    setup: Option<Request>,
+    pub(crate) setup: Option<Request>,
     /// The setup function at each point of a sweep, in the source whose workloads were made last.
     setups: Vec<Workload>,
-    host: Host,
-    devices: &'a Devices,
+    pub(crate) host: Host,
+    pub(crate) devices: &'a Devices,
     /// By the default devices of the sources that they were opened for.
     opened: Rc<RefCell<BTreeMap<Vec<String>, Vec<Device>>>>,
     /// Several programs of one job may give rise to the same note, as both sides of a comparison do.
@@ -121,16 +121,22 @@ impl<'a> Loader<'a> {
         function: &Function,
     ) -> Result<Vec<Value>> {
         let texts = workload.input_texts(function)?;
-        if texts != self.call.input && !texts.is_empty() {
+        if self.call.has_made_up_inputs() && !texts.is_empty() {
             let (name, texts) = (&function.name, texts.join(", "));
-            let note = format!("--input=auto gave {name} these inputs: {texts}");
-            if self.told.borrow_mut().insert(note.clone()) {
-                self.engine.note(note);
-            }
+            self.note_once(match self.call.input.is_empty() {
+                true => format!("with no --input, {name} gets these inputs: {texts}"),
+                false => format!("--input=auto gave {name} these inputs: {texts}"),
+            });
         }
         let inputs = workload.inputs(function)?;
         doubt_about_inputs(function, &inputs).inspect(|doubt| self.engine.warn(doubt));
         Ok(inputs)
+    }
+
+    pub(crate) fn note_once(&self, note: String) {
+        if self.told.borrow_mut().insert(note.clone()) {
+            self.engine.note(note);
+        }
     }
 
     /// One of the workload's benchmarks, ready to be called many times.

@@ -80,7 +80,7 @@ impl Engine<'_> {
     pub fn record(&self, job: &RecordJob) -> Result<Report> {
         let options = job.options()?;
         let mut loader = Loader::new(self, &job.call, &job.devices)?;
-        let source = self.open(&job.module)?;
+        let source = loader.open(&job.module)?;
         if !job.loop_ranges.is_empty() && source.is_wgsl() {
             return Err(Error::request(
                 "--loop_ranges is for a .vmfb; a WGSL kernel's shapes are those of its buffers",

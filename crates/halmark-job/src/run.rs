@@ -32,7 +32,7 @@ impl Engine<'_> {
     pub fn run(&self, job: &RunJob) -> Result<Outputs> {
         job.check()?;
         let mut loader = Loader::new(self, &job.call, &job.devices)?;
-        let source = self.open(&job.module)?;
+        let source = loader.open(&job.module)?;
         let workload = only_function(loader.workloads(&source)?)?;
         let function = workload.benchmarks()[0].function();
         let inputs = loader.inputs(&workload, function)?;

@@ -16,8 +16,8 @@ use std::path::PathBuf;
 
 /// Tells you where a compute program's time goes.
 ///
-/// Without a command it benchmarks an IREE module, a WGSL shader or a manifest of shaders, with the
-/// flags of iree-benchmark-module. Flags take `=` or a space, and `_` or `-`. A switch may be given
+/// Without a command it benchmarks a model, an IREE module, a WGSL shader or a manifest of shaders,
+/// with the flags of iree-benchmark-module. Flags take `=` or a space, and `_` or `-`. A switch may be given
 /// `=true` or `=false`.
 #[derive(Debug, Parser)]
 #[command(
@@ -53,7 +53,7 @@ pub(crate) enum Command {
     Compare(crate::commands::compare::CompareFlags),
     /// Find the fastest correct values of each WGSL kernel, for later runs to use
     Tune(crate::commands::tune::TuneFlags),
-    /// List, export, import or clear the values that tuning chose
+    /// List, export, import or clear tuned values and compiled models
     Cache(crate::commands::cache::CacheCommand),
     /// Fill or query a database of operators' times
     Db(crate::commands::db::DbCommand),

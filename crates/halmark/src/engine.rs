@@ -32,26 +32,32 @@ pub(crate) fn host() -> Host {
 }
 
 /// Runs `job` until it ends or a signal cancels it.
-pub(crate) fn execute(
-    job: &Job,
+pub(crate) fn execute(job: &Job, watcher: impl FnMut(Event<'_>)) -> halmark_job::Result<Output> {
+    interruptible(watcher, |engine| with_demo(engine, job)?.execute(job))
+}
+
+/// Gives `work` an engine that signals cancel.
+pub(crate) fn interruptible<T>(
     mut watcher: impl FnMut(Event<'_>),
-) -> halmark_job::Result<Output> {
+    work: impl FnOnce(Engine<'_>) -> T,
+) -> T {
     if let Err(error) = halmark_cpu::report_kernel_crashes() {
         terminal::warning(error);
     }
-    let interrupt = Interrupt::default();
+    let (interrupt, mut is_caught) = (Interrupt::default(), false);
     let engine = engine()
         .with_cancellation(interrupt.flag())
         .with_watcher(|event| {
             // Until then nothing is lost if a signal ends the process.
-            if let Event::Started = event
+            if let Event::Started | Event::Progress { .. } = event
+                && !std::mem::replace(&mut is_caught, true)
                 && let Err(error) = interrupt.catch()
             {
                 terminal::warning(format_args!("{error:#}"));
             }
             watcher(event);
         });
-    with_demo(engine, job)?.execute(job)
+    work(engine)
 }
 
 /// Gives the engine the built-in program that `job` names, if it names one.

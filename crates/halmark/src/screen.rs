@@ -71,7 +71,7 @@ impl Screen {
         }
     }
 
-    fn watch(&mut self, event: Event<'_>) {
+    pub(crate) fn watch(&mut self, event: Event<'_>) {
         if let Event::Progress { text, .. } = event {
             return self.progress.draw(text);
         }

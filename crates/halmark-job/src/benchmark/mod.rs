@@ -76,7 +76,7 @@ impl Engine<'_> {
             );
         }
         let mut loader = Loader::new(self, &job.call, &job.devices)?;
-        let source = self.open(&job.module)?;
+        let source = loader.open(&job.module)?;
         // Names need no device, unless a shader lacks a value that only the cache has.
         let is_listing = job.measure.benchmark_list_tests;
         let workloads = match is_listing.then(|| source.workloads(&loader.request)) {

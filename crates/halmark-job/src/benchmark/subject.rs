@@ -40,6 +40,7 @@ pub(super) fn describe(
             values
         })
     });
+    let model = selection.first().and_then(|(workload, _)| workload.model());
     let switch = |is_on: bool| if is_on { "true" } else { "" }.to_owned();
     let settings = [
         ("batch_size", measure.batch_size.unwrap_or(1).to_string()),
@@ -58,6 +59,14 @@ pub(super) fn describe(
         ("overrides", call.overrides.join(" ")),
         ("tuned", Vec::from_iter(tuned).join("; ")),
         ("workgroups", call.workgroups.clone().unwrap_or_default()),
+        (
+            "compiler",
+            model.map(|it| it.compiler.clone()).unwrap_or_default(),
+        ),
+        (
+            "compile_flags",
+            model.map(|it| it.flags.join(" ")).unwrap_or_default(),
+        ),
         ("parameters", Vec::from_iter(parameters).join(" ")),
     ];
     let given = settings.into_iter().filter(|(_, value)| !value.is_empty());

@@ -1,12 +1,14 @@
-//! `halmark cache`: the records of the tuning cache.
+//! `halmark cache`: the records of the tuning cache, and the compiled models.
 
 use super::{print, print_json};
-use crate::flags::{CacheFlags, Listing};
+use crate::flags::{CacheFlags, Listing, ModuleCacheFlags, fill};
 use crate::terminal;
 use anyhow::{Context, Result, ensure};
 use clap::{Args, Subcommand};
+use halmark_compile::{CachedModule, ModuleCache};
 use halmark_file::OutputFile;
-use halmark_text::{duration, inert, table};
+use halmark_job::Call;
+use halmark_text::{duration, inert, table, three_digits};
 use halmark_tune::cache::{Cache, CacheFile, Part, Record, Timing, Trial};
 use serde_json::{Map, Value, json};
 use std::fs::{self, File};
@@ -20,13 +22,15 @@ pub(crate) struct CacheCommand {
 
 #[derive(Debug, Subcommand)]
 enum Action {
-    /// Show each tuned kernel and its winner
+    /// Show each tuned kernel with its winner, and each compiled model
     List {
         /// The form of the listing
         #[arg(long, value_enum, default_value_t)]
         format: Listing,
         #[command(flatten)]
         cache: CacheFlags,
+        #[command(flatten)]
+        modules: ModuleCacheFlags,
     },
     /// Write all records to a file, for another machine to import
     Export {
@@ -43,34 +47,69 @@ enum Action {
         #[command(flatten)]
         cache: CacheFlags,
     },
-    /// Drop all records
+    /// Drop all records and compiled models, or those of the one cache that is named
     Clear {
+        /// Drop only the compiled models
+        #[arg(long = "modules", conflicts_with_all = ["force", "tuning_cache"])]
+        only_modules: bool,
         /// Empty the file even if it is corrupt
         #[arg(long)]
         force: bool,
         #[command(flatten)]
         cache: CacheFlags,
+        #[command(flatten)]
+        modules: ModuleCacheFlags,
     },
 }
 
 pub(crate) fn run(command: &CacheCommand) -> Result<()> {
     let open = |flags: &CacheFlags| flags.apply(Default::default()).cache_file();
+    let open_modules =
+        |flags: &ModuleCacheFlags| fill!(Call, flags => module_cache).compiled_modules();
     match &command.action {
-        Action::List { format, cache } => list(&open(cache)?, *format),
+        // Without a cache folder, a tuning cache that is named can still be listed.
+        Action::List {
+            format,
+            cache,
+            modules,
+        } => {
+            let modules = open_modules(modules).map(|it| it.list());
+            list(&open(cache)?, &modules.unwrap_or_default(), *format)
+        }
         Action::Export { file, cache } => export(&open(cache)?, file),
         Action::Import { files, cache } => import(&open(cache)?, files),
-        Action::Clear { force, cache } => clear(&open(cache)?, *force),
+        Action::Clear {
+            only_modules,
+            force,
+            cache,
+            modules,
+        } => {
+            let named = (cache.tuning_cache.is_some(), modules.module_cache.is_some());
+            if named != (true, false) {
+                clear_modules(&open_modules(modules)?)?;
+            }
+            match *only_modules || named == (false, true) {
+                true => Ok(()),
+                false => clear(&open(cache)?, *force),
+            }
+        }
     }
 }
 
-fn list(file: &CacheFile, format: Listing) -> Result<()> {
+fn list(file: &CacheFile, modules: &[CachedModule], format: Listing) -> Result<()> {
     let cache = file.read()?;
     let path = file.path().display().to_string();
     let mut records: Vec<&Record> = cache.records().collect();
     records.sort_by_key(|it| (&it.labels().module, &it.labels().kernel, &it.labels().dims));
     if format == Listing::Json {
         let records = Vec::from_iter(records.into_iter().map(record_json));
-        return print_json(&json!({ "path": path, "records": records }));
+        let modules = Vec::from_iter(modules.iter().map(module_json));
+        return print_json(&json!({ "path": path, "records": records, "modules": modules }));
+    }
+    if !modules.is_empty() {
+        let mut rows = vec![["Model", "Dims", "Size", "Compiler", "Flags"].map(String::from)];
+        rows.extend(modules.iter().map(module_row));
+        print(&(table(&rows, &[2]) + "\n"))?;
     }
     if records.is_empty() {
         terminal::say(format_args!(
@@ -84,6 +123,33 @@ fn list(file: &CacheFile, format: Listing) -> Result<()> {
     let mut rows = vec![header.map(String::from)];
     rows.extend(records.into_iter().map(record_row));
     print(&table(&rows, &[]))
+}
+
+fn module_row(module: &CachedModule) -> [String; 5] {
+    let dims = module.dims.iter().map(|(name, it)| format!("{name}={it}"));
+    let version = module.compiler.split(' ').next().unwrap_or_default();
+    [
+        module.model.clone(),
+        Vec::from_iter(dims).join(" "),
+        format!("{} MB", three_digits(module.bytes as f64 / 1e6)),
+        version.into(),
+        module.flags.join(" "),
+    ]
+}
+
+fn module_json(module: &CachedModule) -> Value {
+    let dims = module
+        .dims
+        .iter()
+        .map(|(name, it)| (name.clone(), json!(it)));
+    json!({
+        "model": module.model,
+        "dims": Map::from_iter(dims),
+        "bytes": module.bytes,
+        "compiler": module.compiler,
+        "flags": module.flags,
+        "path": module.path.to_string_lossy(),
+    })
 }
 
 fn record_row(record: &Record) -> [String; 8] {
@@ -187,6 +253,15 @@ fn clear(file: &CacheFile, force: bool) -> Result<()> {
         let count = records(file.clear()?);
         terminal::say(format_args!("dropped {count} from {path}"));
     }
+    Ok(())
+}
+
+fn clear_modules(cache: &ModuleCache) -> Result<()> {
+    let (count, folder) = (cache.clear()?, cache.folder().display());
+    let plural = if count == 1 { "" } else { "s" };
+    terminal::say(format_args!(
+        "dropped {count} compiled model{plural} from {folder}"
+    ));
     Ok(())
 }
 

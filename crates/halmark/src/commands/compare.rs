@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 #[derive(Debug, Args)]
 pub(crate) struct CompareFlags {
-    /// The module before the change (.vmfb, .wgsl or .toml), or its JSON report
+    /// The module before the change (.onnx, .mlir, .vmfb, .wgsl or .toml), or its JSON report
     #[arg(long, value_name = "FILE")]
     baseline: PathBuf,
     /// The module after the change, or its JSON report

@@ -1,21 +1,31 @@
 //! `halmark inspect`: what a module holds.
 
 use super::{print, print_json};
+use crate::engine::interruptible;
 use crate::exit::usage;
-use crate::flags::{InspectFlags, Listing};
+use crate::flags::{InspectFlags, Listing, fill};
+use crate::screen::Screen;
 use anyhow::Result;
 use halmark_host::Source;
+use halmark_job::{Call, Devices};
 use halmark_program::{Function, ValueType};
 use halmark_text::inert;
 use serde_json::json;
 
-#[allow(unsafe_code)]
 pub(crate) fn run(flags: &InspectFlags) -> Result<()> {
     if flags.module.module.is_empty() {
         return Err(usage("name a module with --module=FILE"));
     }
-    // SAFETY: The user keeps the files as they are while they are read, as the README says.
-    let source = unsafe { Source::map(&flags.module.module) }?;
+    let (call, devices) = (
+        flags.model.apply(Call::default()),
+        fill!(Devices, flags => device),
+    );
+    let mut screen = Screen::default();
+    let source = interruptible(
+        |event| screen.watch(event),
+        |engine| engine.source(&flags.module.module, &call, &devices),
+    )?;
+    drop(screen);
     let functions = source.functions()?;
     match flags.format {
         Listing::Json => print_json(&to_json(&source, &functions)),
@@ -51,7 +61,19 @@ fn to_text(source: &Source, functions: &[Function]) -> String {
             Vec::from_iter(lines.iter().map(|it| inert(it))).join("\n  ")
         ),
     };
-    sections.iter().map(section).collect()
+    let model = source.model().map(|it| {
+        let layers = it.layers.all().len();
+        let mut lines = vec![
+            format!("{layers} layers, compiled by IREE {}", it.compiler),
+            format!("flags: {}", it.flags.join(" ")),
+            format!("module: {}", it.module.display()),
+        ];
+        if !it.open_dims.is_empty() {
+            lines.push(format!("sizes for --dim: {}", it.open_dims.join(", ")));
+        }
+        ("Model", lines)
+    });
+    model.iter().chain(&sections).map(section).collect()
 }
 
 fn to_json(source: &Source, functions: &[Function]) -> serde_json::Value {
@@ -79,7 +101,22 @@ fn to_json(source: &Source, functions: &[Function]) -> serde_json::Value {
             "executables": Vec::from_iter(executables),
         })
     });
+    let model = source.model().map(|it| {
+        let layers = it
+            .layers
+            .all()
+            .iter()
+            .map(|it| json!({ "name": it.name, "op": it.op }));
+        json!({
+            "compiler": it.compiler,
+            "flags": it.flags,
+            "module": it.module.to_string_lossy(),
+            "open_dims": it.open_dims,
+            "layers": Vec::from_iter(layers),
+        })
+    });
     json!({
+        "model": model,
         "functions": Vec::from_iter(functions),
         "targets": Vec::from_iter(targets),
         "kernels": Vec::from_iter(source.kernels().iter().map(|name| json!({ "name": name }))),

@@ -10,7 +10,9 @@ pub(crate) mod spelling;
 mod values;
 
 pub(crate) use benchmark::{BenchmarkFlags, ListFlags, MeasureFlags, ReportFlags};
-pub(crate) use program::{CacheFlags, CallFlags, DeviceFlags, ModuleFlags, TunedFlags};
+pub(crate) use program::{
+    CacheFlags, CallFlags, DeviceFlags, ModelFlags, ModuleCacheFlags, ModuleFlags, TunedFlags,
+};
 pub(crate) use results::{ExpectationFlags, ResultFlags, ToleranceFlags};
 
 use clap::{Args, ValueEnum};
@@ -64,6 +66,11 @@ pub(crate) struct RunFlags {
 pub(crate) struct InspectFlags {
     #[command(flatten)]
     pub(crate) module: ModuleFlags,
+    /// The device to compile a model for [default: the CPU]
+    #[arg(long, value_name = "NAME", value_parser = values::device(), hide_possible_values = true)]
+    pub(crate) device: Vec<String>,
+    #[command(flatten)]
+    pub(crate) model: ModelFlags,
     /// The form of the listing
     #[arg(long, value_enum, default_value_t)]
     pub(crate) format: Listing,

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Program")]
 pub(crate) struct ModuleFlags {
-    /// A .vmfb module (- for standard input), .wgsl shader or .toml manifest. Of several modules, the last has the functions
+    /// An .onnx, .mlir or .mlirbc model, .vmfb module (- for standard input), .wgsl shader or .toml manifest. Of several modules, the last has the functions
     #[arg(long, value_name = "FILE")]
     pub(crate) module: Vec<PathBuf>,
 }
@@ -34,9 +34,8 @@ pub(crate) struct CallFlags {
     /// A file of weights that the module needs: .irpa, .safetensors or .gguf
     #[arg(long, value_name = "[SCOPE=]FILE")]
     parameters: Vec<String>,
-    /// A size from a manifest's dims, with a flag for each; several values give a benchmark each
-    #[arg(long, value_name = "NAME=N,...", help_heading = "WGSL")]
-    dim: Vec<String>,
+    #[command(flatten)]
+    model: ModelFlags,
     /// The value of a WGSL override or constant, in every kernel that has it or in one
     #[arg(
         long = "override",
@@ -51,8 +50,45 @@ pub(crate) struct CallFlags {
 
 impl CallFlags {
     pub(crate) fn get(&self) -> Call {
-        fill!(Call, self => function, input, setup, setup_input, seed, parameters, dim, overrides, workgroups)
+        let call = fill!(Call, self => function, input, setup, setup_input, seed, parameters, overrides, workgroups);
+        self.model.apply(call)
     }
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct ModelFlags {
+    /// A size that a model, a manifest or an input names, with a flag for each; several values give a benchmark each
+    #[arg(long, value_name = "NAME=N,...", help_heading = "Program")]
+    dim: Vec<String>,
+    /// A flag for iree-compile, as in --compile_flag=--iree-opt-level=O3
+    #[arg(long, value_name = "FLAG", help_heading = "Models")]
+    compile_flag: Vec<String>,
+    /// IREE's compiler, or its folder [default: the one on the PATH]
+    #[arg(long, value_name = "FILE", help_heading = "Models")]
+    iree_compile: Option<PathBuf>,
+    #[command(flatten)]
+    cache: ModuleCacheFlags,
+    /// The most that this folder holds [default: 10GB]
+    #[arg(long, value_name = "SIZE", help_heading = "Models")]
+    module_cache_limit: Option<String>,
+}
+
+impl ModelFlags {
+    pub(crate) fn apply(&self, mut call: Call) -> Call {
+        call.dim.clone_from(&self.dim);
+        call.compile_flag.clone_from(&self.compile_flag);
+        call.iree_compile.clone_from(&self.iree_compile);
+        call.module_cache.clone_from(&self.cache.module_cache);
+        call.module_cache_limit.clone_from(&self.module_cache_limit);
+        call
+    }
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct ModuleCacheFlags {
+    /// The folder of compiled models [default: halmark/modules in your cache folder]
+    #[arg(long, value_name = "FOLDER", help_heading = "Models")]
+    pub(crate) module_cache: Option<PathBuf>,
 }
 
 #[derive(Debug, Args)]
@@ -77,7 +113,7 @@ impl TunedFlags {
 pub(crate) struct CacheFlags {
     /// The file of tuned values [default: halmark/tuning.json in your cache folder]
     #[arg(long, value_name = "FILE", help_heading = "WGSL")]
-    tuning_cache: Option<PathBuf>,
+    pub(crate) tuning_cache: Option<PathBuf>,
 }
 
 impl CacheFlags {

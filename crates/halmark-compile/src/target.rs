@@ -1,0 +1,68 @@
+//! What a model is compiled for.
+
+/// The compiler's flags, and what else decides the code that they give.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Target {
+    pub(crate) flags: Vec<String>,
+    /// The flags say `host`, which means other code on each processor.
+    pub(crate) processor: String,
+    pub(crate) has_own_flags: bool,
+}
+
+impl Target {
+    /// This machine's processor, with all its features. `identity` tells it from other ones.
+    pub fn host_cpu(identity: &str) -> Self {
+        let flags = [
+            "--iree-hal-target-device=local",
+            "--iree-hal-local-target-device-backends=llvm-cpu",
+            "--iree-llvmcpu-target-cpu=host",
+        ];
+        Self {
+            flags: flags.map(Into::into).into(),
+            processor: identity.into(),
+            has_own_flags: false,
+        }
+    }
+
+    /// Any device of one of IREE's kinds, such as `vulkan`.
+    pub fn device(kind: &str) -> Self {
+        Self {
+            flags: vec![format!("--iree-hal-target-device={kind}")],
+            ..Self::default()
+        }
+    }
+
+    /// Adds flags, which replace those of the same names.
+    #[must_use]
+    pub fn with_flags(mut self, flags: &[String]) -> Self {
+        // The compiler would add a second device or back end to the first, not replace it.
+        (self.flags).retain(|old| flags.iter().all(|new| subject(new) != subject(old)));
+        self.flags.extend_from_slice(flags);
+        self.has_own_flags |= !flags.is_empty();
+        self
+    }
+}
+
+fn subject(flag: &str) -> &str {
+    let name = flag.split('=').next().unwrap_or_default();
+    match name.trim_start_matches('-') {
+        "iree-hal-target-backends" => "iree-hal-target-device",
+        name => name,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_flag_replaces_the_default_that_it_would_add_to() {
+        let own = [
+            "-iree-hal-target-backends=vmvx",
+            "--iree-llvmcpu-target-cpu=generic",
+        ];
+        let flags = Target::host_cpu("").with_flags(&own.map(Into::into)).flags;
+        assert_eq!(flags[0], "--iree-hal-local-target-device-backends=llvm-cpu");
+        assert_eq!(flags[1..], own);
+    }
+}

@@ -1,0 +1,108 @@
+//! An ONNX or MLIR model as a source, with a module for each point of a sweep.
+
+use crate::source::Kind;
+use crate::workload::{check_applies, points};
+use crate::{Error, Request, Result, Source, sizes};
+use halmark_compile::{Compiled, Compiler, Model, Target};
+use halmark_iree::Module;
+use halmark_program::{Function, ValueType, expand_auto_inputs};
+use std::path::Path;
+
+#[derive(Debug)]
+pub(crate) struct Builds {
+    pub(crate) model: Model,
+    /// Never empty.
+    pub(crate) points: Vec<Build>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Build {
+    sizes: Vec<(String, u64)>,
+    pub(crate) module: Module,
+    pub(crate) compiled: Compiled,
+}
+
+impl Builds {
+    pub(crate) fn at(&self, sizes: &[(String, u64)]) -> Result<&Build> {
+        let build = self.points.iter().find(|it| it.sizes == sizes);
+        build.ok_or_else(|| Error::request("the model was compiled for other values of --dim"))
+    }
+}
+
+impl Source {
+    /// Compiles `model` at each point of the request's sweep. It may import from the `.vmfb`
+    /// modules `earlier`.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Self::map`]. That holds for the compiler's cache too, where halmark only ever
+    /// replaces or removes whole files.
+    #[allow(unsafe_code)]
+    pub unsafe fn compile(
+        earlier: &[impl AsRef<Path>],
+        model: Model,
+        compiler: &Compiler<'_>,
+        target: &Target,
+        request: &Request,
+    ) -> Result<Self> {
+        let mut source = match earlier {
+            [] => Self(Kind::Iree(Vec::new(), Vec::new()), None),
+            // SAFETY: The caller keeps the files as they are.
+            _ => unsafe { Self::map(earlier) }?,
+        };
+        check_applies(&source, request)?;
+        let Kind::Iree(modules, names) = &mut source.0 else {
+            return Err(Error::module(
+                "a shader or manifest must be the only module",
+            ));
+        };
+        let mut builds = Vec::new();
+        for point in points(request.overrides.iter(), &request.dims)? {
+            let sizes = sizes::of(&point, request, Some(&model))?;
+            let compiled = compiler.compile(&model, &sizes, target)?;
+            // It is mapped now, since the next point's module may push it out of the cache.
+            // SAFETY: The caller keeps the cache's files as they are.
+            let module = unsafe { Module::map(&compiled.module) }.map_err(Error::module)?;
+            builds.push(Build {
+                sizes,
+                module,
+                compiled,
+            });
+        }
+        modules.push(builds[0].module.clone());
+        names.push(model.path().display().to_string());
+        source.1 = Some(Builds {
+            model,
+            points: builds,
+        });
+        Ok(source)
+    }
+
+    /// How a model was compiled at the first point of its sweep.
+    pub fn model(&self) -> Option<&Compiled> {
+        Some(&self.1.as_ref()?.points[0].compiled)
+    }
+}
+
+/// `given`, with each `auto` as elements that are safe for that input. None means all `auto`.
+pub(crate) fn input_texts(
+    model: &Model,
+    function: &Function,
+    given: &[String],
+) -> Result<Vec<String>> {
+    let auto = ["auto".to_owned()];
+    let given = if given.is_empty() { &auto[..] } else { given };
+    let mut texts = expand_auto_inputs(function, given).map_err(Error::request)?;
+    let inputs = texts
+        .iter_mut()
+        .zip(given.iter().cycle())
+        .zip(&function.inputs);
+    for (index, ((text, given), input)) in inputs.enumerate() {
+        if let (true, ValueType::Tensor(tensor), Some(elements)) =
+            (*given == auto[0], input, model.safe_elements(index))
+        {
+            *text = format!("{tensor}={elements}");
+        }
+    }
+    Ok(texts)
+}

@@ -1,0 +1,118 @@
+//! Opens a job's modules, and compiles those that are models.
+
+use crate::loader::Loader;
+use crate::{Call, Devices, Engine, Error, ErrorKind, Result};
+use halmark_compile::{Compiler, Model, Target, is_model};
+use halmark_hal::DeviceKind;
+use halmark_host::Source;
+use std::cell::Cell;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+impl Engine<'_> {
+    /// Opens modules as a job does, and runs none of them. A model is compiled for the first device,
+    /// and keeps the sizes open that the call's dims do not fix.
+    pub fn source(
+        &self,
+        modules: &[PathBuf],
+        call: &Call,
+        devices: &Devices,
+    ) -> Result<Rc<Source>> {
+        Loader::new(self, call, devices)?.open_with(modules, false)
+    }
+}
+
+impl Loader<'_> {
+    /// Opens the job's modules. If a model's inputs are to be made up, this fixes all its sizes.
+    pub(crate) fn open(&mut self, modules: &[PathBuf]) -> Result<Rc<Source>> {
+        self.open_with(modules, self.call.has_made_up_inputs())
+    }
+
+    #[allow(unsafe_code)]
+    fn open_with(&mut self, modules: &[PathBuf], fixes_sizes: bool) -> Result<Rc<Source>> {
+        let (engine, call) = (self.engine, self.call);
+        let Some((last, earlier)) = modules
+            .split_last()
+            .filter(|_| modules.iter().any(|it| is_model(it)))
+        else {
+            if !call.compile_flag.is_empty() {
+                self.note_once(
+                    "--compile_flag has no effect on what is not an .onnx or .mlir model".into(),
+                );
+            }
+            return engine.open(modules);
+        };
+        let target = self.target()?;
+        let is_told = Cell::new(false);
+        let progress = |line: &str| {
+            if !is_told.replace(true) {
+                engine.note("the model is being compiled; later runs take it from the cache");
+            }
+            engine.progress(line);
+        };
+        let (program, cache) = (call.iree_compile.as_deref(), call.compiled_modules()?);
+        let compiler = Compiler::find(program, cache, engine.cancel, &progress)?;
+        let compiled = |path: &PathBuf| match is_model(path) {
+            true => Ok(compiler
+                .compile(&compiler.open(path)?, &[], &target)?
+                .module),
+            false => Ok(path.clone()),
+        };
+        let earlier: Vec<PathBuf> = earlier.iter().map(compiled).collect::<Result<_>>()?;
+        if !is_model(last) {
+            return engine.open(&[&earlier[..], std::slice::from_ref(last)].concat());
+        }
+        let model = compiler.open(last)?;
+        if fixes_sizes {
+            self.fix_sizes(&model);
+        }
+        // SAFETY: Whoever made the engine keeps the files as they are during the job.
+        let source = unsafe { Source::compile(&earlier, model, &compiler, &target, &self.request) };
+        Ok(Rc::new(source?))
+    }
+
+    /// What the first device implies, with the job's own flags.
+    pub(crate) fn target(&mut self) -> Result<Target> {
+        let name = self
+            .devices
+            .device
+            .first()
+            .map_or("local-sync", String::as_str);
+        let device = self.host.open(name)?;
+        let info = device.info();
+        let target = if info.kind == DeviceKind::Cpu {
+            Target::host_cpu(&format!("{} {:?}", info.description, info.features))
+        } else if info.loads("vulkan-spirv-fb") {
+            Target::device("vulkan")
+        } else if self
+            .call
+            .compile_flag
+            .iter()
+            .any(|it| it.contains("-iree-hal-target-"))
+        {
+            Target::default()
+        } else {
+            let message = "IREE has no target for this device that halmark knows; use the CPU or \
+                           --device=vulkan, or name one with --compile_flag=--iree-hal-target-device=...";
+            return Err(Error::new(ErrorKind::Device, message).within(name));
+        };
+        Ok(target.with_flags(&self.call.compile_flag))
+    }
+
+    fn fix_sizes(&mut self, model: &Model) {
+        let is_given = |name: &String| {
+            (self.request.dims.iter()).any(|it| it.split('=').next().map(str::trim) == Some(name))
+        };
+        let open = Vec::from_iter(model.dims().iter().filter(|it| !is_given(it)));
+        if let [.., last] = open[..] {
+            let dims = Vec::from_iter(open.iter().map(|name| format!("{name}=1")));
+            self.note_once(format!(
+                "the model leaves sizes open, so it runs at {}; set each as in --dim={last}=16",
+                dims.join(", ")
+            ));
+            for request in std::iter::once(&mut self.request).chain(&mut self.setup) {
+                request.dims.extend_from_slice(&dims);
+            }
+        }
+    }
+}
