@@ -188,7 +188,7 @@ fn an_error_has_its_kind_and_follows_what_had_finished() {
     let run = || halmark().arg("run").module(fixture("scalar").compile());
     let add = || run().args(["--input=1", "--input=2"]);
     for (command, kind) in [
-        (benchmark(example("mlp.mlir")), "module"),
+        (benchmark(example("ascend/op_summary.csv")), "module"),
         (run().arg("--function=absent"), "request"),
         (add().arg("--device=absent"), "device"),
         (sum().arg("--benchmark_out=absent/report"), "file"),

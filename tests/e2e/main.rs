@@ -30,6 +30,8 @@ mod jobs;
 mod loading;
 mod measuring;
 mod mistakes;
+#[cfg(unix)]
+mod models;
 mod other_targets;
 mod parameters;
 mod replay;

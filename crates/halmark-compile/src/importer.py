@@ -1,6 +1,6 @@
 """Describes an ONNX model, or imports it with IREE's importer, and prints the result as JSON.
 
-importer.py MODEL                 the inputs' open sizes, safe elements, and the files of weights
+importer.py MODEL                 the inputs' open sizes, safe values, and the files of weights
 importer.py MODEL OUTPUT DIMS     writes MLIR with those sizes fixed, and lists the nodes
 """
 
@@ -31,6 +31,7 @@ SMALL_TENSOR = 1024
 # The elements of these operators' results are those of their data.
 VIEWS = {"Cast", "Concat", "Expand", "Flatten", "Identity", "Reshape", "Slice", "Split", "Squeeze"}
 VIEWS |= {"Tile", "Transpose", "Unsqueeze"}
+ELEMENTS = {"FLOAT": "f32", "DOUBLE": "f64", "FLOAT16": "f16", "BFLOAT16": "bf16", "BOOL": "i1"}
 INDEXERS = {"Gather", "GatherElements", "GatherND", "ScatterElements", "ScatterND"}
 
 
@@ -102,12 +103,23 @@ def safe_elements(value: Any, model: Any) -> str:
     return f"random(0,{min(bounds)})" if bounds else "1"
 
 
+def safe_input(value: Any, model: Any) -> str:
+    """The input as halmark writes it, with the names of its open sizes."""
+    tensor = value.type.tensor_type
+    kind = onnx.TensorProto.DataType.Name(tensor.elem_type)
+    element = re.sub("U?INT", "i", ELEMENTS.get(kind, kind))
+    if not tensor.HasField("shape") or not element.islower():
+        return "auto"
+    shape = [dim.dim_param or str(dim.dim_value) for dim in tensor.shape.dim]
+    return "x".join([*shape, element]) + "=" + safe_elements(value, model)
+
+
 def describe(model: Any) -> dict[str, list[str]]:
     dims = [dim for value in inputs(model) for dim in value.type.tensor_type.shape.dim]
     files = {external_data_helper.ExternalDataInfo(it).location for it in external_tensors(model)}
     return {
         "dims": list(dict.fromkeys(dim.dim_param for dim in dims if dim.dim_param)),
-        "safe_elements": [safe_elements(value, model) for value in inputs(model)],
+        "safe_inputs": [safe_input(value, model) for value in inputs(model)],
         "data_files": sorted(files),
     }
 

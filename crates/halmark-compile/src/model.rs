@@ -26,7 +26,7 @@ pub struct Model {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Description {
     pub(crate) dims: Vec<String>,
-    pub(crate) safe_elements: Vec<String>,
+    pub(crate) safe_inputs: Vec<String>,
     pub(crate) data_files: Vec<PathBuf>,
 }
 
@@ -46,8 +46,9 @@ impl Model {
         &self.description.dims
     }
 
-    /// Elements for an input that keep its indices within their tables, such as `random(0,30522)`.
-    pub fn safe_elements(&self, input: usize) -> Option<&str> {
-        Some(self.description.safe_elements.get(input)?)
+    /// Inputs whose indices stay within their tables, such as `batchx128xi64=random(0,30522)`, or
+    /// `auto` for one of no known type. MLIR has none.
+    pub fn safe_inputs(&self) -> &[String] {
+        &self.description.safe_inputs
     }
 }

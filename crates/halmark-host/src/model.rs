@@ -5,7 +5,6 @@ use crate::workload::{check_applies, points};
 use crate::{Error, Request, Result, Source, sizes};
 use halmark_compile::{Compiled, Compiler, Model, Target};
 use halmark_iree::Module;
-use halmark_program::{Function, ValueType, expand_auto_inputs};
 use std::path::Path;
 
 #[derive(Debug)]
@@ -84,25 +83,17 @@ impl Source {
     }
 }
 
-/// `given`, with each `auto` as elements that are safe for that input. None means all `auto`.
-pub(crate) fn input_texts(
-    model: &Model,
-    function: &Function,
-    given: &[String],
-) -> Result<Vec<String>> {
-    let auto = ["auto".to_owned()];
-    let given = if given.is_empty() { &auto[..] } else { given };
-    let mut texts = expand_auto_inputs(function, given).map_err(Error::request)?;
-    let inputs = texts
-        .iter_mut()
-        .zip(given.iter().cycle())
-        .zip(&function.inputs);
-    for (index, ((text, given), input)) in inputs.enumerate() {
-        if let (true, ValueType::Tensor(tensor), Some(elements)) =
-            (*given == auto[0], input, model.safe_elements(index))
-        {
-            *text = format!("{tensor}={elements}");
-        }
+/// `given`, with what is safe for the model in place of each `auto`. None means all `auto`.
+pub(crate) fn safe_inputs(model: &Model, given: &[String]) -> Vec<String> {
+    match (given, model.safe_inputs()) {
+        ([], []) => vec!["auto".into()],
+        ([], safe) => safe.into(),
+        ([only], safe @ [_, ..]) if only == "auto" => safe.into(),
+        (_, safe) => Vec::from_iter(given.iter().enumerate().map(|(index, text)| {
+            safe.get(index)
+                .filter(|_| text == "auto")
+                .unwrap_or(text)
+                .clone()
+        })),
     }
-    Ok(texts)
 }

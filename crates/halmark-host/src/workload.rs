@@ -1,9 +1,9 @@
 //! A source with everything decided but its devices.
 
-use crate::model::Builds;
+use crate::model::{Builds, safe_inputs};
 use crate::source::Kind;
 use crate::{Error, Result, Source, WGSL_FORMAT, cpu_features, shader, sizes, vulkan_kernels};
-use halmark_compile::{Compiled, Model};
+use halmark_compile::Compiled;
 use halmark_hal::{Device, DeviceInfo};
 use halmark_iree::{DispatchWork, IreeProgram, Module, Parameters};
 use halmark_launch::{Graph, GraphProgram};
@@ -60,7 +60,7 @@ pub struct Workload {
     inputs: Option<Vec<Value>>,
     dims: String,
     tuning: Vec<(String, Lookup)>,
-    model: Option<(Model, Compiled)>,
+    model: Option<Compiled>,
 }
 
 #[derive(Debug)]
@@ -189,17 +189,17 @@ impl Workload {
         request: &Request,
     ) -> Result<Self> {
         let sizes = sizes::of(point, request, builds.map(|it| &it.model))?;
-        let (mut modules, mut model) = (modules.to_vec(), None);
+        let (mut modules, mut request, mut model) = (modules.to_vec(), request.clone(), None);
         if let Some(builds) = builds {
             let build = builds.at(&sizes)?;
             modules.pop();
             modules.push(build.module.clone());
-            model = Some((builds.model.clone(), build.compiled.clone()));
+            model = Some(build.compiled.clone());
+            request.inputs = safe_inputs(&builds.model, &request.inputs);
         }
         let describe =
             |benchmark: Benchmark| labelled(benchmark.with_work_per_call(work_in_name), point);
         let functions = modules.last().map_or(&[][..], Module::functions);
-        let mut request = request.clone();
         request.inputs = Vec::from_iter(request.inputs.iter().map(|it| sizes::fill(it, &sizes)));
         Ok(Self {
             benchmarks: select(functions, &request)?
@@ -266,7 +266,7 @@ impl Workload {
 
     /// How the program was compiled, if its source is a model.
     pub fn model(&self) -> Option<&Compiled> {
-        self.model.as_ref().map(|(_, compiled)| compiled)
+        self.model.as_ref()
     }
 
     /// The launch graph, unless the program is a `.vmfb`.
@@ -285,10 +285,7 @@ impl Workload {
     /// The request's inputs for one of the benchmarks' functions, with `auto` spelled out.
     /// A model that is given none gets `auto`.
     pub fn input_texts(&self, function: &Function) -> Result<Vec<String>> {
-        match &self.model {
-            Some((model, _)) => crate::model::input_texts(model, function, &self.request.inputs),
-            None => expand_auto_inputs(function, &self.request.inputs).map_err(Error::request),
-        }
+        expand_auto_inputs(function, &self.request.inputs).map_err(Error::request)
     }
 
     /// Reads those inputs.

@@ -16,7 +16,9 @@ pub(crate) fn advice(bytes: &[u8], path: Option<&Path>) -> Option<String> {
         "this is a Git LFS pointer, not the module itself; run `git lfs pull`".into()
     } else if bytes.starts_with(b"ML\xefR") || is_mlir_text {
         let compile = compile_command(path);
-        format!("this is MLIR source, not a compiled module; compile it:\n  {compile}")
+        format!(
+            "this is MLIR source, not a compiled module; give halmark a name that ends in .mlir, or compile it:\n  {compile}"
+        )
     } else if matches!(
         bytes,
         [0x08, 1..=20, 0x12 | 0x1a | 0x22 | 0x28 | 0x32 | 0x3a, ..]
@@ -25,7 +27,8 @@ pub(crate) fn advice(bytes: &[u8], path: Option<&Path>) -> Option<String> {
         let model = path.unwrap_or(Path::new("model.onnx"));
         let source = output_for(model, "mlir");
         format!(
-            "this is an ONNX model, not a compiled module; import and compile it:\n  \
+            "this is an ONNX model, not a compiled module; give halmark a name that ends in .onnx, \
+             or import and compile it:\n  \
              iree-import-onnx {} --opset-version 17 -o {}\n  {}",
             shell_word(model),
             shell_word(&source),

@@ -14,14 +14,14 @@ fn a_file_of_another_kind_is_named_for_what_it_is() {
     let save = "import numpy; numpy.save('weights.npy', numpy.ones(64))";
     python(save).current_dir(&folder).run().success();
     // An ONNX model's first two fields: its IR version and its producer.
-    fs::write(folder.path().join("net.onnx"), b"\x08\x08\x12\x07pytorch").unwrap();
+    fs::write(folder.path().join("net.pb"), b"\x08\x08\x12\x07pytorch").unwrap();
     fs::copy(
         folder.path().join("weights.npy"),
         folder.path().join("a.vmfb"),
     )
     .unwrap();
     for (name, words) in [
-        ("net.onnx", ["ONNX model", "iree-import-onnx"]),
+        ("net.pb", ["ONNX model", "ends in .onnx"]),
         ("weights.npy", ["NumPy array", "--input=@"]),
         ("a.vmfb", ["NumPy array", "--input=@"]),
     ] {
