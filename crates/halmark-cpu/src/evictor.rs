@@ -1,6 +1,5 @@
 //! Pushing a program's data out of the processor's caches, by reading other data.
 
-use std::fs::read_to_string;
 use std::hint::black_box;
 
 /// For a system that does not tell.
@@ -13,13 +12,9 @@ pub(crate) struct Evictor(Vec<usize>);
 
 impl Evictor {
     pub(crate) fn new() -> Self {
-        let size = |index| {
-            let path = format!("/sys/devices/system/cpu/cpu0/cache/index{index}/size");
-            let kib = read_to_string(path).ok()?.trim().strip_suffix('K')?.parse();
-            kib.ok().map(|kib: usize| kib << 10)
-        };
+        let sizes = crate::caches().iter().map(|cache| cache.bytes);
         // A level need not hold what those above it do, so they add up.
-        let bytes = (0..).map_while(size).reduce(|sum, size| sum + size);
+        let bytes = sizes.reduce(|sum, size| sum + size);
         let words = MARGIN * bytes.unwrap_or(ASSUMED_CACHE_BYTES) / size_of::<usize>();
         // Pages that are untouched or equal may all be one page of memory.
         Self((0..words).collect())

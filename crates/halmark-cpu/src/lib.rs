@@ -44,6 +44,7 @@
 mod abi;
 mod assembly;
 mod backend;
+mod caches;
 mod clock;
 mod cost;
 mod crash;
@@ -56,15 +57,18 @@ mod loader;
 mod memory;
 mod plan;
 mod pool;
+mod probe;
 mod queue;
 mod step_runner;
 mod sync;
 #[cfg(all(test, unix))]
 mod tests;
 
+pub use caches::{Cache, caches};
 pub use crash::report_kernel_crashes;
 pub use host::{FeatureSupport, feature_support};
 pub use pool::WorkerPool;
+pub use probe::ArithmeticRate;
 
 use backend::CpuBackend;
 use halmark_hal::{Device, Result};

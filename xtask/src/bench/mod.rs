@@ -4,6 +4,7 @@ mod accuracy;
 mod compare;
 mod database;
 mod load;
+mod peak;
 mod peer;
 mod programs;
 mod ratios;
@@ -49,6 +50,7 @@ pub(crate) fn run(filter: &str) -> Result<()> {
         resources::cases(),
         scaling::cases(),
         accuracy::cases(),
+        peak::cases(),
         load::cases(),
         compare::cases(),
         search::cases(),
