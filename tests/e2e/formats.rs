@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use halmark_tests::{Invocation, halmark, workspace};
+use halmark_tests::{Invocation, halmark, onnx, workspace};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use tempfile::TempDir;
@@ -221,6 +221,12 @@ fn the_commands_keep_their_json_keys() {
                 .path_arg("--candidate=", &report),
         ),
         ("devices", halmark().arg("devices")),
+        (
+            "explain",
+            (halmark().args(["explain", "--benchmark_min_time=1x", "--input=1x4xi64=1"]))
+                .module(onnx::model("encoder"))
+                .path_arg("--iree_compile=", onnx::compiler()),
+        ),
         ("inspect", halmark().arg("inspect").module(module)),
         ("list", halmark().args(["replay", "--list"]).arg(&capture)),
         ("query", database("query --op=tally", &folder)),

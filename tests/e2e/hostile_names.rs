@@ -35,6 +35,8 @@ const COMMANDS: &str = "
     0 replay %.ireereplay --list
     0 replay %.ireereplay --list --format=json
     0 run --module=%.vmfb --input=auto
+    0 explain --module=%.toml --input=auto --report=explain.html
+    0 explain --module=%.vmfb --input=auto --format=json
     0 compare --baseline=%.toml --candidate=%.toml --input=auto --report=compare.html --budget=50ms --threshold=0.99
     0 compare --baseline=out.json --candidate=out.json --format=markdown
     0 compare --baseline=out.json --candidate=out.json --format=json
@@ -55,6 +57,7 @@ const COMMANDS: &str = "
     1 run --module=%.vmfb --input=auto --output=@absent/%
     1 run --module=%.vmfb --input=auto --parameters=%
     1 run --module=%.vmfb --input=auto --device=%
+    1 explain --module=%.vmfb --input=auto --overlay=absent/%
     1 --module=absent/%
     1 --module=absent/%.toml
     1 --module=%.vmfb --input=auto --benchmark_out=absent/%
@@ -153,6 +156,7 @@ fn no_output_passes_a_hostile_name_on() {
         .iter()
         .flat_map(|it| fs::read_dir(folder.path().join(it)).unwrap());
     let pages = [
+        "explain.html",
         "tune.html",
         "page.html",
         "compare.html",

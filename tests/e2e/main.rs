@@ -13,6 +13,7 @@ mod drop_in;
 mod endings;
 mod examples;
 mod execution_models;
+mod explain;
 #[cfg(target_os = "linux")]
 mod faults;
 mod formats;

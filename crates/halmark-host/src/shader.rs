@@ -56,6 +56,7 @@ pub(crate) fn manifest(
     });
     let mut options = ShaderOptions::new()
         .with_entry_point(entry_point.name())
+        .with_work(request.flops.clone(), request.bytes.clone())
         .with_inputs(types.collect::<Result<Vec<_>>>()?);
     if let Some(counts) = &request.workgroups {
         options = options.with_workgroups(counts);

@@ -32,6 +32,10 @@ pub struct Request {
     pub overrides: Vec<String>,
     /// For a bare shader: its workgroup counts, such as `ceil_div(4096, WG), 2`.
     pub workgroups: Option<String>,
+    /// For a bare shader: the arithmetic operations of its launch, such as `2 * n`.
+    pub flops: Option<String>,
+    /// For a bare shader: the bytes that its launch must read and write.
+    pub bytes: Option<String>,
 }
 
 impl Request {
@@ -158,6 +162,11 @@ pub(crate) fn check_applies(source: &Source, request: &Request) -> Result<()> {
         }
         Kind::Iree(..) | Kind::Manifest(_) if request.workgroups.is_some() => {
             "--workgroups is for a bare .wgsl shader; other modules have their own"
+        }
+        Kind::Iree(..) | Kind::Manifest(_)
+            if request.flops.is_some() || request.bytes.is_some() =>
+        {
+            "--flops and --bytes are for a bare .wgsl shader; a model's work is counted, and a manifest states its own"
         }
         _ => return Ok(()),
     };

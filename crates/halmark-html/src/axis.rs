@@ -35,6 +35,10 @@ impl Axis {
         })
     }
 
+    pub(crate) fn ends(self) -> [f64; 2] {
+        [self.low, self.high]
+    }
+
     /// From 0 to 1, whatever the value.
     pub(crate) fn fraction(self, value: f64) -> f64 {
         let fraction = (value - self.low) / (self.high - self.low);

@@ -215,3 +215,50 @@ impl Candidate {
         }
     }
 }
+
+/// Where a call's time goes, and how far that is from the device's peaks.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Explanation {
+    /// The findings in words, a paragraph each.
+    pub summary: Vec<String>,
+    /// Reasons to read them with care.
+    pub notes: Vec<String>,
+    /// What to try, each with its command.
+    pub advice: Vec<(String, String)>,
+    /// The time of a call.
+    pub time_ns: f64,
+    /// The most operations per second, by element type.
+    pub arithmetic: Vec<(String, f64)>,
+    /// The most bytes per second, by level of memory.
+    pub bandwidths: Vec<(String, f64)>,
+    /// The kernels, in the order that they are shown.
+    pub kernels: Vec<Part>,
+    /// The layers, likewise.
+    pub layers: Vec<Part>,
+    /// The operator types, likewise.
+    pub operators: Vec<Part>,
+    /// For each point of a sweep: its named sizes, its time, and whether that was disturbed.
+    #[allow(clippy::type_complexity, reason = "a type would be one more name")]
+    pub sweep: Vec<(Vec<(String, u64)>, f64, bool)>,
+}
+
+/// A kernel, a layer or an operator type in an [`Explanation`]. Its figures are for one call.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Part {
+    /// Its name.
+    pub name: String,
+    /// What else tells it apart.
+    pub detail: String,
+    /// Its time.
+    pub time_ns: Option<f64>,
+    /// The time that it would take at its roof.
+    pub roof_ns: Option<f64>,
+    /// What sets that roof.
+    pub bound: Option<String>,
+    /// Its arithmetic operations.
+    pub flops: Option<f64>,
+    /// The bytes that it must read and write.
+    pub bytes: Option<f64>,
+}

@@ -8,7 +8,7 @@ use crate::axis::{Axis, Extent};
 use crate::number::{count, percent, rate, time};
 
 /// The classes that tie the slowest kernels' bars to their spans on the timeline.
-const COLORS: [&str; 6] = ["c0", "c1", "c2", "c3", "c4", "c5"];
+pub(crate) const COLORS: [&str; 6] = ["c0", "c1", "c2", "c3", "c4", "c5"];
 
 /// The kernels that show before the reader unfolds the table.
 const UNFOLDED: usize = 10;

@@ -1,4 +1,4 @@
-//! Benchmark, comparison and tuning results as one self-contained page.
+//! Benchmarks, explanations, comparisons and tunings, each as one self-contained page.
 //!
 //! ```
 //! use halmark_html::{BenchmarkSection, write_benchmark};
@@ -17,9 +17,9 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 //!
-//! [`write_benchmark`], [`write_comparison`] and [`write_tuning`] each write a whole page, flush
-//! their writer and return its errors. A page has no script, loads nothing, and follows the
-//! reader's light or dark setting. It leaves out the host's name, since pages get passed around.
+//! Each function writes a whole page, flushes its writer and returns its errors. A page has no
+//! script, loads nothing, and follows the reader's light or dark setting. It leaves out the host's
+//! name, since pages get passed around.
 //!
 //! This crate does not know how the results were measured.
 
@@ -28,18 +28,22 @@
 mod axis;
 mod benchmark;
 mod comparison;
+mod explanation;
 mod histogram;
 mod input;
 mod kernels;
 mod number;
 mod page;
+mod plot;
 mod setup;
 mod timeline;
 mod tuning;
 
 pub use benchmark::write_benchmark;
 pub use comparison::write_comparison;
+pub use explanation::write_explanation;
 pub use input::{
-    BenchmarkSection, Candidate, ComparedRow, Comparison, Span, Timeline, TunedKernel,
+    BenchmarkSection, Candidate, ComparedRow, Comparison, Explanation, Part, Span, Timeline,
+    TunedKernel,
 };
 pub use tuning::write_tuning;

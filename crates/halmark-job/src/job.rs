@@ -1,7 +1,7 @@
 //! Any job and any result, and their stored forms.
 
 use crate::{BenchmarkJob, Benchmarked, CompareJob, Comparison, Engine, Error, Outputs};
-use crate::{RecordJob, Result, RunJob, TuneJob, TunedKernel, record};
+use crate::{ExplainJob, Explanation, RecordJob, Result, RunJob, TuneJob, TunedKernel, record};
 use halmark_text::{inert, inert_json};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -28,6 +28,8 @@ pub enum Job {
     Tune(TuneJob),
     /// See [`Engine::record`].
     Record(RecordJob),
+    /// See [`Engine::explain`].
+    Explain(ExplainJob),
 }
 
 /// The result of the [`Job`] of the same name.
@@ -45,6 +47,8 @@ pub enum Output {
     Tune(Vec<TunedKernel>),
     /// What became of the database.
     Record(halmark_db::Report),
+    /// The time by kernel and by layer, and the advice.
+    Explain(Explanation),
 }
 
 impl Job {
@@ -80,11 +84,12 @@ impl Job {
             Some("benchmark") => Self::Benchmark(from_fields(fields)?),
             Some("run") => Self::Run(from_fields(fields)?),
             Some("compare") => Self::Compare(from_fields(fields)?),
+            Some("explain") => Self::Explain(from_fields(fields)?),
             Some("tune") => Self::Tune(from_fields(fields)?),
             Some("record") => Self::Record(from_fields(fields)?),
             _ => {
                 return Err(malformed(
-                    "`command` must be benchmark, run, compare, tune or record",
+                    "`command` must be benchmark, run, explain, compare, tune or record",
                 ));
             }
         };
@@ -115,6 +120,7 @@ impl Job {
             Self::Run(job) => job.check().map(|()| &job.devices),
             Self::Compare(job) => job.options().map(|_| &job.devices),
             Self::Tune(job) => job.options().map(|_| &job.devices),
+            Self::Explain(job) => job.options().map(|_| &job.devices),
             Self::Record(job) => job.options().map(|_| &job.devices),
         };
         devices?.options().map(drop)
@@ -140,6 +146,7 @@ impl Output {
             Self::Tune(kernels) => {
                 json!({ "kernels": Vec::from_iter(kernels.iter().map(TunedKernel::to_json)) })
             }
+            Self::Explain(explanation) => explanation.to_json(),
             Self::Record(report) => record::to_json(report),
         };
         inert_json(&format!("{document:#}\n"))
@@ -154,6 +161,7 @@ impl Engine<'_> {
             Job::Run(job) => self.run(job).map(Output::Run),
             Job::Compare(job) => self.compare(job).map(Output::Compare),
             Job::Tune(job) => self.tune(job).map(Output::Tune),
+            Job::Explain(job) => self.explain(job).map(Output::Explain),
             Job::Record(job) => self.record(job).map(Output::Record),
         }
     }

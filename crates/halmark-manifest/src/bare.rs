@@ -21,6 +21,8 @@ pub struct ShaderOptions {
     overrides: Vec<String>,
     tune: Vec<String>,
     inputs: Vec<TensorType>,
+    flops: Option<String>,
+    bytes: Option<String>,
 }
 
 impl ShaderOptions {
@@ -67,6 +69,13 @@ impl ShaderOptions {
         self
     }
 
+    /// States the launch's arithmetic operations and bytes, as expressions such as `2 * n`.
+    #[must_use]
+    pub fn with_work(mut self, flops: Option<String>, bytes: Option<String>) -> Self {
+        (self.flops, self.bytes) = (flops, bytes);
+        self
+    }
+
     /// Sets the type of each of [`EntryPoint::bindings`](crate::EntryPoint::bindings).
     #[must_use]
     pub fn with_inputs(mut self, inputs: impl IntoIterator<Item = TensorType>) -> Self {
@@ -84,6 +93,11 @@ pub(crate) fn model(shader: &Shader, options: &ShaderOptions) -> Result<Model, E
     let mut kernel = Kernel::new(name.clone(), Some(shader.clone()));
     kernel.entry_point = Some(name.value.clone());
     kernel.workgroups = problems.keep(workgroups(options.workgroups.as_deref()));
+    let work = [("--flops", &options.flops), ("--bytes", &options.bytes)];
+    [kernel.flops, kernel.bytes] = work.map(|(flag, text)| {
+        let text = text.as_deref()?;
+        problems.keep(Expression::parse(text, &Place::argument(flag, text)))
+    });
     // Otherwise the workgroup counts would follow the dim, and the shader keep its own value.
     let shadowing = (options.dims.iter()).filter(|(dim, _)| shader.parameter(dim).is_some());
     for (dim, _) in shadowing {

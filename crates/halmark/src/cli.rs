@@ -43,6 +43,8 @@ pub(crate) enum Command {
     /// It is an IREE module on the CPU. With a GPU as --device, or where halmark has no CPU devices,
     /// as on Windows, it is a WGSL pipeline.
     Demo(DemoFlags),
+    /// Tell why a model or a shader is slow: its layers and kernels against the device's peaks, and what to try
+    Explain(crate::commands::explain::ExplainFlags),
     /// Call a function once, then print, save or check its results
     Run(RunFlags),
     /// Show a module's functions, targets and kernels, without running any of it

@@ -30,6 +30,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
     match cli.command {
         None => commands::benchmark::run(&cli.benchmark),
         Some(Command::Demo(flags)) => commands::demo::run(&flags),
+        Some(Command::Explain(flags)) => commands::explain::run(&flags),
         Some(Command::Run(flags)) => commands::run::run(&flags),
         Some(Command::Inspect(flags)) => commands::inspect::run(&flags),
         Some(Command::Devices(flags)) => commands::devices::run(&flags),

@@ -28,6 +28,8 @@ pub(crate) struct Screen {
     /// The look of a benchmark's table.
     pub(crate) table: ConsoleOptions,
     pub(crate) aggregates_only: bool,
+    /// Whether an explanation's lists are shown whole.
+    pub(crate) shows_all: bool,
     console: Option<Console>,
     progress: ProgressLine,
     /// The errors that have been printed.
@@ -127,6 +129,7 @@ impl Screen {
             (Output::Run(outputs), _) => print(&outputs.text).context(RESULTS_LOST),
             (Output::Compare(comparison), Form::Markdown) => print(&comparison.to_markdown()),
             (Output::Compare(comparison), _) => print(&comparison.to_console()),
+            (Output::Explain(explanation), _) => print(&explanation.to_console(self.shows_all)),
             (Output::Record(report), _) => print_report(report),
             _ => Ok(()),
         }

@@ -7,6 +7,7 @@ pub(crate) mod completions;
 pub(crate) mod db;
 pub(crate) mod demo;
 pub(crate) mod devices;
+pub(crate) mod explain;
 pub(crate) mod inspect;
 pub(crate) mod job;
 pub(crate) mod man;

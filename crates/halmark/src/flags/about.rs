@@ -13,6 +13,10 @@ const EXAMPLES: Section = Section {
     entries: &[
         ("halmark demo", "See a report, with no file of your own"),
         (
+            "halmark explain --module=model.onnx",
+            "See which layers are slow, and what to try",
+        ),
+        (
             "halmark --module=model.vmfb --input=auto --dispatch_statistics",
             "Time an IREE module and each of its kernels",
         ),

@@ -1,0 +1,292 @@
+//! An explanation as a person reads it in a terminal.
+
+use crate::cost::ranked;
+use crate::{Cost, Explanation, Peaks, Point, names};
+use halmark_text::{duration, inert, rate, table, three_digits};
+
+const WIDTH: usize = 100;
+/// The rows of a list that is cut.
+const ROWS: usize = 12;
+/// A row with this share of the call is never cut, whatever its rank.
+const NOTABLE_SHARE: f64 = 0.05;
+const SHAPES_WIDTH: usize = 22;
+
+impl Explanation {
+    /// The text for a terminal of 100 columns. Long lists are cut, unless it is to show `all`.
+    pub fn to_console(&self, all: bool) -> String {
+        let Some(point) = self.points.last() else {
+            return String::new();
+        };
+        let notes = point.run.notes.iter().map(|it| paragraph("Note: ", it));
+        let sections = [
+            self.sweep(),
+            String::from_iter(headline(point).iter().map(|it| paragraph("", it))),
+            (self.peaks.as_ref()).map_or(String::new(), |it| peaks(it, point)),
+            layers(point, all),
+            operators(point, all),
+            kernels(point, all),
+            notes.collect(),
+            advice(point),
+        ];
+        Vec::from_iter(sections.into_iter().filter(|it| !it.is_empty())).join("\n")
+    }
+
+    fn sweep(&self) -> String {
+        if self.points.len() < 2 {
+            return String::new();
+        }
+        let row = |point: &Point| {
+            let run = &point.run;
+            [
+                point.sizes(),
+                duration(run.time_ns),
+                giga(point.flops().map(|it| 1e9 * it / run.time_ns)),
+                point.saving_ns().map(duration).unwrap_or_default(),
+                if run.is_disturbed { "disturbed" } else { "" }.into(),
+            ]
+        };
+        let header = ["Size", "Time", "GFLOP/s", "Roofs save", ""];
+        fitted(header, self.points.iter().map(row), &[1, 2, 3])
+    }
+}
+
+/// The findings, a paragraph each.
+pub(crate) fn headline(point: &Point) -> Vec<String> {
+    let (run, subject) = (&point.run, &point.run.subject);
+    let module = subject.modules.last().map_or("", String::as_str);
+    let mut text = module.rsplit(['/', '\\']).next().unwrap_or("").to_owned();
+    if !subject.dims.is_empty() {
+        text += &format!(" at {}", point.sizes());
+    }
+    let mark = if run.is_disturbed { " (disturbed)" } else { "" };
+    text += &format!(" takes {}{mark}", duration(run.time_ns));
+    if !subject.device.is_empty() {
+        text += &format!(" on {}", subject.device);
+    }
+    if let Some(workers) = subject.workers {
+        text += &format!(" with {}", counted(workers as f64, "worker", "workers"));
+    }
+    if let Some(flops) = point.flops() {
+        text += &format!(", which is {}", rate(1e9 * flops / run.time_ns, "FLOP"));
+    }
+    let launches = run.launches.iter().map(|it| it.count).sum();
+    let launches = counted(launches, "launch", "launches");
+    let mut kernels = match run.outside_ns {
+        Some(outside_ns) => format!(
+            "Kernels are {} of that, in {launches}.",
+            percent(1.0 - outside_ns / run.time_ns)
+        ),
+        None => format!("It has {launches}, whose times cannot be added up."),
+    };
+    if let Some(saving_ns) = point.saving_ns() {
+        kernels += &format!(" Reaching their roofs would save {}.", duration(saving_ns));
+    }
+    vec![text + ".", kernels]
+}
+
+fn peaks(peaks: &Peaks, point: &Point) -> String {
+    // The spaces inside a figure are of another kind until the lines have been broken.
+    let figure = |name: &str, rate: String| format!("{name} {rate}").replace(' ', "\u{a0}");
+    let arithmetic = point.ceilings(peaks).map(|(element, &peak)| {
+        let unit = if element.contains('f') { "FLOP" } else { "OP" };
+        match element.as_str() {
+            "f32" => figure(element, format!("{} ({})", rate(peak, unit), peaks.method)),
+            _ => figure(element, rate(peak, unit)),
+        }
+    });
+    let levels = (peaks.levels.iter()).map(|it| figure(&it.name, rate(it.bytes_per_second, "B")));
+    let text = paragraph("Peak arithmetic  ", &Vec::from_iter(arithmetic).join(", "))
+        + &paragraph("Peak bandwidth   ", &Vec::from_iter(levels).join(", "));
+    text.replace('\u{a0}', " ")
+}
+
+fn layers(point: &Point, all: bool) -> String {
+    let (own, others): (Vec<_>, Vec<_>) = point.layers.iter().partition(|it| it.calls > 0.0);
+    let own = ranked(own, |it| it.time_ns);
+    let row = |it: &Cost| {
+        let [time, share, flops, _, roof, _, saving] = figures(it, point);
+        let shapes = cut(&it.shapes.join(", "), SHAPES_WIDTH);
+        [label(it), shapes, time, share, flops, roof, saving]
+    };
+    let header = [
+        "Layer", "Shapes", "Time", "Share", "GFLOP/s", "Roof", "Saves",
+    ];
+    let mut text = list(point, own, all, header, row, &[2, 3, 4, 5, 6]);
+    if all && !others.is_empty() {
+        let row = |it: &&Cost| [label(it), cut(&fate(it), WIDTH / 2)];
+        text += "\n";
+        text += &fitted(["Layer with no time", ""], others.iter().map(row), &[]);
+    } else if !others.is_empty() {
+        let fused = others.iter().filter(|it| it.fused_into.is_some()).count();
+        text += &format!(
+            "Layers with no time of their own: {fused} fused into others, and {} with no kernel.\n",
+            others.len() - fused
+        );
+    }
+    text
+}
+
+fn operators(point: &Point, all: bool) -> String {
+    let row = |it: &Cost| {
+        let [time, share, flops, bytes, roof, _, saving] = figures(it, point);
+        let (name, layers) = (it.name.clone(), it.members.len().to_string());
+        [name, layers, time, share, flops, bytes, roof, saving]
+    };
+    let header = [
+        "Operator", "Layers", "Time", "Share", "GFLOP/s", "GB/s", "Roof", "Saves",
+    ];
+    let (costs, numeric) = (point.operators.iter().collect(), [1, 2, 3, 4, 5, 6, 7]);
+    list(point, costs, all, header, row, &numeric)
+}
+
+fn kernels(point: &Point, all: bool) -> String {
+    let row = |it: &Cost| {
+        let [time, share, flops, bytes, roof, bound, saving] = figures(it, point);
+        let (name, calls) = (names::short(&it.name).into(), count(it.calls));
+        [name, calls, time, share, flops, bytes, roof, bound, saving]
+    };
+    let header = [
+        "Kernel", "Calls", "Time", "Share", "GFLOP/s", "GB/s", "Roof", "Bound", "Saves",
+    ];
+    let (costs, numeric) = (point.kernels.iter().collect(), [1, 2, 3, 4, 5, 6, 8]);
+    list(point, costs, all, header, row, &numeric)
+}
+
+fn advice(point: &Point) -> String {
+    let items = point.advice.iter().zip(1..).map(|(advice, number)| {
+        let command = lines(advice.command.iter().map(String::as_str), WIDTH - 9);
+        let text = paragraph(&format!("{number}. "), &advice.text);
+        format!("{text}     {}\n", command.join(" \\\n       "))
+    });
+    match Vec::from_iter(items).join("\n") {
+        items if items.is_empty() => items,
+        items => format!("What to try\n{items}"),
+    }
+}
+
+/// A layer's name, and its operator type unless the name tells it.
+fn label(layer: &Cost) -> String {
+    match layer.name.to_lowercase().contains(&layer.op.to_lowercase()) {
+        true => layer.name.clone(),
+        false => format!("{} ({})", layer.name, layer.op),
+    }
+}
+
+/// Why a layer has no launch.
+pub(crate) fn fate(layer: &Cost) -> String {
+    (layer.fused_into.as_ref()).map_or("no kernel".into(), |it| format!("fused into {it}"))
+}
+
+fn figures(cost: &Cost, point: &Point) -> [String; 7] {
+    [
+        cost.time_ns.map(duration),
+        cost.time_ns.map(|it| percent(it / point.run.time_ns)),
+        Some(giga(cost.per_second(cost.flops))),
+        Some(giga(cost.per_second(cost.bytes))),
+        cost.roof_fraction().map(percent),
+        cost.bound.clone(),
+        cost.saving_ns().map(duration),
+    ]
+    .map(Option::unwrap_or_default)
+}
+
+/// A table of the first costs, and a line on the rest.
+fn list<const N: usize>(
+    point: &Point,
+    costs: Vec<&Cost>,
+    all: bool,
+    header: [&str; N],
+    row: impl Fn(&Cost) -> [String; N],
+    numeric: &[usize],
+) -> String {
+    if costs.is_empty() {
+        return String::new();
+    }
+    let share = |it: &Cost| it.time_ns.unwrap_or(0.0) / point.run.time_ns;
+    // Cutting a few rows would save nothing.
+    let all = all || costs.len() <= ROWS + 2;
+    let (shown, rest): (Vec<_>, Vec<_>) = (costs.into_iter().enumerate())
+        .partition(|(rank, it)| all || *rank < ROWS || share(it) >= NOTABLE_SHARE);
+    let mut text = fitted(header, shown.iter().map(|it| row(it.1)), numeric);
+    if !rest.is_empty() {
+        let share = percent(rest.iter().map(|it| share(it.1)).sum());
+        text += &format!("… and {} more, with {share} of the call. ", rest.len());
+        text += "Add --all to see them.\n";
+    }
+    text
+}
+
+/// A table whose first column gets the room that the others leave.
+fn fitted<const N: usize>(
+    header: [&str; N],
+    rows: impl Iterator<Item = [String; N]>,
+    numeric: &[usize],
+) -> String {
+    let mut rows = Vec::from_iter([header.map(String::from)].into_iter().chain(rows));
+    let width = |column: usize| rows.iter().map(move |it| it[column].chars().count());
+    let others: usize = (1..N).filter_map(|it| Some(width(it).max()? + 2)).sum();
+    for row in &mut rows {
+        row[0] = cut(&row[0], WIDTH.saturating_sub(others));
+    }
+    table(&rows, numeric)
+}
+
+/// Paths differ at their ends, and other names at their starts.
+fn cut(text: &str, width: usize) -> String {
+    let characters = Vec::from_iter(inert(text).chars());
+    let kept = width.saturating_sub(1);
+    if characters.len() <= width {
+        return String::from_iter(characters);
+    }
+    let head = match text.find('/') {
+        Some(slash) => text[..slash].rfind(' ').map_or(0, |it| it + 1).min(kept),
+        None => kept * 2 / 3,
+    };
+    let tail = &characters[characters.len() - (kept - head)..];
+    String::from_iter(characters[..head].iter().chain(&['…']).chain(tail))
+}
+
+/// Breaks `text` into lines, which all start where `lead` ends.
+fn paragraph(lead: &str, text: &str) -> String {
+    let indent = format!("\n{}", " ".repeat(lead.len()));
+    let lines = lines(inert(text).split(' '), WIDTH - lead.len());
+    format!("{lead}{}\n", lines.join(&indent))
+}
+
+fn lines<'a>(words: impl Iterator<Item = &'a str>, width: usize) -> Vec<String> {
+    let mut lines = Vec::<String>::new();
+    for word in words {
+        match lines.last_mut() {
+            Some(line) if line.chars().count() + word.chars().count() < width => {
+                line.extend([" ", word]);
+            }
+            _ => lines.push(word.into()),
+        }
+    }
+    lines
+}
+
+pub(crate) fn percent(share: f64) -> String {
+    let decimals = usize::from(share < 0.0995);
+    format!("{:.decimals$}%", 100.0 * share)
+}
+
+fn giga(per_second: Option<f64>) -> String {
+    per_second.map_or(String::new(), |it| match it / 1e9 {
+        small @ ..1.0 => format!("{small:.2}"),
+        large => three_digits(large),
+    })
+}
+
+/// A mean, which is usually whole.
+fn count(count: f64) -> String {
+    ((count * 100.0).round() / 100.0).to_string()
+}
+
+fn counted(number: f64, one: &str, many: &str) -> String {
+    format!(
+        "{} {}",
+        count(number),
+        if number == 1.0 { one } else { many }
+    )
+}
