@@ -33,8 +33,10 @@ const SLICES: usize = 6;
 /// The work between two readings of the clock: far more than a reading, and far less than a slice.
 const TRIPS: usize = 1 << 14;
 const STREAMED_BYTES: usize = 4 << 20;
-/// Two streams of whole pages.
-const GRAIN: usize = 2 * 4096;
+/// One core fetches a quarter more from memory in four streams than in two.
+const STREAM_COUNT: usize = 4;
+/// Streams are whole pages.
+const GRAIN: usize = STREAM_COUNT * 4096;
 
 /// Independent chains of multiplications and additions.
 struct Loop {
@@ -47,8 +49,8 @@ struct Loop {
     run: unsafe fn(trips: usize),
 }
 
-/// Reads two streams of `length` bytes, the second right after the first, `passes` times. The one at
-/// index N of three also writes N of the streams back.
+/// Reads four streams of `length` bytes that follow each other, `passes` times. The one at index N
+/// of three also writes N pairs of them back.
 ///
 /// It needs its feature, a pass, and writable, aligned streams of whole pages.
 type Stream = unsafe fn(address: usize, length: usize, passes: usize);
@@ -120,7 +122,7 @@ impl WorkerPool {
                 let (memory, turn) = own();
                 let address = memory.address() + turn.fetch_add(1, Relaxed) % pieces * piece;
                 // SAFETY: The processor has the feature, and the piece lies within the memory.
-                unsafe { stream(address, piece / 2, passes) };
+                unsafe { stream(address, piece / STREAM_COUNT, passes) };
                 piece / 2 * (2 + written) * passes
             })
         });
@@ -190,7 +192,7 @@ mod tests {
         memory.write(0, &before);
         for stream in STREAMS.iter().filter(|it| has(it.0)).flat_map(|it| it.1) {
             // SAFETY: The processor has the feature, and the streams make up the memory.
-            unsafe { stream(memory.address(), GRAIN / 2, 2) };
+            unsafe { stream(memory.address(), GRAIN / STREAM_COUNT, 2) };
         }
         memory.read(0, &mut after);
         assert_eq!(before, after);

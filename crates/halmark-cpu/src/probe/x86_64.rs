@@ -77,8 +77,7 @@ pub(super) const UNMEASURED: &[(&str, &str)] = &[
     ("avx10.2", "f16"),
 ];
 
-/// Moves four vectors of each stream in a trip: the first's through registers 0 to 3, and the
-/// second's through 10 to 13.
+/// Moves four vectors of each stream in a trip.
 macro_rules! streams {
     ($set:ident, $move:literal, $vector:literal, $bytes:literal) => {{
         unsafe fn stream<const WRITTEN: usize>(address: usize, length: usize, passes: usize) {
@@ -87,18 +86,22 @@ macro_rules! streams {
                 asm!(
                     "2:",
                     "mov rax, rdi",
+                    "lea rdx, [rdi + 2 * rsi]",
                     "lea r8, [rdi + rsi]",
-                    "mov rdx, r8",
                     ".p2align 5",
                     "3:",
                     ".irp r,0,1,2,3",
-                    concat!($move, " ", $vector, r"\r, [rax + \r * {bytes}]"),
-                    concat!($move, " ", $vector, r"1\r, [rdx + \r * {bytes}]"),
+                    concat!($move, " ", $vector, r"0, [rax + \r * {bytes}]"),
+                    concat!($move, " ", $vector, r"1, [rdx + \r * {bytes}]"),
+                    concat!($move, " ", $vector, r"2, [rax + rsi + \r * {bytes}]"),
+                    concat!($move, " ", $vector, r"3, [rdx + rsi + \r * {bytes}]"),
                     ".if {written} > 0",
-                    concat!($move, r" [rax + \r * {bytes}], ", $vector, r"\r"),
+                    concat!($move, r" [rax + \r * {bytes}], ", $vector, "0"),
+                    concat!($move, r" [rdx + \r * {bytes}], ", $vector, "1"),
                     ".endif",
                     ".if {written} > 1",
-                    concat!($move, r" [rdx + \r * {bytes}], ", $vector, r"1\r"),
+                    concat!($move, r" [rax + rsi + \r * {bytes}], ", $vector, "2"),
+                    concat!($move, r" [rdx + rsi + \r * {bytes}], ", $vector, "3"),
                     ".endif",
                     ".endr",
                     "add rax, 4 * {bytes}",

@@ -2,8 +2,8 @@
 
 use super::{Level, Peaks, Step};
 use halmark_hal::{
-    Buffer, CommandRecorder, Device, Dispatch, Executable, ExecutableSource, Result, Submission,
-    Workgroups,
+    Buffer, CommandRecorder, Device, DeviceKind, Dispatch, Executable, ExecutableSource, Result,
+    Submission, Workgroups,
 };
 use halmark_profile::Session;
 use std::time::Instant;
@@ -32,8 +32,10 @@ const TRIPS: u64 = 128;
 const STEPS_PER_TRIP: u64 = 16;
 /// A step multiplies and adds three vectors of four.
 const OPERATIONS_PER_WORKGROUP: u64 = THREADS * TRIPS * STEPS_PER_TRIP * 3 * 4 * 2;
-const VECTORS_PER_THREAD: u64 = 64;
-const BYTES_PER_WORKGROUP: u64 = THREADS * VECTORS_PER_THREAD * 16;
+/// The vectors that a thread moves. A GPU needs many to be timed on the most workgroups. An emulated
+/// one runs a few threads to their end at a time, whose long strides no prefetcher would follow.
+const VECTORS_ON_GPU: u64 = 64;
+const VECTORS_ON_CPU: u64 = 4;
 
 /// Twelve chains in each thread. Squares cannot be folded as a linear step can, no two chains start
 /// alike, and the store that keeps them all alive depends on data that the compiler cannot see.
@@ -56,20 +58,20 @@ fn arithmetic_shader(element: &str, enable: &str) -> String {
 }
 
 /// Neighbouring threads take neighbouring vectors, and wrap around a buffer whose size is a power of two.
-fn stream_shader(writes: bool) -> String {
+fn stream_shader(writes: bool, vectors: u64) -> String {
     let step = match writes {
-        true => "data[at] = data[at] * 3u + at;",
+        true => "data[at] = data[at] + at;",
         false => "sum ^= data[at];",
     };
-    let unrolled = format!("{step} at += {THREADS};\n").repeat(8);
+    let unrolled = format!("{step} at += {THREADS};\n").repeat(4);
     format!(
         "@group(0) @binding(0) var<storage, read_write> data: array<vec4u>;
         @compute @workgroup_size({THREADS})
         fn stream(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {{
-            let first = group.x * {THREADS} * {VECTORS_PER_THREAD};
+            let first = group.x * {THREADS} * {vectors};
             var at = (first & (arrayLength(&data) - 1)) + lane;
             var sum = vec4u();
-            for (var trip = 0; trip < {VECTORS_PER_THREAD} / 8; trip++) {{ {unrolled} }}
+            for (var trip = 0; trip < {vectors} / 4; trip++) {{ {unrolled} }}
             if all(sum == vec4u(1, 2, 3, 4)) {{ data[0].x = lane; }}
         }}"
     )
@@ -80,7 +82,7 @@ pub(super) struct Rig<'a> {
     device: &'a Device,
     arithmetic: Vec<(&'static str, Executable)>,
     zeros: Buffer,
-    /// With how often each moves a byte. The one that writes is first, since zeros may be compressed.
+    /// With the bytes that a workgroup moves. The one that writes is first, since zeros may be compressed.
     streams: [(Executable, u64); 2],
     data: Buffer,
 }
@@ -108,13 +110,18 @@ impl<'a> Rig<'a> {
             .fold(u64::MAX, |least, (_, bytes)| least.min(*bytes));
         let sizes = FOOTPRINTS.into_iter().filter(|&bytes| bytes <= limit);
         let largest = sizes.rev().find_map(|bytes| device.allocate(bytes).ok());
+        let vectors = match info.kind {
+            DeviceKind::Gpu => VECTORS_ON_GPU,
+            _ => VECTORS_ON_CPU,
+        };
+        let read_bytes = THREADS * vectors * 16;
         Ok(Self {
             device,
             arithmetic,
             zeros: device.allocate(2 * THREADS * 16)?,
             streams: [
-                (load(stream_shader(true))?, 2),
-                (load(stream_shader(false))?, 1),
+                (load(stream_shader(true, vectors))?, 2 * read_bytes),
+                (load(stream_shader(false, vectors))?, read_bytes),
             ],
             data: largest.map_or_else(|| device.allocate(FOOTPRINTS[0]), Ok)?,
         })
@@ -148,9 +155,9 @@ impl<'a> Rig<'a> {
                 capacity_bytes,
                 bytes_per_second: 0.0,
             };
-            for (kernel, moves) in &self.streams {
+            for (kernel, moved) in &self.streams {
                 let rate = best_rate(|groups| self.time(kernel, &self.data, bytes, groups))?;
-                let rate = rate * (moves * BYTES_PER_WORKGROUP) as f64;
+                let rate = rate * *moved as f64;
                 level.bytes_per_second = level.bytes_per_second.max(rate);
             }
             peaks.levels.push(level);
