@@ -11,7 +11,7 @@ mod timeline;
 pub use timeline::{Timeline, TimelineDispatch};
 
 use backend::TracedBackend;
-use halmark_hal::{Device, WrappedDevices, clock_origin};
+use halmark_hal::{Device, Dispatch, WrappedDevices, clock_origin};
 use log::Log;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::{fmt, io};
@@ -81,6 +81,12 @@ impl Trace {
             let index = lock(&self.log).add_device(&inner.info().name);
             TracedBackend::new(inner, self.log.clone(), index)
         })
+    }
+
+    /// Gives the dispatches from now on the layers that `layer_of` names, which is asked once for
+    /// each [step](Dispatch::step).
+    pub fn name_layers(&self, layer_of: impl Fn(&Dispatch) -> Option<String> + Send + 'static) {
+        lock(&self.log).layers = Some((Box::new(layer_of), Default::default()));
     }
 
     /// Starts a call of `name`, and ends the one before if it is still open.

@@ -5,7 +5,7 @@ use super::gap::gap_note;
 use crate::{Diagnostics, Engine, Error, Event, Result};
 use halmark_file::OutputFile;
 use halmark_hal::Device;
-use halmark_host::Source;
+use halmark_host::{Source, Workload};
 use halmark_html::{BenchmarkSection, Span, Timeline};
 use halmark_isolate::{IsolatedFunction, Isolator};
 use halmark_profile::Trace;
@@ -93,6 +93,21 @@ impl<'a> Instruments<'a> {
             devices = trace.wrap(&devices);
         }
         devices
+    }
+
+    /// What tells the trace whose launches come next, while the runner has the instruments.
+    pub(super) fn layer_namer(&self) -> impl Fn(&Workload) + use<> {
+        let trace = self.trace.clone().filter(|_| self.trace_file.is_some());
+        move |workload| {
+            if let Some((trace, model)) = trace.as_ref().zip(workload.model()) {
+                let layers = model.layers.clone();
+                trace.name_layers(move |dispatch| {
+                    // This runs within a call, and without constants no shapes are worked out.
+                    let launch = layers.launch(dispatch.step(), &dispatch.function().name, &[]);
+                    Some(layers.all().get(launch.layer?)?.name.clone())
+                });
+            }
+        }
     }
 
     fn end_pass(&mut self) {

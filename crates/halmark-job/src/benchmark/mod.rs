@@ -164,6 +164,7 @@ impl Engine<'_> {
         });
         let session = session.transpose()?;
         self.tell(Event::Started);
+        let name_layers = instruments.layer_namer();
         let mut runner = Runner::new(options)?
             .with_cancellation(self.cancel)
             .with_observer(&mut instruments);
@@ -173,6 +174,7 @@ impl Engine<'_> {
             let benchmarks = ready.collect::<Result<Vec<_>>>()?;
             if self.check_cancelled().is_ok() {
                 let mut program = workload.load(&devices, &load_options)?;
+                name_layers(workload);
                 outcomes.extend(runner.run(program.as_mut(), &benchmarks)?);
             }
             Ok(())

@@ -2,7 +2,7 @@
 //!
 //! The calls are one process and each device is another. Their threads are the tracks.
 
-use super::log::{Call, Kind, Log, json_string};
+use super::log::{Call, Kind, LAYER_KEY, Log, json_string};
 use std::collections::BTreeMap;
 use std::fmt;
 use std::io::{self, BufWriter, Write};
@@ -23,14 +23,15 @@ enum Track {
 struct Slice<'a> {
     name: &'a str,
     time_ns: Range<u64>,
-    detail: Detail,
+    detail: Detail<'a>,
 }
 
-enum Detail {
+enum Detail<'a> {
     None,
     Partial,
     Commands(usize),
-    Workgroups(Option<[u32; 3]>),
+    /// Its workgroups and its layer.
+    Dispatch(Option<[u32; 3]>, Option<&'a str>),
 }
 
 /// Nanoseconds, shown exactly in the format's unit.
@@ -101,10 +102,11 @@ fn tracks(log: &Log) -> BTreeMap<(usize, Track), Vec<Slice<'_>>> {
                     Kind::Dispatch {
                         function,
                         workgroups,
+                        layer,
                     } => (
                         Track::Dispatches,
                         &*function.text,
-                        Detail::Workgroups(*workgroups),
+                        Detail::Dispatch(*workgroups, layer.as_ref().map(|it| &*it.text)),
                     ),
                     Kind::Worker { function, worker } => {
                         (Track::Worker(*worker), &*function.text, Detail::None)
@@ -170,10 +172,16 @@ fn write_slice(
         Detail::None => {}
         Detail::Partial => write!(out, r#","args":{{"partial":true}}"#)?,
         Detail::Commands(count) => write!(out, r#","args":{{"commands":{count}}}"#)?,
-        Detail::Workgroups(Some([x, y, z])) => {
-            write!(out, r#","args":{{"workgroups":"{x}x{y}x{z}"}}"#)?;
+        Detail::Dispatch(workgroups, layer) => {
+            match workgroups {
+                Some([x, y, z]) => write!(out, r#","args":{{"workgroups":"{x}x{y}x{z}""#)?,
+                None => write!(out, r#","args":{{"workgroups":"indirect""#)?,
+            }
+            if let Some(layer) = layer {
+                write!(out, "{LAYER_KEY}{}", json_string(layer))?;
+            }
+            write!(out, "}}")?;
         }
-        Detail::Workgroups(None) => write!(out, r#","args":{{"workgroups":"indirect"}}"#)?,
     }
     write!(out, "}}")
 }

@@ -124,6 +124,7 @@ impl Intake {
                 let start = moment(sample.start_ns);
                 let end = moment(sample.start_ns + sample.duration_ns);
                 let function = log.function_name(&dispatch.function().name);
+                let layer = log.layer_name(dispatch);
                 let mut add = |time_ns, kind| {
                     log.add(
                         call,
@@ -136,6 +137,7 @@ impl Intake {
                 };
                 let kind = Kind::Dispatch {
                     function: function.clone(),
+                    layer,
                     workgroups: match dispatch.workgroups() {
                         Workgroups::Count(counts) => Some(*counts),
                         Workgroups::Indirect(_) => None,

@@ -1,6 +1,7 @@
 //! The events of a trace by call, and the sharing of its room among the calls' names.
 
 use super::Trace;
+use halmark_hal::Dispatch;
 use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
@@ -10,7 +11,14 @@ const BYTES_BESIDES_NAME: usize = 120;
 /// Charging every event this much keeps their number within the limit too.
 pub(super) const MIN_EVENT_BYTES: usize = Trace::MAX_BYTES / Trace::MAX_EVENTS;
 
+/// What a layer adds to its event besides its name.
+pub(super) const LAYER_KEY: &str = r#","layer":"#;
+
+type LayerOf = Box<dyn Fn(&Dispatch) -> Option<String> + Send>;
+
 pub(super) struct Log {
+    /// What names a dispatch's layer, and its answers by step.
+    pub(super) layers: Option<(LayerOf, HashMap<usize, Option<Name>>)>,
     pub(super) devices: Vec<String>,
     pub(super) series: Vec<Series>,
     pub(super) omitted_calls: u64,
@@ -56,6 +64,7 @@ pub(super) enum Kind {
     Dispatch {
         function: Name,
         workgroups: Option<[u32; 3]>,
+        layer: Option<Name>,
     },
     Worker {
         function: Name,
@@ -89,6 +98,11 @@ impl Event {
     fn bytes(&self) -> usize {
         match &self.kind {
             Kind::Submission { .. } => MIN_EVENT_BYTES,
+            Kind::Dispatch {
+                function,
+                layer: Some(layer),
+                ..
+            } => function.event_bytes + LAYER_KEY.len() + layer.event_bytes - BYTES_BESIDES_NAME,
             Kind::Dispatch { function, .. } | Kind::Worker { function, .. } => function.event_bytes,
         }
     }
@@ -97,6 +111,7 @@ impl Event {
 impl Log {
     pub(super) fn new(room_bytes: usize) -> Self {
         Self {
+            layers: None,
             devices: Vec::new(),
             series: Vec::new(),
             omitted_calls: 0,
@@ -126,6 +141,12 @@ impl Log {
         let name = Name::new(text);
         self.function_names.insert(name.text.clone(), name.clone());
         name
+    }
+
+    pub(super) fn layer_name(&mut self, dispatch: &Dispatch) -> Option<Name> {
+        let (layer_of, known) = self.layers.as_mut()?;
+        let ask = || layer_of(dispatch).as_deref().map(Name::new);
+        known.entry(dispatch.step()?).or_insert_with(ask).clone()
     }
 
     pub(super) fn calls_of(&self, name: &str) -> &[Call] {

@@ -34,6 +34,18 @@ fn a_name_is_safe_to_print_and_keeps_its_meaning() {
     assert_eq!(slices(&trace, "calls")[0]["name"], name);
 }
 
+#[test]
+fn each_program_names_the_layers_of_its_own_steps() {
+    let (trace, device) = (Trace::new(), mock());
+    for layer in ["first", "\"second\"\n"] {
+        trace.name_layers(move |it| (it.step() == Some(0)).then(|| layer.into()));
+        call(&trace, &device, "main", "a 0 1\nb 0 1", 1);
+    }
+    let dispatches = slices(&trace, "dispatches");
+    let layers = Vec::from_iter(dispatches.iter().map(|it| it["args"]["layer"].as_str()));
+    assert_eq!(layers, [Some("first"), None, Some("\"second\"\n"), None]);
+}
+
 /// Dispatches each function of the mock executable `code` once.
 fn commands(device: &Device, code: &str) -> CommandBuffer {
     let source = ExecutableSource::new("mock", code.as_bytes());
@@ -42,7 +54,9 @@ fn commands(device: &Device, code: &str) -> CommandBuffer {
     for index in 0..kernels.functions().len() {
         let workgroups = Workgroups::Count([4, 2, 1]);
         let dispatch = Dispatch::new(kernels.clone(), index, workgroups, vec![], vec![]);
-        recorder.dispatch(dispatch.unwrap()).unwrap();
+        recorder
+            .dispatch(dispatch.unwrap().with_step(index))
+            .unwrap();
     }
     device.create_command_buffer(recorder).unwrap()
 }
