@@ -1,5 +1,6 @@
 //! What a comparison found.
 
+use crate::LayerGroup;
 use halmark_stats::Estimate;
 
 /// Kernels are named until they add up to this share of the end-to-end change.
@@ -48,7 +49,7 @@ impl Verdict {
     }
 }
 
-/// A benchmark or a kernel that both sides have.
+/// A benchmark, a kernel or a layer that both sides have.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Row {
@@ -56,8 +57,10 @@ pub struct Row {
     pub name: String,
     /// The name in the baseline, which may have another ordinal.
     pub baseline_name: String,
-    /// Whether it is a dispatch function, and not an end-to-end time.
+    /// Whether it is a dispatch function or a layer's dispatches, and not an end-to-end time.
     pub is_kernel: bool,
+    /// What it stands for, if it is a layer.
+    pub layer: Option<LayerGroup>,
     /// The baseline's mean time in an iteration.
     pub baseline_ns: f64,
     /// The candidate's time over the baseline's.
@@ -74,6 +77,7 @@ impl Row {
             name: names[1].into(),
             baseline_name: names[0].into(),
             is_kernel,
+            layer: None,
             baseline_ns,
             ratio,
             interval: None,
@@ -98,6 +102,17 @@ impl Row {
         }
     }
 
+    /// The name for a table. A layer's has its operator, and says if its number of kernels changed.
+    pub fn label(&self) -> String {
+        let Some(LayerGroup { op, kernels, .. }) = &self.layer else {
+            return self.name.clone();
+        };
+        match kernels.each_ref().map(Vec::len) {
+            [old, new] if old == new => format!("{} ({op})", self.name),
+            [old, new] => format!("{} ({op}, {old} -> {new} kernels)", self.name),
+        }
+    }
+
     /// The candidate's time when the baseline takes its mean time.
     pub fn candidate_ns(&self) -> f64 {
         self.baseline_ns * self.ratio
@@ -108,7 +123,7 @@ impl Row {
     }
 }
 
-/// A benchmark or a kernel that only one side has.
+/// A benchmark, a kernel or a layer that only one side has.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Unmatched {

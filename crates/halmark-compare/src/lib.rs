@@ -1,7 +1,7 @@
 //! Tells whether one program is slower than another, and in which kernels.
 //!
-//! [`compare_programs`] runs two programs in interleaved pairs. [`compare_reports`] reads what
-//! was measured before:
+//! [`compare_programs`] runs two programs in interleaved pairs, and pairs the rows of two compiled
+//! models [by layer](Contender::with_layers). [`compare_reports`] reads what was measured before:
 //!
 //! ```
 //! use halmark_compare::{Options, Report, Verdict, compare_reports};
@@ -23,6 +23,7 @@
 
 mod comparison;
 mod evidence;
+mod layers;
 mod matching;
 mod outputs;
 mod paired;
@@ -31,6 +32,7 @@ mod reports;
 mod sampler;
 
 pub use comparison::{Comparison, Outputs, Row, Unmatched, Verdict};
+pub use layers::LayerGroup;
 pub use paired::{Contender, compare_programs};
 pub use reports::{Report, compare_reports};
 

@@ -1,14 +1,17 @@
 //! Runs two programs in turn, so that whatever disturbs one disturbs the other.
 
 use crate::evidence::{Evidence, Round};
+use crate::layers::Grouping;
 use crate::sampler::{Sampler, failure};
 use crate::{Comparison, Error, ErrorKind, Options, Outputs, Result, Verdict, outputs};
+use halmark_compile::Layers;
 use halmark_hal::{Device, DeviceKind};
 use halmark_machine::{Interference, Watch};
 use halmark_program::Program;
 use halmark_runner::Benchmark;
 use halmark_stats::{Distribution, Random};
 use std::fmt::{self, Display};
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
@@ -32,6 +35,7 @@ type Loader<'a> = Box<dyn FnMut() -> Result<Box<dyn Program>, String> + 'a>;
 pub struct Contender<'a> {
     benchmark: Benchmark,
     load: Loader<'a>,
+    layers: Option<Arc<Layers>>,
 }
 
 impl<'a> Contender<'a> {
@@ -42,7 +46,19 @@ impl<'a> Contender<'a> {
         mut load: impl FnMut() -> Result<Box<dyn Program>, E> + 'a,
     ) -> Self {
         let load = Box::new(move || load().map_err(|error| error.to_string()));
-        Self { benchmark, load }
+        Self {
+            benchmark,
+            load,
+            layers: None,
+        }
+    }
+
+    /// Says that the program is a model with these layers. If both sides have layers, mostly of the
+    /// same names, the comparison has a row for each [layer](crate::Row::layer) in place of its kernels.
+    #[must_use]
+    pub fn with_layers(mut self, layers: Arc<Layers>) -> Self {
+        self.layers = Some(layers);
+        self
     }
 }
 
@@ -88,6 +104,8 @@ pub fn compare_programs(
         most_calls: 0,
         calls: Default::default(),
         outputs: None,
+        layers: baseline.layers.zip(candidate.layers),
+        grouping: None,
         notes: Vec::new(),
     };
     let comparison = loop {
@@ -135,6 +153,11 @@ pub fn compare_programs(
         comparison.p99_ns =
             percentile(0.99).filter(|_| old.count().min(new.count()) >= FEWEST_CALLS_FOR_P99);
     }
+    if let Some(mut grouping) = run.grouping {
+        for row in &mut comparison.rows[1..] {
+            row.layer = grouping.groups.remove(&row.name);
+        }
+    }
     comparison.outputs = run.outputs.unwrap_or(Outputs::NotCompared);
     comparison.notes = run.notes;
     Ok(comparison)
@@ -156,6 +179,8 @@ struct Run<'a> {
     /// The times of each side's single calls.
     calls: [Distribution; 2],
     outputs: Option<Outputs>,
+    layers: Option<(Arc<Layers>, Arc<Layers>)>,
+    grouping: Option<Grouping>,
     notes: Vec<String>,
 }
 
@@ -189,10 +214,13 @@ impl Run<'_> {
             )
         })?;
         if self.outputs.is_none() {
-            let [old, new] = both(0, |side| samplers[side].outputs())?;
+            let [old, new] = both(0, |side| samplers[side].first_batch(self.layers.is_some()))?;
             self.outputs = Some(outputs::compare(&old.0, &new.0, &self.options.tolerance));
             self.notes = [old.1, new.1].concat();
             self.notes.dedup();
+            if let Some((baseline, candidate)) = &self.layers {
+                self.grouping = Grouping::new([baseline, candidate], [&old.2, &new.2]);
+            }
         }
         self.warm_up(&mut samplers)?;
         // A stall that comes only with a later call needs that many calls on one load.
@@ -251,9 +279,9 @@ impl Run<'_> {
             {
                 break;
             } else if !(before..before + 2 * profiled).contains(&index) {
-                round
-                    .profiled
-                    .push(both(first, |side| samplers[side].profile(iterations))?);
+                let rows = |side| self.grouping.as_ref().map(|it| (it, side));
+                let pair = both(first, |side| samplers[side].profile(iterations, rows(side)))?;
+                round.profiled.push(pair);
                 continue;
             }
             let pair = both(first, |side| match iterations <= MOST_CALLS_TIMED_SINGLY {

@@ -46,15 +46,24 @@ impl Comparison {
     /// always numbers.
     pub fn to_json(&self) -> String {
         let row = |row: &Row| {
+            let layer = row.layer.as_ref();
             json!({
                 "name": row.name,
                 "ratio": row.ratio,
                 "interval": row.interval.unwrap_or([0.0, f64::MAX]),
                 "verdict": row.verdict.as_str(),
-                "kind": if row.is_kernel { "kernel" } else { "end_to_end" },
+                "kind": match layer {
+                    Some(_) => "layer",
+                    None if row.is_kernel => "kernel",
+                    None => "end_to_end",
+                },
                 "baseline_name": row.baseline_name,
                 "baseline_ns": row.baseline_ns,
                 "candidate_ns": row.candidate_ns(),
+                "layers": layer.map(|it| &it.layers),
+                "op": layer.map(|it| &it.op),
+                "baseline_kernels": layer.map(|it| &it.kernels[0]),
+                "candidate_kernels": layer.map(|it| &it.kernels[1]),
             })
         };
         let unmatched = |list: &[Unmatched]| {
@@ -95,7 +104,7 @@ impl Comparison {
                 .filter(|[low, high]| *high <= low * WIDEST_SHOWN)
                 .map(|[low, high]| format!("{} to {}", ratio(low), ratio(high)));
             [
-                quote(&row.name),
+                quote(&row.label()),
                 duration(row.baseline_ns),
                 duration(row.candidate_ns()),
                 ratio(row.ratio),

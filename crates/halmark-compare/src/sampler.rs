@@ -1,9 +1,11 @@
 //! Short measurements of a function that stays bound to its inputs.
 
 use crate::evidence::KernelTimes;
+use crate::layers::Grouping;
 use crate::{Error, ErrorKind, Options, Result};
 use halmark_hal::{Device, Timepoint};
 use halmark_machine::Interference;
+use halmark_profile::Profile;
 use halmark_program::{Call, Function, Program, Value};
 use halmark_runner::{Benchmark, MinTime, Observer, Outcome, Runner, Warning};
 use halmark_stats::Distribution;
@@ -119,9 +121,16 @@ impl<'a> Sampler<'a> {
         })
     }
 
-    /// The outputs of one batch, and the doubts about how it was batched.
-    pub(crate) fn outputs(&mut self) -> Result<(Vec<Value>, Vec<String>)> {
-        let outcome = self.run(1, |it| it.keep_outputs = true, None)?;
+    /// The outputs of one batch, the doubts about how it was batched, and its launches if wanted.
+    pub(crate) fn first_batch(
+        &mut self,
+        by_launch: bool,
+    ) -> Result<(Vec<Value>, Vec<String>, Profile)> {
+        let by_launch = by_launch && !self.program().devices().is_empty();
+        let adjust = |it: &mut halmark_runner::Options| {
+            (it.keep_outputs, it.same_call_statistics, it.by_launch) = (true, by_launch, by_launch);
+        };
+        let outcome = self.run(1, adjust, None)?;
         let doubts = outcome.warnings.iter().filter(|it| {
             matches!(
                 it,
@@ -129,7 +138,7 @@ impl<'a> Sampler<'a> {
             )
         });
         let doubts = doubts.map(ToString::to_string).collect();
-        Ok((outcome.outputs.unwrap_or_default(), doubts))
+        Ok((outcome.outputs.unwrap_or_default(), doubts, outcome.profile))
     }
 
     pub(crate) fn time(&mut self, iterations: u64) -> Result<Sample> {
@@ -155,15 +164,27 @@ impl<'a> Sampler<'a> {
         Ok(sample)
     }
 
-    pub(crate) fn profile(&mut self, iterations: u64) -> Result<KernelTimes> {
+    /// The times by kernel, or by the rows of one side of a grouping.
+    pub(crate) fn profile(
+        &mut self,
+        iterations: u64,
+        rows: Option<(&Grouping, usize)>,
+    ) -> Result<KernelTimes> {
         if self.program().devices().is_empty() {
             return Ok(KernelTimes::new());
         }
-        let outcome = self.run(iterations, |it| it.same_call_statistics = true, None)?;
+        let adjust = |it: &mut halmark_runner::Options| {
+            (it.same_call_statistics, it.by_launch) = (true, rows.is_some());
+        };
+        let outcome = self.run(iterations, adjust, None)?;
         let (own_share, prefix) = (
             Sample::of(&outcome).own_share(),
             self.benchmark.dispatch_row_name(""),
         );
+        if let Some((grouping, side)) = rows {
+            let scale = own_share / outcome.profiled_iterations as f64;
+            return Ok(grouping.times(side, &outcome.profile, scale));
+        }
         let kernels = outcome.rows[1..].iter().filter_map(|row| {
             Some((
                 row.name.strip_prefix(&prefix)?.to_owned(),
@@ -189,7 +210,7 @@ impl<'a> Sampler<'a> {
     fn run(
         &mut self,
         iterations: u64,
-        adjust: fn(&mut halmark_runner::Options),
+        adjust: impl FnOnce(&mut halmark_runner::Options),
         observer: Option<&mut CallTimer>,
     ) -> Result<Outcome> {
         let mut options = self.options.clone();

@@ -242,11 +242,24 @@ impl Engine<'_> {
                 .map_err(Error::from)
                 .inspect_err(|error| load_failure.set(Some(error.kind())))
         };
+        // MLIR's layers may be lines, whose numbers mean nothing in another file.
+        let is_onnx = |path: &&PathBuf| {
+            path.extension()
+                .is_some_and(|it| it.eq_ignore_ascii_case("onnx"))
+        };
+        let names_agree = job.baseline == job.candidate || job.paths().iter().all(is_onnx);
+        let contender = |side: usize, benchmark| {
+            let contender = Contender::new(benchmark, move || load(side));
+            match workloads[side].model().filter(|_| names_agree) {
+                Some(model) => contender.with_layers(model.layers.clone()),
+                None => contender,
+            }
+        };
         let [baseline, candidate] = benchmarks;
         self.tell(Event::Started);
         let compared = compare_programs(
-            Contender::new(baseline, || load(0)),
-            Contender::new(candidate, || load(1)),
+            contender(0, baseline),
+            contender(1, candidate),
             options,
             self.cancel,
             &mut |rounds| self.progress(format_args!("comparing: round {}", rounds + 1)),
@@ -277,7 +290,7 @@ fn for_page(job: &CompareJob, comparison: &Comparison) -> halmark_html::Comparis
     let mut page = halmark_html::Comparison::new(baseline, candidate, comparison.threshold);
     page.summary = comparison.summary();
     for row in &comparison.rows {
-        let mut shown = ComparedRow::new(&row.name, row.verdict.as_str());
+        let mut shown = ComparedRow::new(row.label(), row.verdict.as_str());
         shown.baseline_ns = Some(row.baseline_ns);
         shown.candidate_ns = Some(row.candidate_ns());
         shown.ratio = Some(row.ratio);

@@ -108,7 +108,12 @@ impl Engine<'_> {
                 let benchmark = loader.ready(workload, benchmark)?;
                 let name = &benchmark.function().name;
                 self.progress(format_args!("recording {name} {}", workload.dims()));
-                Ok(recorder.record(program.as_mut(), &benchmark, workload.graph())?)
+                Ok(match workload.model() {
+                    Some(model) => {
+                        recorder.record_model(program.as_mut(), &benchmark, &model.layers)
+                    }
+                    None => recorder.record(program.as_mut(), &benchmark, workload.graph()),
+                }?)
             })
         });
         let (measurements, warnings) = (recorder.measurements(), recorder.warnings());

@@ -1,8 +1,9 @@
-//! The rows of IREE's dispatch functions, as far as their names describe them.
+//! The rows of IREE's dispatch functions, as far as their names and their model's layers describe them.
 
 use crate::operands::{Operand, list, operands};
 use crate::watch::Seen;
 use crate::{Error, Result};
+use halmark_compile::{Layers, Work};
 use halmark_db::{Kernel, Measurement, Operands};
 use halmark_iree::DispatchName;
 use halmark_program::Value;
@@ -11,18 +12,23 @@ use std::collections::BTreeMap;
 /// The operator of a function whose name has no summary.
 const UNNAMED: &str = "dispatch";
 
-/// The row of `seen`, without times. It has no shapes if it has dynamic ranges that `given` lacks.
+/// The row of `seen`, without times. It has no shapes if it has dynamic ranges that neither `given`
+/// nor `layers` has.
 pub(crate) fn row(
     seen: &Seen,
     given: &BTreeMap<String, Vec<u64>>,
     inputs: &[Value],
+    layers: Option<&Layers>,
 ) -> Result<Measurement> {
     let name = DispatchName::parse(&seen.function);
     let named = name.as_ref().map_or(&[][..], |name| &name.loop_ranges);
     let is_dynamic = named.contains(&None);
-    let ranges = match given.get(&seen.function) {
-        Some(given) => agreeing(&seen.function, named, given)?,
-        None => Option::from_iter(named.iter().copied()).unwrap_or_default(),
+    let given = given.get(&seen.function);
+    let work = (layers.filter(|_| given.is_none())).and_then(|it| work_of(seen, it));
+    let ranges = match (given, &work) {
+        (Some(given), _) => agreeing(&seen.function, named, given)?,
+        (None, Some((work, _))) if agree(named, &work.loop_ranges) => work.loop_ranges.clone(),
+        (None, _) => Option::from_iter(named.iter().copied()).unwrap_or_default(),
     };
 
     let workgroups = seen.key.workgroups.as_ref().map_or(&[][..], |it| it);
@@ -62,6 +68,18 @@ pub(crate) fn row(
         Some(name) => describe(name, &ranges),
         None => (UNNAMED, Operands::default()),
     };
+    if let Some((work, is_in_convolution)) = &work
+        && work.is_contraction
+        && (operator.starts_with("conv") || *is_in_convolution && cells.input_shapes.is_empty())
+    {
+        let operand = |it: &halmark_compile::Operand| Operand {
+            shape: it.shape.clone(),
+            element_type: it.element.clone(),
+        };
+        let [inputs, outputs] =
+            [&work.inputs, &work.outputs].map(|it| Vec::from_iter(it.iter().map(operand)));
+        cells = operands(&inputs, &outputs);
+    }
     if !named.is_empty() {
         cells.state = if is_dynamic { "dynamic" } else { "static" }.into();
     }
@@ -77,9 +95,20 @@ pub(crate) fn ranges_in(function: &str) -> String {
     Vec::from_iter(ranges.into_iter().flatten().map(text)).join("x")
 }
 
+/// A launch's work, and whether its layer is a convolution, which its kernel's name need not say.
+fn work_of(seen: &Seen, layers: &Layers) -> Option<(Work, bool)> {
+    let launch = layers.launch(seen.key.step, &seen.function, &seen.key.constants);
+    let layer = launch.layer.and_then(|it| layers.all().get(it));
+    Some((launch.work?, layer.is_some_and(|it| it.op.contains("Conv"))))
+}
+
+fn agree(named: &[Option<u64>], real: &[u64]) -> bool {
+    let agrees = |(named, real): (&Option<u64>, &u64)| named.is_none_or(|it| it == *real);
+    named.len() == real.len() && named.iter().zip(real).all(agrees)
+}
+
 fn agreeing(function: &str, named: &[Option<u64>], given: &[u64]) -> Result<Vec<u64>> {
-    let agrees = |(named, given): (&Option<u64>, &u64)| named.is_none_or(|it| it == *given);
-    if named.len() != given.len() || !named.iter().zip(given).all(agrees) {
+    if !agree(named, given) {
         return Err(Error::unsuitable(format!(
             "--loop_ranges gives {} for {function}, whose name says `{}`; replace only each D",
             list(given, "x"),

@@ -6,6 +6,7 @@ use crate::slices::Slicer;
 use crate::tries::{Try, least_disturbed};
 use crate::watch::{LaunchKey, Log, Seen, WatchedBackend};
 use crate::{Error, ErrorKind, Options, Result, iree_rows, origin};
+use halmark_compile::Layers;
 use halmark_db::{Measurement, Origin};
 use halmark_graph::Graph;
 use halmark_hal::{Device, WrappedDevices};
@@ -36,8 +37,8 @@ pub struct Recorder<'a> {
 /// What describes the launches of one benchmark.
 enum Describer<'a> {
     Graph(GraphRows<'a>),
-    /// The functions' names, and these inputs of the call.
-    Iree(&'a [Value]),
+    /// The functions' names, these inputs of the call, and the layers if it is a model.
+    Iree(&'a [Value], Option<&'a Layers>),
 }
 
 /// The row of each launch of one benchmark.
@@ -91,6 +92,34 @@ impl<'a> Recorder<'a> {
         benchmark: &Benchmark,
         graph: Option<&Graph>,
     ) -> Result<()> {
+        let describer = match graph {
+            Some(graph) => Describer::Graph(GraphRows::new(graph, benchmark)?),
+            None => Describer::Iree(benchmark.inputs(), None),
+        };
+        self.measure(program, benchmark, &describer)
+    }
+
+    /// As [`record`](Self::record) for a compiled model, whose `layers` give dynamic kernels their
+    /// loop ranges, and convolutions their operands.
+    pub fn record_model(
+        &mut self,
+        program: &mut dyn Program,
+        benchmark: &Benchmark,
+        layers: &Layers,
+    ) -> Result<()> {
+        self.measure(
+            program,
+            benchmark,
+            &Describer::Iree(benchmark.inputs(), Some(layers)),
+        )
+    }
+
+    fn measure(
+        &mut self,
+        program: &mut dyn Program,
+        benchmark: &Benchmark,
+        describer: &Describer<'_>,
+    ) -> Result<()> {
         let is_ours = |device: &Device| {
             (self.devices.iter()).any(|ours| Arc::ptr_eq(ours.backend(), device.backend()))
         };
@@ -99,10 +128,6 @@ impl<'a> Recorder<'a> {
                 "load the program on the recorder's own devices",
             ));
         }
-        let describer = match graph {
-            Some(graph) => Describer::Graph(GraphRows::new(graph, benchmark)?),
-            None => Describer::Iree(benchmark.inputs()),
-        };
         let mut launches = Launches::new();
         let mut wants_profile = true;
         if self.options.missing_from.is_some() {
@@ -112,11 +137,11 @@ impl<'a> Recorder<'a> {
                 one_call(true),
                 &mut Slicer::new(&self.log),
             )?;
-            self.enter(&self.log.take(), &describer, &mut launches)?;
+            self.enter(&self.log.take(), describer, &mut launches)?;
             wants_profile = launches.values().any(|&row| self.rows.wants_in_model(row));
         }
         if wants_profile {
-            self.profile(program, benchmark, &describer, &mut launches)?;
+            self.profile(program, benchmark, describer, &mut launches)?;
         }
         launches.retain(|_, row| self.rows.awaits_isolated(*row));
         if launches.is_empty() {
@@ -242,7 +267,7 @@ impl<'a> Recorder<'a> {
         for seen in seen {
             let mut row = match describer {
                 Describer::Graph(graph) => graph.row(seen)?,
-                Describer::Iree(inputs) => iree_rows::row(seen, given, inputs)?,
+                Describer::Iree(inputs, layers) => iree_rows::row(seen, given, inputs, *layers)?,
             };
             row.operands.core = origin::backend(&self.devices[0]).into();
             if let Some(place) = self
