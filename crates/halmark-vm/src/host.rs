@@ -72,6 +72,7 @@ impl HostFunction {
 /// The VM has checked the call against the signature that the host gave. Reading anything else
 /// than that signature lists is a bug in the host, and may panic.
 pub struct Call<'a> {
+    pub(crate) site: u32,
     pub(crate) arguments: slice::Iter<'a, Register>,
     pub(crate) counts: slice::Iter<'a, u16>,
     pub(crate) scalars: &'a [u64],
@@ -80,6 +81,14 @@ pub struct Call<'a> {
 }
 
 impl<'a> Call<'a> {
+    /// Which of its module's calls of this function this is, counted in the order of the bytecode.
+    /// Variants whose names differ only after the third part, as `a.b.c` and `a.b.c.d` do, are
+    /// counted together.
+    #[inline]
+    pub fn site(&self) -> usize {
+        self.site as usize
+    }
+
     /// The next argument, an `i`.
     #[inline]
     pub fn i32(&mut self) -> i32 {

@@ -1,5 +1,7 @@
 //! Turns verified instructions into the fixed-size operations that the interpreter runs.
 
+use std::collections::HashMap;
+
 use crate::container::Definition;
 use crate::decode::{Edge, Instruction};
 use crate::isa::{Callee, Field, Opcode, Register};
@@ -68,6 +70,8 @@ pub(crate) struct Code {
 #[derive(Debug)]
 pub(crate) struct CallSite {
     pub(crate) callee: Callee,
+    /// What [`Call::site`](crate::Call::site) answers.
+    pub(crate) ordinal: u32,
     pub(crate) arguments: Box<[Register]>,
     /// The arguments whose last use this is.
     pub(crate) moved: Box<[Register]>,
@@ -95,6 +99,23 @@ pub(crate) fn function(definition: &Definition, instructions: &[Instruction]) ->
         lowering.instruction(instruction, index + 1);
     }
     lowering.resolve_labels()
+}
+
+/// Numbers the calls of each import through the whole module, in the order of the bytecode.
+pub(crate) fn number_sites(definition: &Definition, code: &mut [Code]) {
+    let mut families = HashMap::new();
+    let family_of = Vec::from_iter(definition.imports.iter().map(|import| {
+        let next = families.len();
+        let family = Vec::from_iter(import.name.split('.').take(3));
+        *families.entry(family).or_insert(next)
+    }));
+    let mut counts = vec![0; families.len()];
+    for site in code.iter_mut().flat_map(|code| &mut code.calls) {
+        if let Callee::Import(import) = site.callee {
+            site.ordinal = counts[family_of[import]];
+            counts[family_of[import]] += 1;
+        }
+    }
 }
 
 struct Lowering<'a> {
@@ -159,6 +180,7 @@ impl Lowering<'_> {
             op.x = self.code.calls.len() as u32;
             self.code.calls.push(CallSite {
                 callee,
+                ordinal: 0,
                 arguments: instruction.operands.as_slice().into(),
                 moved: instruction
                     .operands

@@ -35,6 +35,7 @@ impl Module {
             verify::function(&definition, function, &instructions)?;
             code.push(lower::function(&definition, &instructions));
         }
+        lower::number_sites(&definition, &mut code);
         let exports = definition.exports.iter().enumerate().rev();
         let export_positions = exports
             .map(|(position, export)| (export.name.clone(), position))

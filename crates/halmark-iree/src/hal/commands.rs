@@ -145,5 +145,5 @@ fn record_dispatch(
         constants,
         bindings,
     )?;
-    Ok(recorder.dispatch(dispatch)?)
+    Ok(recorder.dispatch(dispatch.with_step(call.site()))?)
 }

@@ -139,6 +139,7 @@ impl Activation<'_> {
     ) -> Result<(), Error> {
         let import = &self.definition.imports[import];
         let mut call = Call {
+            site: site.ordinal,
             arguments: site.arguments.iter(),
             counts: site.counts.iter(),
             scalars,
