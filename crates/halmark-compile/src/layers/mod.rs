@@ -1,6 +1,17 @@
 //! Which layer of a model each launch belongs to, and what work it does.
 
+mod kernel;
+mod loops;
+mod mlir;
+mod places;
+mod sites;
+mod values;
+
+use kernel::Kernel;
+use places::Places;
 use serde::{Deserialize, Serialize};
+use sites::Site;
+use std::collections::BTreeMap;
 use std::path::Path;
 
 /// A compiled model's layers, and what the compiler's dumps say of its launches.
@@ -8,6 +19,9 @@ use std::path::Path;
 pub struct Layers {
     layers: Vec<Layer>,
     missing: Vec<String>,
+    /// By step.
+    sites: Vec<Site>,
+    kernels: BTreeMap<String, Kernel>,
 }
 
 /// A node of an ONNX model, or a location in an MLIR file.
@@ -33,7 +47,7 @@ pub struct Launch {
 }
 
 /// The work of one launch.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Work {
     /// The arithmetic operations of its main operation, on floats or integers.
@@ -55,7 +69,7 @@ pub struct Work {
 }
 
 /// A tensor with its real sizes.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Operand {
     /// The sizes.
@@ -81,11 +95,71 @@ impl Layers {
         nodes: Option<Vec<Layer>>,
         iree_opt: &dyn Fn(&[&str]) -> Option<String>,
     ) -> Self {
-        let _ = (folder, iree_opt);
-        Self {
-            layers: nodes.unwrap_or_default(),
+        let dump = |phase| {
+            let bytes = std::fs::read(folder.join(dump_path(folder, phase)?)).ok()?;
+            mlir::parse(&String::from_utf8_lossy(&bytes))
+        };
+        let [creation, flow, vm] = ["dispatch-creation", "flow", "vm"].map(dump);
+        let regions = creation.as_ref().zip(flow.as_ref());
+        let regions = regions.map(|(creation, flow)| sites::regions(creation, flow));
+        let has_regions = regions.as_ref().is_some_and(|it| !it.is_empty());
+        let mut places = Places::new(nodes);
+        let sites =
+            (vm.as_ref()).map(|vm| sites::read(vm, regions.unwrap_or_default(), &mut places));
+        let sources = dump_path(folder, "executable-sources").and_then(|path| {
+            let generalize = "--linalg-generalize-named-ops";
+            let printing = ["--mlir-print-debuginfo", "--mlir-print-local-scope"];
+            mlir::parse(&iree_opt(&[generalize, printing[0], printing[1], &path])?)
+        });
+        let mut layers = Self {
+            layers: places.layers,
             missing: Vec::new(),
+            sites: sites.unwrap_or_default(),
+            kernels: sources.as_ref().map(kernels).unwrap_or_default(),
+        };
+        // A model that computes nothing has readable dumps with nothing in them.
+        if vm.is_none() || has_regions || !layers.sites.is_empty() || !layers.kernels.is_empty() {
+            layers.missing = layers.gaps(has_regions);
         }
+        layers
+    }
+
+    fn gaps(&self, has_regions: bool) -> Vec<String> {
+        let mut gaps = Vec::new();
+        let unread = |what: &str, dump: &str| {
+            format!("{what}, because this compiler's `{dump}` dump could not be read.")
+        };
+        let unplaced = self.sites.iter().filter(|it| it.layer.is_none()).count();
+        if self.sites.iter().all(|it| it.kernel.is_none()) {
+            gaps.push(unread("Layers are missing", "vm"));
+        } else if unplaced > 0 {
+            gaps.push(format!(
+                "The layer is missing for {unplaced} of {} dispatches, because the compiler kept \
+                 no location for them.",
+                self.sites.len()
+            ));
+        }
+        if !has_regions {
+            gaps.push(unread(
+                "Fused layers are missing",
+                "dispatch-creation` or `flow",
+            ));
+        }
+        // Any sizes will do to tell whether a kernel is understood.
+        let is_known = |it: &&Kernel| it.work(&[0; 256]).is_some_and(|it| it.bytes.is_some());
+        match self.kernels.values().filter(is_known).count() {
+            _ if self.kernels.is_empty() => {
+                gaps.push(unread("FLOPs and bytes are missing", "executable-sources"));
+            }
+            known if known < self.kernels.len() => gaps.push(format!(
+                "FLOPs or bytes are missing for {} of {} kernels, whose operations halmark does \
+                 not know.",
+                self.kernels.len() - known,
+                self.kernels.len()
+            )),
+            _ => {}
+        }
+        gaps
     }
 
     /// The layers, in the model's order. Some have no launch.
@@ -99,8 +173,40 @@ impl Layers {
     }
 
     /// The launch that a dispatch is, from its step, its kernel's name and its constants.
+    ///
+    /// This works out a dynamic kernel's shapes, so keep the answer for a launch that repeats.
     pub fn launch(&self, step: Option<usize>, kernel: &str, constants: &[u32]) -> Launch {
-        let _ = (step, kernel, constants);
-        Launch::default()
+        let site = step.and_then(|step| self.sites.get(step));
+        let site = site.filter(|it| it.kernel.as_deref() == Some(kernel));
+        Launch {
+            layer: site.and_then(|it| it.layer),
+            fused: site.map(|it| it.fused.clone()).unwrap_or_default(),
+            work: self.kernels.get(kernel).and_then(|it| it.work(constants)),
+        }
     }
+}
+
+/// The dump of a phase, relative to `folder`. Its number changes between compilers.
+fn dump_path(folder: &Path, phase: &str) -> Option<String> {
+    let ending = format!(".{phase}.mlir");
+    let entries = std::fs::read_dir(folder.join("phases")).ok()?.flatten();
+    let mut names = entries.filter_map(|it| it.file_name().into_string().ok());
+    Some(format!(
+        "phases/{}",
+        names.find(|it| it.ends_with(&ending))?
+    ))
+}
+
+fn kernels(sources: &mlir::Op) -> BTreeMap<String, Kernel> {
+    let mut kernels = BTreeMap::new();
+    for function in sources.descendants().filter(|it| it.name == "func.func") {
+        let kernel = Kernel::new(function);
+        let known = kernels.entry(function.symbol("@").unwrap_or_default());
+        let known = known.or_insert_with(|| kernel.clone());
+        // A launch cannot tell two kernels of one name apart.
+        if *known != kernel {
+            *known = Kernel::Static(None);
+        }
+    }
+    kernels
 }
