@@ -35,7 +35,7 @@ Tasks:
   fixtures         Regenerate the committed modules from their MLIR source
   fuzz [TARGET]... [SECONDS]
                    Run parsers under libFuzzer: by default all, for 60 s each; needs a C++ compiler
-  models           Fetch and compile MiniLM and SqueezeNet, and check our results against IREE's
+  models           Fetch and compile real models, and check our results, layers and FLOPs
   lint-python      Install ruff and mypy under target/, and check the Python files
   cross-check [TRIPLE]...
                    Run clippy on the crates for other systems: by default Windows, macOS and Arm Linux

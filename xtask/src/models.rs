@@ -1,15 +1,17 @@
-//! `cargo xtask models`: real models must give the same results on halmark as on IREE's runtime.
+//! `cargo xtask models`: real models must give the same results on halmark as on IREE's runtime,
+//! and `explain` must find their layers and FLOPs.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use halmark_tests::venv::Venv;
 use halmark_tests::workspace::{self, Profile};
-use halmark_tests::{Call, Invocation, Target, cache, iree};
+use halmark_tests::{Call, Invocation, Target, cache, iree, onnx};
 
 const OPSET_FLAG: &str = "--opset-version=17";
 const EXTERNAL_FLAG: &str = "--externalize-params";
+const PATIENCE: Duration = Duration::from_secs(1800);
 
 /// A public ONNX model.
 pub(crate) struct Model {
@@ -33,6 +35,12 @@ pub(crate) const SQUEEZENET: Model = Model {
             model.graph.output.append(onnx.helper.make_tensor_value_info(\
             'r64', onnx.TensorProto.FLOAT, [1, 1000, 13, 13])); \
             onnx.save(model, sys.argv[1])",
+};
+
+const MINILM_INT8: Model = Model {
+    name: "minilm_int8",
+    fetch: "import huggingface_hub as hub, shutil, sys; shutil.copyfile(hub.hf_hub_download(\
+            'Xenova/all-MiniLM-L6-v2', 'onnx/model_quantized.onnx'), sys.argv[1])",
 };
 
 /// Where a module's weights are.
@@ -79,7 +87,75 @@ pub(crate) fn run() -> Result<()> {
         "squeezenet on both CPU devices",
         &module,
         call.compare(halmark),
-    )
+    )?;
+    check_layers(halmark)
+}
+
+/// Every convolution and matrix product must have a time, and the FLOPs that ONNX Runtime's shapes
+/// give it. Every kernel must have a layer.
+fn check_layers(halmark: impl Fn() -> Invocation) -> Result<()> {
+    let requirements = ["onnx==1.22.0", "onnxruntime==1.32.0"].map(String::from);
+    let counter = Venv::install("onnxruntime", &requirements)?;
+    let check = |model: &Path, sizes: &[&str], flags: &[&str]| {
+        let what = format!("{} {}", model.display(), flags.join(" "));
+        let script = Invocation::new(counter.python()).arg(script("count_flops.py"));
+        let counts = script.arg(model).args(sizes).try_success()?.json();
+        let run = halmark().args(["explain", "--format=json", "--benchmark_min_time=1x"]);
+        let run = run.path_arg("--iree_compile=", onnx::compiler());
+        let run = run.module(model).args(flags).timeout(PATIENCE);
+        let found = run.try_success()?.json();
+        let list = |key: &str| found[key].as_array().into_iter().flatten();
+        let counts = counts.as_object().context("the counts are no object")?;
+        for (name, flops) in counts {
+            let layer = list("layers").find(|it| it["name"] == **name);
+            let is_right =
+                layer.is_some_and(|it| it["flops"] == *flops && it["time_ns"].is_number());
+            ensure!(
+                is_right,
+                "{what}: {name} has {flops} FLOPs, but is {layer:?}"
+            );
+        }
+        let time = |key| -> f64 { list(key).filter_map(|it| it["time_ns"].as_f64()).sum() };
+        let share = time("layers") / time("kernels");
+        ensure!(
+            share > 1.0 - 1e-6,
+            "{what}: layers hold only {share} of the kernels' time"
+        );
+        println!("{what}: {} layers have their FLOPs", counts.len());
+        Ok(())
+    };
+
+    let tiled = [
+        "--compile_flag=--iree-opt-data-tiling",
+        "--compile_flag=--iree-global-opt-use-im2col-for-convs",
+    ];
+    let fixed = ["--dim=batch_size=1", "--dim=sequence_length=128"];
+    let long = ["batch_size=1", "sequence_length=128"];
+    let short = ["batch_size=2", "sequence_length=37"];
+    for model in [MINILM.onnx()?, MINILM_INT8.onnx()?] {
+        check(&model, &long, &["--input=1x128xi64=1"; 3])?;
+        check(&model, &short, &["--input=2x37xi64=1"; 3])?;
+        check(&model, &long, &fixed)?;
+        check(&model, &long, &[fixed, tiled].concat())?;
+    }
+    for name in ["squeezenet", "resnet50", "shufflenet"] {
+        let key = [std::fs::read_to_string(script("random_weights.py"))?];
+        let model = cache::file(&format!("{name}_random.onnx"), &key, |path| {
+            let run = python()?.arg(script("random_weights.py")).arg(name);
+            run.arg(path).try_success().map(drop)
+        })?;
+        check(&model, &[], &[])?;
+        check(&model, &[], &tiled)?;
+    }
+    Ok(())
+}
+
+fn script(name: &str) -> PathBuf {
+    workspace::root().join("xtask/src").join(name)
+}
+
+fn python() -> Result<Invocation> {
+    Ok(Invocation::new(onnx::install()?.python()).timeout(PATIENCE))
 }
 
 fn minilm_call(module: &Path, tokens: &str) -> Call {
@@ -90,34 +166,39 @@ fn minilm_call(module: &Path, tokens: &str) -> Call {
 }
 
 impl Model {
-    /// Returns the module, fetching and compiling it only the first time.
+    /// Returns the model's file, fetching it only the first time.
+    fn onnx(&self) -> Result<PathBuf> {
+        cache::file(
+            &format!("{}.onnx", self.name),
+            &[self.fetch.to_owned()],
+            |path| {
+                eprintln!("Fetching {}", self.name);
+                python()?
+                    .env("HF_HUB_CACHE", workspace::target_dir().join("huggingface"))
+                    .args(["-c", self.fetch])
+                    .arg(path)
+                    .try_success()
+                    .with_context(|| format!("cannot fetch {}", self.name))
+                    .map(drop)
+            },
+        )
+    }
+
+    /// Returns the module, compiling it only the first time.
     pub(crate) fn compile(&self, target: Target, weights: Weights) -> Result<PathBuf> {
-        let requirements = [
-            format!("iree-base-compiler=={}", iree::VERSION),
-            format!("iree-base-runtime=={}", iree::VERSION), // The importer saves weights with it.
-            "onnx==1.22.0".to_owned(),
-            "huggingface_hub".to_owned(),
-        ];
-        let flags = target.flags(1);
+        let (onnx, flags) = (self.onnx()?, target.flags(1));
         let recipe = [
             target.fingerprint(),
+            iree::VERSION.to_owned(),
             self.fetch.to_owned(),
             OPSET_FLAG.to_owned(),
         ];
-        let mut key = [&recipe[..], &requirements, &flags].concat();
+        let mut key = [&recipe[..], &flags].concat();
         key.extend((weights == Weights::External).then(|| EXTERNAL_FLAG.to_owned()));
         cache::file(&format!("{}.vmfb", self.name), &key, |module| {
-            let venv = Venv::install("models", &requirements)?;
-            let python = || Invocation::new(venv.python()).timeout(Duration::from_secs(1800));
-            let (onnx, mlir) = (module.with_extension("onnx"), module.with_extension("mlir"));
-            eprintln!("Fetching and compiling {}", self.name);
-            python()
-                .env("HF_HUB_CACHE", workspace::target_dir().join("huggingface"))
-                .args(["-c", self.fetch])
-                .arg(&onnx)
-                .try_success()
-                .with_context(|| format!("cannot fetch {}", self.name))?;
-            let mut import = python().args(["-m", "iree.compiler.tools.import_onnx", OPSET_FLAG]);
+            let mlir = module.with_extension("mlir");
+            eprintln!("Compiling {}", self.name);
+            let mut import = python()?.args(["-m", "iree.compiler.tools.import_onnx", OPSET_FLAG]);
             if weights == Weights::External {
                 // The module's own folder is scratch space within the one that the cache keeps.
                 let kept = module

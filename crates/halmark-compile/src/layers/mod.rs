@@ -5,6 +5,8 @@ mod loops;
 mod mlir;
 mod places;
 mod sites;
+#[cfg(test)]
+mod tests;
 mod values;
 
 use kernel::Kernel;
