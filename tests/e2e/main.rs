@@ -28,6 +28,7 @@ mod hostile_names;
 mod html;
 mod isolate;
 mod jobs;
+mod layer_rows;
 mod layers;
 mod loading;
 mod measuring;
