@@ -66,12 +66,15 @@ fn a_model_has_layers_with_their_work_in_every_form() {
             "{key} in {found:#}"
         );
     }
-    assert!(number(&found["peak"], "flops_per_second") > 0.0);
-    assert!(number(&found["peak"], "bytes_per_second") > 0.0);
+    // A machine can be too busy for the peaks to be measured at all.
+    let lacks_peaks = found["notes"].to_string().contains("peaks are unknown");
+    for key in ["flops_per_second", "bytes_per_second"] {
+        assert_eq!(found["peak"][key].is_null(), lacks_peaks, "{found:#}");
+    }
 
     let page = fs::read_to_string(folder.path().join("page.html")).unwrap();
     assert!(
-        page.contains("<h2>Roofline") && page.contains("fused into stem"),
+        page.contains("<code>logits</code>") && page.contains("fused into stem"),
         "{page}"
     );
     let colors = read_json(folder.path().join("times.model_explorer.json"));
@@ -128,7 +131,7 @@ fn a_bare_module_has_the_work_in_its_names_and_no_layers() {
         .iter()
         .map(|it| number(it, "flops"))
         .sum();
-    assert_eq!(flops, (2 * 64 * 64 * (64 + 64 + 32)).into());
+    assert_eq!(flops, f64::from(2 * 64 * 64 * (64 + 64 + 32)));
     assert_eq!(found["layers"], json!([]));
 
     assert_refused(

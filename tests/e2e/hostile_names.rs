@@ -35,7 +35,7 @@ const COMMANDS: &str = "
     0 replay %.ireereplay --list
     0 replay %.ireereplay --list --format=json
     0 run --module=%.vmfb --input=auto
-    0 explain --module=%.toml --input=auto --report=explain.html
+    0 explain --module=%.toml --report=explain.html --input=auto
     0 explain --module=%.vmfb --input=auto --format=json
     0 compare --baseline=%.toml --candidate=%.toml --input=auto --report=compare.html --budget=50ms --threshold=0.99
     0 compare --baseline=out.json --candidate=out.json --format=markdown

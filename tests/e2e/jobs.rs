@@ -87,6 +87,7 @@ fn printing_a_job_touches_no_file_and_still_refuses_bad_flags() {
     for line in [
         "--module=absent.vmfb --benchmark_out=out --report=page",
         "run --module=absent.vmfb --output=@out",
+        "explain --module=absent.onnx --report=page --overlay=times",
         "compare --baseline=a --candidate=b --report=page",
         "tune --module=absent.toml --tuning_cache=cache",
         "db record --module=absent.vmfb --database_path=db",
@@ -133,6 +134,7 @@ fn the_kept_jobs_of_version_1_run() {
             .starts_with("8xf32=")
     );
     assert_eq!(result("compare")["outputs_differ"], false);
+    assert!(result("explain")["kernels"][0]["time_ns"].is_number());
     assert_eq!(result("tune")["kernels"][0]["name"], "scale");
     assert!(number(&result("record"), "added") > 0.0);
 }

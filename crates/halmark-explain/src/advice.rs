@@ -4,7 +4,7 @@ use crate::command::Command;
 use crate::console::percent;
 use crate::cost::total;
 use crate::{Cost, Origin, Run, Timed, names};
-use halmark_text::{duration, quoted};
+use halmark_text::duration;
 
 /// The share of a call from which a cause is worth acting on.
 const NOTABLE_SHARE: f64 = 0.15;
@@ -123,7 +123,7 @@ fn dynamic_shapes(evidence: &Evidence<'_>) -> Option<(String, Command)> {
     let benefit = "so the compiler could not fit its tiles to them. If they are always the same";
     let text = match (&subject.origin, &subject.open_dims[..]) {
         (Origin::Model, open @ [_, ..]) => {
-            let names = Vec::from_iter(open.iter().map(|it| quoted(&it.0))).join(", ");
+            let names = Vec::from_iter(open.iter().map(|it| it.0.as_str())).join(", ");
             format!("Some sizes were left dynamic ({names}), {benefit}, fix them:")
         }
         (Origin::Module(_), _) => format!(

@@ -243,6 +243,9 @@ fn cut(text: &str, width: usize) -> String {
         None => kept * 2 / 3,
     };
     let tail = &characters[characters.len() - (kept - head)..];
+    // A scrap of a path's first part tells nothing.
+    let slash = tail.iter().take(8).position(|&it| it == '/');
+    let tail = &tail[slash.unwrap_or(0)..];
     String::from_iter(characters[..head].iter().chain(&['…']).chain(tail))
 }
 
@@ -267,12 +270,16 @@ fn lines<'a>(words: impl Iterator<Item = &'a str>, width: usize) -> Vec<String> 
 }
 
 pub(crate) fn percent(share: f64) -> String {
-    let decimals = usize::from(share < 0.0995);
-    format!("{:.decimals$}%", 100.0 * share)
+    match 100.0 * share {
+        ..0.05 => "<0.1%".into(),
+        small @ ..9.95 => format!("{small:.1}%"),
+        large => format!("{large:.0}%"),
+    }
 }
 
 fn giga(per_second: Option<f64>) -> String {
     per_second.map_or(String::new(), |it| match it / 1e9 {
+        ..0.01 => "<0.01".into(),
         small @ ..1.0 => format!("{small:.2}"),
         large => three_digits(large),
     })

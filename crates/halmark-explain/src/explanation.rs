@@ -4,6 +4,9 @@ use crate::cost::{by_kernel, by_layer, by_operator, total};
 use crate::roof::{Roof, roof};
 use crate::{Advice, Cost, Origin, Peaks, Run, advice, names};
 
+/// Timing a launch takes some tens of nanoseconds.
+const SHORTEST_UNHINDERED_LAUNCH_NS: f64 = 2000.0;
+
 /// Where a program's time goes, at one size or at each of a sweep.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -104,6 +107,11 @@ fn notes(run: &Run, peaks: Option<&Peaks>) -> Vec<String> {
          roofs than they seem. The next run measures the peaks again.",
     );
     let launches = || run.launches.iter();
+    add(
+        run.time_ns < SHORTEST_UNHINDERED_LAUNCH_NS * launches().map(|it| it.count).sum::<f64>(),
+        "These launches are so short that timing them makes the call slower. A benchmark, which \
+         is this command without `explain`, gives its true time.",
+    );
     let exceeds = |it: &&_| peaks.is_some_and(|peaks| roof(it, peaks) == Roof::Exceeded);
     if let Some(first) = launches().find(exceeds) {
         let note = format!(

@@ -28,12 +28,14 @@ pub fn write_explanation(
         table("Layer", &explanation.layers),
         table("Operator", &explanation.operators),
     ];
+    let slope = |(name, it): &(String, f64)| format!("{name} at {}", rate(*it, "B"));
     let page = Page {
         title: "Explanation",
         setup: Setup::new(context),
         explanation,
         sweep: sweep(explanation),
         roofline: roofline(explanation),
+        slopes: Vec::from_iter(explanation.bandwidths.iter().map(slope)).join(", "),
         tables: tables
             .into_iter()
             .filter(|it| !it.lines.is_empty())
@@ -50,6 +52,8 @@ struct Page<'a> {
     explanation: &'a Explanation,
     sweep: Option<Plot>,
     roofline: Option<Plot>,
+    /// The bandwidths in words, since labels on their lines would overlap.
+    slopes: String,
     tables: Vec<Table<'a>>,
 }
 
@@ -106,7 +110,7 @@ fn color(rank: usize) -> &'static str {
 }
 
 fn per_second(amount: Option<f64>, part: &Part) -> Option<f64> {
-    Some(1e9 * amount.filter(|&it| it > 0.0)? / part.time_ns?)
+    Some(1e9 * amount? / part.time_ns?).filter(|it| it.is_finite() && *it > 0.0)
 }
 
 /// `None` without peaks, or without a kernel whose operations and bytes are both known.
@@ -122,22 +126,21 @@ fn roofline(explanation: &Explanation) -> Option<Plot> {
     placed.first()?;
     let ridges = bandwidths.iter().map(|it| [peak / it.1, peak]);
     let points = placed.iter().map(|it| it.2).chain(ridges);
-    // The slopes need room for their labels, below the lowest ceiling.
-    let points = Vec::from_iter(points.chain([[peak / fastest / 10.0, peak / 30.0]]));
+    // The slopes show even where all kernels are far to their right.
+    let points = Vec::from_iter(points.chain([[peak / fastest / 2.0, peak / 10.0]]));
     let titles = ["operations per byte", "speed"];
     let mut plot = Plot::around(&points, titles, |it| whole(&rate(it, "FLOP")))?;
     let [left, right, bottom] = plot.edges();
-    for (name, bandwidth) in bandwidths {
+    for (_, bandwidth) in bandwidths {
         let start = left.max(bottom / bandwidth);
         let ends = [start, peak / bandwidth].map(|it| [it, it * bandwidth]);
         plot.line(ends, "level");
-        let label = format!("{name} {}", rate(*bandwidth, "B"));
-        plot.label(ends[0].map(|it| 1.1 * it), label, "beside");
     }
-    for (element, peak) in arithmetic {
-        plot.line([[peak / fastest, *peak], [right, *peak]], "level");
-        let label = format!("{element} {}", rate(*peak, "FLOP"));
-        plot.label([right, *peak], label, "above");
+    for (element, ceiling) in arithmetic {
+        plot.line([[ceiling / fastest, *ceiling], [right, *ceiling]], "level");
+        let label = format!("{element} {}", rate(*ceiling, "FLOP"));
+        let side = if *ceiling == peak { "above" } else { "below" };
+        plot.label([right, *ceiling], label, side);
     }
     // The first in rank are drawn last, so that none hides them.
     for &(rank, part, at) in placed.iter().rev() {

@@ -84,7 +84,7 @@ impl Plot {
         });
     }
 
-    /// Writes `text` at a point, where `side` is the class that shifts it.
+    /// Writes `text` at a point, where `side` is `above` or `below`.
     pub(crate) fn label(&mut self, at: [f64; 2], text: String, side: &'static str) {
         let tick = self.axes[0].tick(at[0].log10(), text);
         self.labels.push((tick, self.place(at).y, side));

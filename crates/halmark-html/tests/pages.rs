@@ -17,8 +17,8 @@ fn body(page: &str) -> &str {
     page.split_once("<body>").unwrap().1
 }
 
-/// The three pages, with `text` wherever text goes and a multiple of `unit` wherever a time does.
-fn pages(text: &str, unit: f64) -> [String; 3] {
+/// The four pages, with `text` wherever text goes and a multiple of `unit` wherever a time does.
+fn pages(text: &str, unit: f64) -> [String; 4] {
     let mut context = Context::default();
     context.subject.modules.push(Module::new(text));
     context.subject.inputs.push(text.into());
@@ -61,7 +61,28 @@ fn pages(text: &str, unit: f64) -> [String; 3] {
     kernel.summary.push(text.into());
     kernel.notes.push(text.into());
     kernel.rejections.push((text.into(), text.into()));
+
+    let mut part = Part::default();
+    (part.name, part.detail, part.bound) = (text.into(), text.into(), Some(text.into()));
+    (part.time_ns, part.roof_ns) = (Some(8.0 * unit), Some(2.0 * unit));
+    (part.flops, part.bytes) = (Some(2e5), Some(1e4));
+    let mut explanation = Explanation::default();
+    (explanation.summary, explanation.notes) = (vec![text.into()], vec![text.into()]);
+    explanation.advice.push((text.into(), text.into()));
+    explanation.time_ns = 10.0 * unit;
+    explanation.arithmetic.push((text.into(), 100e9));
+    explanation.bandwidths.push((text.into(), 10e9));
+    (explanation.kernels, explanation.layers) = (vec![part], vec![Part::default()]);
+    let point = |size: u8| {
+        (
+            vec![(text.into(), size.into())],
+            f64::from(size) * unit,
+            size == 2,
+        )
+    };
+    explanation.sweep = vec![point(2), point(10)];
     [
+        page(|out| write_explanation(out, &context, &explanation)),
         page(|out| write_benchmark(out, &context, &[section])),
         page(|out| write_comparison(out, &comparison)),
         page(|out| write_tuning(out, &context, &[kernel])),
@@ -82,7 +103,8 @@ fn cells<'a>(page: &'a str, name: &str) -> Vec<&'a str> {
 
 #[test]
 fn each_page_shows_its_results() {
-    let [benchmark, comparison, tuning] = pages("text", 1e3);
+    let [explanation, benchmark, comparison, tuning] = pages("text", 1e3);
+    insta::assert_snapshot!("explanation", body(&explanation));
     insta::assert_snapshot!("benchmark", body(&benchmark));
     insta::assert_snapshot!("comparison", body(&comparison));
     insta::assert_snapshot!("tuning", body(&tuning));

@@ -8,7 +8,7 @@ use crate::loader::{Loader, only_function};
 use crate::{Call, Devices, Engine, Error, Event, Output, Result, call};
 use halmark_explain::{Explanation, Peaks};
 use halmark_file::OutputFile;
-use halmark_hal::Device;
+use halmark_hal::{Device, DeviceKind};
 use halmark_host::{Workload, describe_device};
 use halmark_report::Context;
 use halmark_runner::{MinTime, Options, Runner};
@@ -92,6 +92,12 @@ impl Engine<'_> {
             ));
         }
         let devices = loader.devices(&source)?;
+        if devices
+            .iter()
+            .any(|it| it.info().kind == DeviceKind::SoftwareGpu)
+        {
+            self.note("this is a software GPU, whose times say little about a real one");
+        }
         let load_options = self.load_options(&job.call.parameters)?;
 
         self.tell(Event::Started);
@@ -101,7 +107,11 @@ impl Engine<'_> {
             loader.tell_tuning(workload);
             let benchmark = loader.ready(workload, &workload.benchmarks()[0])?;
             let mut program = workload.load(&devices, &load_options)?;
-            self.progress(format_args!("measuring {}", workload.dims()));
+            self.progress(format_args!(
+                "measuring {} {}",
+                benchmark.function().name,
+                workload.dims()
+            ));
             let outcomes = runner.run(program.as_mut(), std::slice::from_ref(&benchmark))?;
             for outcome in outcomes.iter().filter(|it| !it.cancelled) {
                 let mut run = measured::run(workload, &benchmark, outcome)?;
