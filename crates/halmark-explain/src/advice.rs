@@ -140,11 +140,16 @@ fn widened_integers(evidence: &Evidence<'_>) -> Option<(String, Command)> {
     let Run {
         launches, layers, ..
     } = evidence.run;
+    let has_int8 = launches.iter().any(|it| it.kernel.contains("_i8x"));
     let is_quantized = |it: &Timed| {
         let layer = it.launch.layer.and_then(|index| layers.get(index));
-        layer.is_some_and(|it| it.op.ends_with("Integer") || it.op.starts_with("QLinear"))
+        layer.map_or(has_int8, |it| {
+            it.op.ends_with("Integer") || it.op.starts_with("QLinear")
+        })
     };
-    let is_widened = |it: &&Timed| it.is_contraction() && it.element() == "i32" && is_quantized(it);
+    let is_widened = |it: &&Timed| {
+        it.is_contraction() && ["i32", "i64"].contains(&it.element()) && is_quantized(it)
+    };
     let flops = |it: &Timed| it.flops.unwrap_or(0.0);
     let widened: f64 = launches.iter().filter(is_widened).map(flops).sum();
     let share = widened / launches.iter().map(flops).sum::<f64>();

@@ -79,7 +79,11 @@ pub(crate) fn headline(point: &Point) -> Vec<String> {
         None => format!("It has {launches}, whose times cannot be added up."),
     };
     if let Some(saving_ns) = point.saving_ns() {
-        kernels += &format!(" Reaching their roofs would save {}.", duration(saving_ns));
+        let roofs = match point.kernels.iter().all(|it| it.roof_ns.is_some()) {
+            true => "their roofs",
+            false => "the roofs that are known",
+        };
+        kernels += &format!(" Reaching {roofs} would save {}.", duration(saving_ns));
     }
     vec![text + ".", kernels]
 }
@@ -113,7 +117,7 @@ fn layers(point: &Point, all: bool) -> String {
     ];
     let mut text = list(point, own, all, header, row, &[2, 3, 4, 5, 6]);
     if all && !others.is_empty() {
-        let row = |it: &&Cost| [label(it), cut(&fate(it), WIDTH / 2)];
+        let row = |it: &&Cost| [label(it), fate(it, |name| cut(name, WIDTH * 2 / 5))];
         text += "\n";
         text += &fitted(["Layer with no time", ""], others.iter().map(row), &[]);
     } else if !others.is_empty() {
@@ -164,17 +168,18 @@ fn advice(point: &Point) -> String {
     }
 }
 
-/// A layer's name, and its operator type unless the name tells it.
+/// A layer's name, and its operator type unless the name tells it or needs the room.
 fn label(layer: &Cost) -> String {
-    match layer.name.to_lowercase().contains(&layer.op.to_lowercase()) {
+    let is_told = layer.name.to_lowercase().contains(&layer.op.to_lowercase());
+    match is_told || layer.name.chars().count() > WIDTH / 4 {
         true => layer.name.clone(),
         false => format!("{} ({})", layer.name, layer.op),
     }
 }
 
 /// Why a layer has no launch.
-pub(crate) fn fate(layer: &Cost) -> String {
-    (layer.fused_into.as_ref()).map_or("no kernel".into(), |it| format!("fused into {it}"))
+pub(crate) fn fate(layer: &Cost, shown: impl Fn(&str) -> String) -> String {
+    (layer.fused_into.as_ref()).map_or("no kernel".into(), |it| format!("fused into {}", shown(it)))
 }
 
 fn figures(cost: &Cost, point: &Point) -> [String; 7] {
@@ -231,22 +236,23 @@ fn fitted<const N: usize>(
     table(&rows, numeric)
 }
 
-/// Paths differ at their ends, and other names at their starts.
+/// Paths differ in their ends and in the number of their block, and other names in their starts.
 fn cut(text: &str, width: usize) -> String {
-    let characters = Vec::from_iter(inert(text).chars());
-    let kept = width.saturating_sub(1);
-    if characters.len() <= width {
-        return String::from_iter(characters);
+    let text = inert(text);
+    let length = text.chars().count();
+    if length <= width {
+        return text;
     }
-    let head = match text.find('/') {
-        Some(slash) => text[..slash].rfind(' ').map_or(0, |it| it + 1).min(kept),
-        None => kept * 2 / 3,
+    let kept = width.saturating_sub(1);
+    let tail = |count: usize| String::from_iter(text.chars().skip(length - count));
+    let numbered = text.split('/').find(|it| it.contains(char::is_numeric));
+    let (head, most) = match numbered {
+        _ if !text.contains('/') => (text.as_str(), kept * 2 / 3),
+        Some(block) if !tail(kept).contains(block) => (block, kept / 3),
+        _ => ("", 0),
     };
-    let tail = &characters[characters.len() - (kept - head)..];
-    // A scrap of a path's first part tells nothing.
-    let slash = tail.iter().take(8).position(|&it| it == '/');
-    let tail = &tail[slash.unwrap_or(0)..];
-    String::from_iter(characters[..head].iter().chain(&['…']).chain(tail))
+    let head = String::from_iter(head.chars().take(most));
+    format!("{head}…{}", tail(kept - head.chars().count()))
 }
 
 /// Breaks `text` into lines, which all start where `lead` ends.

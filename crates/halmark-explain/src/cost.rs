@@ -110,7 +110,10 @@ pub(crate) fn by_kernel(run: &Run, peaks: Option<&Peaks>) -> Vec<Cost> {
         }
     };
     let kernels = grouped(run.launches.iter().map(|it| (&it.kernel, it)));
-    ranked(kernels.into_iter().map(cost).collect(), Cost::saving_ns)
+    // A kernel with no roof might save all of its time.
+    ranked(kernels.into_iter().map(cost).collect(), |it| {
+        it.saving_ns().or(it.time_ns)
+    })
 }
 
 /// In the model's order.

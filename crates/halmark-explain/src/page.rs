@@ -33,7 +33,7 @@ impl Explanation {
         for it in ranked(point.layers.iter().collect(), |it| it.time_ns) {
             let detail = match it.calls > 0.0 {
                 true => it.shapes.join(", "),
-                false => fate(it),
+                false => fate(it, str::to_owned),
             };
             let detail = format!("{} · {detail}", it.op);
             let detail = detail.trim_end_matches(" · ").into();

@@ -199,13 +199,16 @@ fn the_terminal_gets_100_columns_whatever_the_names() {
     let long = |index| launch(&format!("{}{index}", "é".repeat(200)), 0, 1e6, 1, 1);
     let mut run = model((0..40).map(long).collect());
     run.launches.push(launch("matmul", 0, 1e9, 1000, 100));
-    run.layers[0].name = format!("/{}query\u{1b}", "block/".repeat(40));
+    run.layers[0].name = format!("/net/layer.7/{}query\u{1b}", "block/".repeat(40));
     run.subject.flags = vec![("input".into(), "1x128xi64=1".into()); 9];
     let explanation = explain(run);
     let (cut, all) = (explanation.to_console(false), explanation.to_console(true));
     for text in [&cut, &all] {
         assert!(text.lines().all(|it| it.chars().count() <= 100), "{text}");
-        assert!(text.contains(r"block/query\u{1b} (MatMul)"), "{text}");
+        assert!(
+            text.contains(r"block/query\u{1b}") && text.contains("layer.7…"),
+            "{text}"
+        );
     }
     assert!(
         cut.contains("and 29 more") && !all.contains("--all"),

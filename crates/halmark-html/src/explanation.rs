@@ -73,7 +73,7 @@ struct Line<'a> {
 }
 
 impl<'a> Table<'a> {
-    fn new(title: &'a str, parts: &'a Vec<Part>, call_ns: f64) -> Self {
+    fn new(title: &'a str, parts: &'a [Part], call_ns: f64) -> Self {
         let axis = Axis::from_zero(parts.iter().filter_map(|it| it.time_ns));
         let line = |(rank, part): (usize, &'a Part)| {
             let times = part.time_ns.zip(part.roof_ns);
