@@ -34,6 +34,8 @@ mod loading;
 mod measuring;
 mod mistakes;
 #[cfg(unix)]
+mod model_tuning;
+#[cfg(unix)]
 mod models;
 mod other_targets;
 mod parameters;

@@ -15,32 +15,33 @@ const NEGATE: &str = "func.func @main(%x: tensor<?xf32>) -> tensor<?xf32> {
 }";
 
 /// A working folder with a module cache that lasts from one command to the next.
-struct Site(TempDir);
+pub(crate) struct Site(pub(crate) TempDir);
 
 impl Site {
-    fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Self(folder_with(&[("negate.mlir", NEGATE)]))
     }
 
-    fn with(model: &str) -> Self {
+    pub(crate) fn with(model: &str) -> Self {
         let site = Self::new();
         fs::copy(onnx::model(model), site.0.path().join("net.onnx")).unwrap();
         site
     }
 
-    fn command(&self, line: &str) -> Invocation {
+    pub(crate) fn command(&self, line: &str) -> Invocation {
         let path = [onnx::compiler().parent().unwrap(), Path::new("/bin")].map(Path::to_owned);
         (halmark().args(line.split_whitespace()).current_dir(&self.0))
             .env("XDG_CACHE_HOME", self.0.path())
             .env("PATH", std::env::join_paths(path).unwrap())
             .env("BENCHMARK_MIN_TIME", "1x")
+            .timeout(std::time::Duration::from_secs(600))
     }
 
-    fn run(&self, line: &str) -> Finished {
+    pub(crate) fn run(&self, line: &str) -> Finished {
         self.command(line).run()
     }
 
-    fn python(&self, script: &str) {
+    pub(crate) fn python(&self, script: &str) {
         let python = Invocation::new(onnx::install().unwrap().python());
         let script = format!("import onnx, numpy, os\nmodel = onnx.load('net.onnx')\n{script}");
         python
@@ -48,6 +49,13 @@ impl Site {
             .current_dir(&self.0)
             .run()
             .success();
+    }
+
+    /// A shell writes it, since a fork could hold a file of ours open, which then could not run.
+    pub(crate) fn script(&self, name: &str, text: &str) {
+        let write =
+            Invocation::new("sh").args(["-c", r#"printf %s "$1" > $0; chmod +x $0"#, name, text]);
+        write.current_dir(&self.0).run().success();
     }
 
     fn cached_count(&self) -> usize {
@@ -207,11 +215,11 @@ fn a_file_that_a_flag_names_belongs_to_the_key() {
     let site = Site::new();
     for processor in ["generic", "host"] {
         fs::write(
-            site.0.path().join("flags"),
+            site.0.path().join("a=flags"),
             format!("--iree-llvmcpu-target-cpu={processor}"),
         )
         .unwrap();
-        let run = site.run("inspect --module=negate.mlir --compile_flag=@flags");
+        let run = site.run("inspect --module=negate.mlir --compile_flag=@a=flags");
         assert_eq!(
             run.success().stdout.contains("generic"),
             processor == "generic",
@@ -276,23 +284,29 @@ fn a_failure_is_a_few_lines_that_name_its_cause() {
     run.success().stderr_has("no effect");
 }
 
+#[test]
+fn a_model_that_changes_while_it_is_compiled_is_not_cached() {
+    let site = Site::new();
+    let edit = r#"[ "$1" = --version ] || sed -i s/arith.negf/math.absf/ negate.mlir"#;
+    let real = Tool::Compile.path().unwrap();
+    site.script(
+        "editing",
+        &format!("#!/bin/sh\n{edit}\nexec '{}' \"$@\"", real.display()),
+    );
+    let run = site.run("inspect --module=negate.mlir --iree_compile=editing");
+    assert_refused(&run, 1, &["negate.mlir changed"]);
+    assert_eq!(site.cached_count(), 0);
+}
+
 /// The stand-in compiler never ends, and like pip's launcher has a child of its own.
 #[cfg(target_os = "linux")]
 #[test]
 fn an_interrupt_leaves_no_child_and_no_draft() {
-    use std::os::unix::fs::PermissionsExt;
     let script = "#!/bin/sh
 [ $1 = --version ] && exec echo IREE compiler version 0
 sleep 100 & echo $! > child; sleep 0.5; kill -INT $PPID; wait";
     let site = Site::new();
-    let compiler = site.0.path().join("slow");
-    // Another test's fork could hold a file open that this process wrote, which then cannot run.
-    Invocation::new("sh")
-        .args(["-c", r#"printf %s "$0" > slow"#, script])
-        .current_dir(&site.0)
-        .run()
-        .success();
-    fs::set_permissions(&compiler, fs::Permissions::from_mode(0o755)).unwrap();
+    site.script("slow", script);
     site.run("--module=negate.mlir --iree_compile=slow")
         .code(130);
 

@@ -94,8 +94,7 @@ pub(crate) fn run() -> Result<()> {
 /// Every convolution and matrix product must have a time, and the FLOPs that ONNX Runtime's shapes
 /// give it. Every kernel must have a layer.
 fn check_layers(halmark: impl Fn() -> Invocation) -> Result<()> {
-    let requirements = ["onnx==1.22.0", "onnxruntime==1.32.0"].map(String::from);
-    let counter = Venv::install("onnxruntime", &requirements)?;
+    let counter = onnxruntime()?;
     let check = |model: &Path, sizes: &[&str], flags: &[&str]| {
         let what = format!("{} {}", model.display(), flags.join(" "));
         let script = Invocation::new(counter.python()).arg(script("count_flops.py"));
@@ -139,15 +138,28 @@ fn check_layers(halmark: impl Fn() -> Invocation) -> Result<()> {
         check(&model, &long, &[fixed, tiled].concat())?;
     }
     for name in ["squeezenet", "resnet50", "shufflenet"] {
-        let key = [std::fs::read_to_string(script("random_weights.py"))?];
-        let model = cache::file(&format!("{name}_random.onnx"), &key, |path| {
-            let run = python()?.arg(script("random_weights.py")).arg(name);
-            run.arg(path).try_success().map(drop)
-        })?;
+        let model = by_name(name)?;
         check(&model, &[], &[])?;
         check(&model, &[], &tiled)?;
     }
     Ok(())
+}
+
+pub(crate) fn onnxruntime() -> Result<Venv> {
+    let requirements = ["onnx==1.22.0", "onnxruntime==1.32.0"].map(String::from);
+    Venv::install("onnxruntime", &requirements)
+}
+
+/// One of the MiniLMs, or one of the networks that onnx ships, with random weights.
+pub(crate) fn by_name(name: &str) -> Result<PathBuf> {
+    if let Some(model) = [MINILM, MINILM_INT8].iter().find(|it| it.name == name) {
+        return model.onnx();
+    }
+    let key = [std::fs::read_to_string(script("random_weights.py"))?];
+    cache::file(&format!("{name}_random.onnx"), &key, |path| {
+        let run = python()?.arg(script("random_weights.py")).arg(name);
+        run.arg(path).try_success().map(drop)
+    })
 }
 
 fn script(name: &str) -> PathBuf {

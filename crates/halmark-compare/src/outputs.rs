@@ -4,6 +4,13 @@ use crate::Outputs;
 use halmark_program::Value;
 use halmark_tensor::{Tensor, Tolerance};
 
+impl Outputs {
+    /// Checks one program's outputs against another's, with a tolerance that follows their size.
+    pub fn of(baseline: &[Value], candidate: &[Value], tolerance: &Tolerance) -> Self {
+        compare(baseline, candidate, tolerance)
+    }
+}
+
 pub(crate) fn compare(baseline: &[Value], candidate: &[Value], tolerance: &Tolerance) -> Outputs {
     match compare_lists("result", baseline, candidate, &tolerance.scaled()) {
         Err(difference) => Outputs::Different(difference),

@@ -10,37 +10,45 @@ const POLL: Duration = Duration::from_millis(20);
 /// The first error comes first, and pages of IR may follow it.
 const MAX_ERROR_BYTES: u64 = 1 << 20;
 
-/// What a program that ran to its end left.
+/// What a program left.
 #[derive(Debug)]
-pub(crate) struct Ended {
-    pub(crate) status: ExitStatus,
-    pub(crate) stdout: String,
-    pub(crate) stderr: String,
+#[non_exhaustive]
+pub struct Ended {
+    /// How it ended.
+    pub status: ExitStatus,
+    /// Whether that was because the wait for it was given up.
+    pub was_stopped: bool,
+    /// What it printed.
+    pub stdout: String,
+    /// The start of its messages.
+    pub stderr: String,
 }
 
-/// Runs `command` for as long as `goes_on` says so. `None` means that it was stopped.
-pub(crate) fn run(
+/// Runs `command` for as long as `goes_on` says so, which is told how many bytes it has printed.
+/// On Linux, the command cannot allocate more than `memory_limit`.
+pub fn run(
     command: &mut Command,
-    mut goes_on: impl FnMut() -> bool,
-) -> io::Result<Option<Ended>> {
+    memory_limit: Option<u64>,
+    mut goes_on: impl FnMut(u64) -> bool,
+) -> io::Result<Ended> {
     // Files, unlike pipes, need no thread to drain them.
     let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
     command
         .stdin(Stdio::null())
         .stdout(stdout.try_clone()?)
         .stderr(stderr.try_clone()?);
-    tie_to_this_process(command);
+    tie_to_this_process(command, memory_limit);
     let mut group = Group(command.spawn()?);
-    while goes_on() {
-        if let Some(status) = group.0.wait_timeout(POLL)? {
-            return Ok(Some(Ended {
-                status,
-                stdout: text(stdout, u64::MAX)?,
-                stderr: text(stderr, MAX_ERROR_BYTES)?,
-            }));
-        }
+    let mut was_stopped = false;
+    while !was_stopped && group.0.wait_timeout(POLL)?.is_none() {
+        was_stopped = !goes_on(stdout.metadata()?.len());
     }
-    Ok(None)
+    Ok(Ended {
+        status: group.end()?,
+        was_stopped,
+        stdout: text(stdout, u64::MAX)?,
+        stderr: text(stderr, MAX_ERROR_BYTES)?,
+    })
 }
 
 fn text(mut file: File, limit: u64) -> io::Result<String> {
@@ -53,35 +61,47 @@ fn text(mut file: File, limit: u64) -> io::Result<String> {
 /// A child and all that it started, such as the compiler behind pip's launcher.
 struct Group(Child);
 
-impl Drop for Group {
-    fn drop(&mut self) {
+impl Group {
+    fn end(&mut self) -> io::Result<ExitStatus> {
         // Once a child has been waited for, its id may be another process's.
-        if let Ok(None) = self.0.try_wait() {
+        if self.0.try_wait()?.is_none() {
             #[cfg(unix)]
             {
                 use rustix::process::{Pid, Signal, kill_process_group};
                 let _ = kill_process_group(Pid::from_child(&self.0), Signal::KILL);
             }
-            let _ = self.0.kill().and_then(|()| self.0.wait());
+            self.0.kill()?;
         }
+        self.0.wait()
     }
 }
 
-#[cfg(unix)]
+impl Drop for Group {
+    fn drop(&mut self) {
+        let _ = self.end();
+    }
+}
+
 #[allow(unsafe_code)]
-fn tie_to_this_process(command: &mut Command) {
-    use std::os::unix::process::CommandExt;
-    command.process_group(0);
+#[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
+fn tie_to_this_process(command: &mut Command, memory_limit: Option<u64>) {
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(command, 0);
     #[cfg(target_os = "linux")]
     {
-        use rustix::process::{Signal, set_parent_process_death_signal};
-        // SAFETY: The closure makes one system call, and neither allocates nor takes a lock.
-        unsafe { command.pre_exec(|| Ok(set_parent_process_death_signal(Some(Signal::KILL))?)) };
+        use rustix::process::{self, Resource, Signal};
+        let mut limit = process::getrlimit(Resource::Data);
+        limit.current = limit.current.into_iter().chain(memory_limit).min();
+        let prepare = move || {
+            process::setrlimit(Resource::Data, limit)?;
+            Ok(process::set_parent_process_death_signal(Some(
+                Signal::KILL,
+            ))?)
+        };
+        // SAFETY: The closure makes two system calls, and neither allocates nor takes a lock.
+        unsafe { std::os::unix::process::CommandExt::pre_exec(command, prepare) };
     }
 }
-
-#[cfg(not(unix))]
-fn tie_to_this_process(_: &mut Command) {}
 
 /// How many files a child has written into `folder` so far.
 pub(crate) fn files_in(folder: &std::path::Path) -> usize {

@@ -4,17 +4,18 @@ use crate::cache::key;
 use crate::child::{self, Ended};
 use crate::error::shown;
 use crate::model::{Description, is};
+use crate::target::split_value;
 use crate::tools::{INSTALL, Tools};
 use crate::{CachedModule, Error, ErrorKind, Layer, Layers, Model, ModuleCache, Result};
 use crate::{Target, failure};
 use halmark_text::inert;
 use serde::de::DeserializeOwned;
-use std::ffi::OsStr;
+use std::cell::Cell;
+use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 const IMPORTER: &str = include_str!("importer.py");
@@ -22,14 +23,21 @@ const IMPORTER: &str = include_str!("importer.py");
 const LACKS_PACKAGE: i32 = 3;
 /// The dumps that the compiler writes on its way, one for each phase.
 const PHASES: usize = 12;
+const BRIEF_ERRORS: &str = "--mlir-print-op-on-diagnostic=false";
+
+type Prepare<'a> = &'a dyn Fn(&Path) -> Result<Vec<OsString>>;
+
+/// Is asked many times a second, while a tool runs, whether to go on. It gets a line on what the
+/// tool is doing, which is empty for one that takes no time.
+pub type Watch<'a> = &'a dyn Fn(&str) -> bool;
 
 /// IREE's importer and compiler, behind a cache.
-pub struct Compiler<'a> {
+#[derive(Clone, Debug)]
+pub struct Compiler {
     tools: Tools,
     version: String,
     cache: ModuleCache,
-    cancel: &'a AtomicBool,
-    progress: &'a dyn Fn(&str),
+    memory_limit: Option<u64>,
 }
 
 /// A model's module.
@@ -46,28 +54,21 @@ pub struct Compiled {
     pub layers: Arc<Layers>,
     /// The model's named sizes that were left dynamic.
     pub open_dims: Vec<String>,
+    /// What a tuner changed, in words, if it is a tuned build.
+    pub tuning: Option<String>,
 }
 
-impl<'a> Compiler<'a> {
+impl Compiler {
     /// Finds `iree-compile` at `program`, or else on the PATH.
-    ///
-    /// `progress` gets a line each second while a tool runs, and never for what is cached.
-    /// Setting `cancel` ends the tool.
-    pub fn find(
-        program: Option<&Path>,
-        cache: ModuleCache,
-        cancel: &'a AtomicBool,
-        progress: &'a dyn Fn(&str),
-    ) -> Result<Self> {
+    pub fn find(program: Option<&Path>, cache: ModuleCache, watch: Watch<'_>) -> Result<Self> {
         let mut compiler = Self {
             tools: Tools::find(program)?,
             version: String::new(),
             cache,
-            cancel,
-            progress,
+            memory_limit: None,
         };
         let program = &compiler.tools.compiler;
-        let ended = compiler.run(Command::new(program).arg("--version"), || None)?;
+        let ended = compiler.run(Command::new(program).arg("--version"), watch, || None)?;
         let mut lines = ended.stdout.lines();
         let Some((_, version)) = lines.find_map(|it| it.split_once("IREE compiler version "))
         else {
@@ -80,8 +81,68 @@ impl<'a> Compiler<'a> {
         Ok(compiler)
     }
 
+    /// Ends a tool that asks for more memory than this, where the system can.
+    #[must_use]
+    pub fn with_memory_limit(mut self, bytes: u64) -> Self {
+        self.memory_limit = Some(bytes);
+        self
+    }
+
+    /// The compiler's version.
+    pub fn version(&self) -> &str {
+        &self.version
+    }
+
+    /// A folder to work in, on the cache's file system. One that a killed process leaves goes later.
+    pub fn scratch(&self) -> Result<tempfile::TempDir> {
+        self.cache.draft()
+    }
+
+    /// Runs `iree-compile`, and gives what it printed. An error has only its first.
+    pub fn invoke(&self, arguments: &[OsString], watch: Watch<'_>) -> Result<String> {
+        let mut command = Command::new(&self.tools.compiler);
+        let ended = self.run(command.args(arguments).arg(BRIEF_ERRORS), watch, || {
+            Some("compiling".into())
+        })?;
+        match ended.status.success() {
+            true => Ok(ended.stdout),
+            false => Err(Error::new(
+                ErrorKind::Model,
+                failure::first_error(&ended, &[]),
+            )),
+        }
+    }
+
+    /// The model as a file for `iree-compile`. For ONNX it is made in `folder`, and has these nodes.
+    pub fn import(
+        &self,
+        model: &Model,
+        dims: &[(String, u64)],
+        folder: &Path,
+        watch: Watch<'_>,
+    ) -> Result<(PathBuf, Option<Vec<Layer>>)> {
+        if is(&model.path, "onnx") {
+            let source = folder.join("model.mlirbc");
+            let dims =
+                serde_json::to_string(&model.fixed(dims)).expect("dims are texts and numbers");
+            let nodes = self.python(
+                &model.path,
+                folder,
+                &[source.as_ref(), dims.as_ref()],
+                watch,
+            )?;
+            return Ok((source, Some(nodes)));
+        }
+        // The compiler would take a name that starts with one of these for a flag or a flagfile.
+        let is_odd = model.path.to_string_lossy().starts_with(['-', '@']);
+        Ok((
+            Path::new(if is_odd { "." } else { "" }).join(&model.path),
+            None,
+        ))
+    }
+
     /// Reads what a model's inputs are, and hashes its files.
-    pub fn open(&self, path: &Path) -> Result<Model> {
+    pub fn open(&self, path: &Path, watch: Watch<'_>) -> Result<Model> {
         let hash = |file: &Path| {
             self.cache.hash(file).map_err(|error| {
                 let whose = if file == path {
@@ -98,7 +159,7 @@ impl<'a> Compiler<'a> {
         let mut hashes = vec![hash(path)?];
         let mut description = Description::default();
         if is(path, "onnx") {
-            let describe = || self.python(path, self.cache.draft()?.path(), &[]);
+            let describe = || self.python(path, self.cache.draft()?.path(), &[], watch);
             description = self.cache.remember(&key((&hashes, IMPORTER)), describe)?;
         }
         for name in &description.data_files {
@@ -117,47 +178,69 @@ impl<'a> Compiler<'a> {
         model: &Model,
         dims: &[(String, u64)],
         target: &Target,
+        watch: Watch<'_>,
     ) -> Result<Compiled> {
-        let value_of = |name: &String| dims.iter().find(|(known, _)| known == name).cloned();
-        let fixed = Vec::from_iter(model.dims().iter().filter_map(value_of));
+        self.compile_variant(model, dims, target, ("", &|_| Ok(Vec::new())), watch)
+    }
+
+    /// As [`Self::compile`], with files and flags that are costly to make. The text stands for them
+    /// in the cache. If it is not there, the function makes them in the folder that it is given.
+    pub fn compile_variant(
+        &self,
+        model: &Model,
+        dims: &[(String, u64)],
+        target: &Target,
+        (variant, prepare): (&str, Prepare<'_>),
+        watch: Watch<'_>,
+    ) -> Result<Compiled> {
+        let fixed = model.fixed(dims);
         // A module from MLIR names its source file.
         let maker = match is(&model.path, "onnx") {
             true => IMPORTER.into(),
             false => model.path.to_string_lossy(),
         };
-        let named_files = Vec::from_iter(target.flags.iter().map(|it| self.hashes_of_value(it)));
-        let flags = (&target.flags, named_files, &target.processor);
-        let makers = (maker, &self.version, env!("CARGO_PKG_VERSION"));
-        let key = key((&model.hashes, &fixed, flags, makers));
+        let key = key((
+            &model.hashes,
+            &fixed,
+            self.fingerprint(target),
+            variant,
+            maker,
+            env!("CARGO_PKG_VERSION"),
+        ));
+        let is_open = |name: &&String| dims.iter().all(|(known, _)| known != *name);
         let (module, layers) = match self.cache.get(&key) {
             Some(entry) => entry,
-            None => self.build(&key, model, fixed, target)?,
+            None => self.build(&key, model, fixed, target, prepare, watch)?,
         };
-        let open_dims = model.dims().iter().filter(|it| value_of(it).is_none());
+        let open_dims = model.dims().iter().filter(is_open);
         Ok(Compiled {
             module: module.path,
             compiler: module.compiler,
             flags: module.flags,
             layers: Arc::new(layers),
             open_dims: open_dims.cloned().collect(),
+            tuning: None,
         })
     }
 
-    /// A flag may name a file or a folder that the compiler reads, such as a tuning spec.
-    fn hashes_of_value(&self, flag: &str) -> Vec<(PathBuf, String)> {
-        let path = Path::new(flag.rsplit(['=', '@']).next().unwrap_or_default());
-        let mut files = match fs::read_dir(path) {
-            Ok(entries) => Vec::from_iter(entries.flatten().map(|it| it.path())),
-            Err(_) => vec![path.into()],
-        };
-        files.sort();
-        let hashed = |file: PathBuf| {
-            Some((
-                file.file_name()?.to_str()?.into(),
-                self.cache.hash(&file).ok()?,
-            ))
-        };
-        files.into_iter().filter_map(hashed).collect()
+    /// A hash of all that decides a module besides its model. That includes the files that flags
+    /// name, such as a tuning spec.
+    pub fn fingerprint(&self, target: &Target) -> String {
+        let hashes = target.flags.iter().map(|flag| {
+            let path = Path::new(split_value(flag).1);
+            let mut files = match fs::read_dir(path) {
+                Ok(entries) => Vec::from_iter(entries.flatten().map(|it| it.path())),
+                Err(_) => vec![path.into()],
+            };
+            files.sort();
+            Vec::from_iter(files.iter().flat_map(|it| self.cache.hash(it)))
+        });
+        key((
+            &target.flags,
+            Vec::from_iter(hashes),
+            &target.processor,
+            &self.version,
+        ))
     }
 
     fn build(
@@ -166,20 +249,12 @@ impl<'a> Compiler<'a> {
         model: &Model,
         dims: Vec<(String, u64)>,
         target: &Target,
+        prepare: Prepare<'_>,
+        watch: Watch<'_>,
     ) -> Result<(CachedModule, Layers)> {
         let draft = self.cache.draft()?;
         let (folder, name) = (draft.path(), shown(&model.path));
-        // The compiler would take a name that starts with one of these for a flag or a flagfile.
-        let mut source = match name.starts_with(['-', '@']) {
-            true => Path::new(".").join(&model.path),
-            false => model.path.clone(),
-        };
-        let mut nodes: Option<Vec<Layer>> = None;
-        if is(&model.path, "onnx") {
-            source = folder.join("model.mlirbc");
-            let dims = serde_json::to_string(&dims).expect("dims are texts and numbers");
-            nodes = Some(self.python(&model.path, folder, &[source.as_ref(), dims.as_ref()])?);
-        }
+        let (source, nodes) = self.import(model, &dims, folder, watch)?;
         let is_dynamic = dims.len() < model.dims().len();
         let mut module = CachedModule {
             path: folder.join("model.vmfb"),
@@ -191,14 +266,15 @@ impl<'a> Compiler<'a> {
         };
         let phases = folder.join("phases");
         let mut command = Command::new(&self.tools.compiler);
-        command.arg(source).args(&target.flags);
+        command
+            .arg(source)
+            .args(&target.flags)
+            .args(prepare(folder)?);
         command.args(
             Layers::DUMP_FLAGS.map(|it| it.replace("=phases", &format!("={}", phases.display()))),
         );
-        command
-            .args(["--mlir-print-op-on-diagnostic=false", "-o"])
-            .arg(&module.path);
-        let ended = self.run(&mut command, || {
+        command.args([BRIEF_ERRORS, "-o"]).arg(&module.path);
+        let ended = self.run(&mut command, watch, || {
             let phase = PHASES.min(child::files_in(&phases) + 1);
             Some(format!("compiling {name}: phase {phase} of {PHASES}"))
         })?;
@@ -212,17 +288,28 @@ impl<'a> Compiler<'a> {
             let message = format!("iree-compile failed on {name}: {error}{advice}");
             return Err(Error::new(ErrorKind::Model, message));
         }
+        let stop = Cell::new(None);
         let iree_opt = |arguments: &[&str]| {
             let mut command = Command::new(self.tools.optimizer());
             let line = || Some(format!("finding the layers of {name}"));
-            let ended = self
-                .run(command.args(arguments).current_dir(folder), line)
-                .ok()?;
-            ended.status.success().then_some(ended.stdout)
+            match self.run(command.args(arguments).current_dir(folder), watch, line) {
+                Err(error) if error.kind() == ErrorKind::Cancelled => {
+                    stop.replace(Some(error)).and(None)
+                }
+                ended => ended
+                    .ok()
+                    .filter(|it| it.status.success())
+                    .map(|it| it.stdout),
+            }
         };
         let layers = Layers::read(folder, nodes, &iree_opt);
         // Layers that a cancellation cut short must not be kept.
-        self.check_cancelled()?;
+        stop.take().map_or(Ok(()), Err)?;
+        // Its key was made from what the files held before the tools read them.
+        if (model.files()).any(|(file, hash)| self.cache.hash(&file).ok().as_ref() != Some(hash)) {
+            let message = format!("{name} changed while it was in use; run again");
+            return Err(Error::new(ErrorKind::Model, message));
+        }
         self.cache.put(key, &mut module, &layers)?;
         Ok((module, layers))
     }
@@ -233,13 +320,14 @@ impl<'a> Compiler<'a> {
         model: &Path,
         folder: &Path,
         arguments: &[&OsStr],
+        watch: Watch<'_>,
     ) -> Result<T> {
         // Python looks for packages beside a script, and nothing of the user's is beside this one.
         let script = folder.join("halmark_importer.py");
         fs::write(&script, IMPORTER).map_err(|error| self.cache.failure(error))?;
         let (mut command, name) = (Command::new(&self.tools.python), shown(model));
         command.arg(script).arg(model).args(arguments);
-        let ended = self.run(&mut command, || Some(format!("importing {name}")))?;
+        let ended = self.run(&mut command, watch, || Some(format!("importing {name}")))?;
         let last_line = ended
             .stdout
             .lines()
@@ -264,39 +352,26 @@ impl<'a> Compiler<'a> {
         })
     }
 
-    fn run(&self, command: &mut Command, line: impl Fn() -> Option<String>) -> Result<Ended> {
-        let (start, mut told) = (Instant::now(), None);
-        let goes_on = || {
+    fn run(
+        &self,
+        command: &mut Command,
+        watch: Watch<'_>,
+        line: impl Fn() -> Option<String>,
+    ) -> Result<Ended> {
+        let start = Instant::now();
+        let goes_on = |_| {
             let line = line().map(|it| format!("{it}, {} s", start.elapsed().as_secs()));
-            if line != told {
-                line.as_deref().inspect(|it| (self.progress)(it));
-                told = line;
-            }
-            self.check_cancelled().is_ok()
+            watch(&line.unwrap_or_default())
         };
-        let ended = child::run(command, goes_on).map_err(|error| {
+        let ended = child::run(command, self.memory_limit, goes_on).map_err(|error| {
             let program = shown(command.get_program().as_ref());
             let message =
                 format!("cannot run {program}: {error}; install IREE's compiler:\n  {INSTALL}");
             Error::new(ErrorKind::Tool, message)
         })?;
-        ended.ok_or_else(cancelled)
-    }
-
-    fn check_cancelled(&self) -> Result<()> {
-        match self.cancel.load(Ordering::Relaxed) {
-            true => Err(cancelled()),
-            false => Ok(()),
+        match ended.was_stopped {
+            true => Err(Error::new(ErrorKind::Cancelled, "interrupted")),
+            false => Ok(ended),
         }
-    }
-}
-
-fn cancelled() -> Error {
-    Error::new(ErrorKind::Cancelled, "interrupted")
-}
-
-impl std::fmt::Debug for Compiler<'_> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_tuple("Compiler").field(&self.version).finish()
     }
 }

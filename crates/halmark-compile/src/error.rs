@@ -28,6 +28,16 @@ pub enum ErrorKind {
     Cancelled,
 }
 
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        let fix = "make room, or name another folder with --module_cache";
+        Self::new(
+            ErrorKind::Cache,
+            format!("cannot use the compiler's working files: {error}; {fix}"),
+        )
+    }
+}
+
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl Display) -> Self {
         let message = inert_lines(&message.to_string(), "\n");

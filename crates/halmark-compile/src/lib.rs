@@ -2,13 +2,12 @@
 //!
 //! ```no_run
 //! use halmark_compile::{Compiler, ModuleCache, Target};
-//! use std::sync::atomic::AtomicBool;
 //!
-//! let (cancel, progress) = (AtomicBool::new(false), |_: &str| {});
-//! let compiler = Compiler::find(None, ModuleCache::new("modules"), &cancel, &progress)?;
-//! let model = compiler.open("model.onnx".as_ref())?;
+//! let goes_on = |_progress: &str| true;
+//! let compiler = Compiler::find(None, ModuleCache::new("modules"), &goes_on)?;
+//! let model = compiler.open("model.onnx".as_ref(), &goes_on)?;
 //! let target = Target::host_cpu("the processor's name and features");
-//! let compiled = compiler.compile(&model, &[("batch_size".into(), 1)], &target)?;
+//! let compiled = compiler.compile(&model, &[("batch_size".into(), 1)], &target, &goes_on)?;
 //! println!("{} has {} layers", compiled.module.display(), compiled.layers.all().len());
 //! # Ok::<(), halmark_compile::Error>(())
 //! ```
@@ -16,7 +15,7 @@
 //! IREE's tools run as child processes, which end when this one does.
 
 mod cache;
-mod child;
+pub mod child;
 mod compiler;
 mod error;
 mod failure;
@@ -26,7 +25,7 @@ mod target;
 mod tools;
 
 pub use cache::{CachedModule, ModuleCache};
-pub use compiler::{Compiled, Compiler};
+pub use compiler::{Compiled, Compiler, Watch};
 pub use error::{Error, ErrorKind, Result};
 pub use layers::{Launch, Layer, Layers, Operand, Work};
 pub use model::{Model, is_model};

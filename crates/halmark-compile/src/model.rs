@@ -27,6 +27,7 @@ pub struct Model {
 pub(crate) struct Description {
     pub(crate) dims: Vec<String>,
     pub(crate) safe_inputs: Vec<String>,
+    pub(crate) structure: Option<String>,
     pub(crate) data_files: Vec<PathBuf>,
 }
 
@@ -39,6 +40,33 @@ impl Model {
     /// The file's SHA-256.
     pub fn sha256(&self) -> &str {
         &self.hashes[0]
+    }
+
+    /// The model's file and those of its weights, each with its SHA-256.
+    pub fn files(&self) -> impl Iterator<Item = (PathBuf, &String)> {
+        let data = self
+            .description
+            .data_files
+            .iter()
+            .map(|it| self.path.with_file_name(it));
+        [self.path.clone()]
+            .into_iter()
+            .chain(data)
+            .zip(&self.hashes)
+    }
+
+    /// A hash that retraining an ONNX model leaves as it is.
+    pub fn structure(&self) -> &str {
+        self.description
+            .structure
+            .as_ref()
+            .unwrap_or(&self.hashes[0])
+    }
+
+    /// Those of `dims` that are the model's, in its order.
+    pub(crate) fn fixed(&self, dims: &[(String, u64)]) -> Vec<(String, u64)> {
+        let value_of = |name: &String| dims.iter().find(|(known, _)| known == name).cloned();
+        self.dims().iter().filter_map(value_of).collect()
     }
 
     /// The names of the inputs' sizes that the file leaves open.

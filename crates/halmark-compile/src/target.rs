@@ -32,6 +32,23 @@ impl Target {
         }
     }
 
+    /// The flags.
+    pub fn flags(&self) -> &[String] {
+        &self.flags
+    }
+
+    /// The flags, with the files that they name as absolute paths.
+    pub fn portable_flags(&self) -> Vec<String> {
+        let portable = |flag: &String| {
+            let (name, value) = split_value(flag);
+            // A bare word such as `host` is no path, even if there is a file of that name.
+            let is_path = name == "@" || value.contains(['/', '.']);
+            let path = std::fs::canonicalize(value).ok().filter(|_| is_path);
+            path.map_or_else(|| flag.clone(), |it| format!("{name}{}", it.display()))
+        };
+        self.flags.iter().map(portable).collect()
+    }
+
     /// Adds flags, which replace those of the same names.
     #[must_use]
     pub fn with_flags(mut self, flags: &[String]) -> Self {
@@ -41,6 +58,11 @@ impl Target {
         self.has_own_flags |= !flags.is_empty();
         self
     }
+}
+
+/// A flag up to its value, and the value. That of `@FILE`, which holds further flags, is the file.
+pub(crate) fn split_value(flag: &str) -> (&str, &str) {
+    flag.split_at(flag.find(['=', '@']).map_or(flag.len(), |it| it + 1))
 }
 
 fn subject(flag: &str) -> &str {

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 pub(crate) const INSTALL: &str = "pip install 'iree-base-compiler[onnx]'";
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Tools {
     pub(crate) compiler: PathBuf,
     /// The interpreter that should have IREE's importer.

@@ -1,7 +1,7 @@
 //! Command lines that a user can paste into a shell.
 
 use crate::Subject;
-use halmark_text::inert;
+use halmark_text::shell_word;
 
 /// A command of halmark, as its name and its flags with their values.
 #[derive(Clone)]
@@ -46,36 +46,7 @@ impl Command {
         let name = ["halmark", self.name].map(String::from);
         let flags = self.flags.iter();
         (name.into_iter().filter(|it| !it.is_empty()))
-            .chain(flags.map(|(flag, value)| format!("--{flag}={}", quoted(value))))
+            .chain(flags.map(|(flag, value)| format!("--{flag}={}", shell_word(value))))
             .collect()
-    }
-}
-
-/// A character that would act on a terminal is written as its bytes, in the shell's `$'…'`.
-fn quoted(value: &str) -> String {
-    let is_plain = |it: char| it.is_ascii_alphanumeric() || "-_=/.,:+@%".contains(it);
-    if value.chars().all(is_plain) {
-        value.into()
-    } else if inert(value) == value {
-        format!("'{}'", value.replace('\'', r"'\''"))
-    } else {
-        format!("$'{}'", value.as_bytes().escape_ascii())
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_value_stays_one_word_and_runs_nothing() {
-        let values = ["a/b.onnx", "2xf32=1 2", "it's $(x)", "a\n'\u{202e}"].map(quoted);
-        let expected = [
-            "a/b.onnx",
-            "'2xf32=1 2'",
-            r"'it'\''s $(x)'",
-            r"$'a\n\'\xe2\x80\xae'",
-        ];
-        assert_eq!(values, expected);
     }
 }

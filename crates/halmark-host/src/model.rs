@@ -3,7 +3,7 @@
 use crate::source::Kind;
 use crate::workload::{check_applies, points};
 use crate::{Error, Request, Result, Source, sizes};
-use halmark_compile::{Compiled, Compiler, Model, Target};
+use halmark_compile::{Compiled, Model};
 use halmark_iree::Module;
 use std::path::Path;
 
@@ -29,8 +29,8 @@ impl Builds {
 }
 
 impl Source {
-    /// Compiles `model` at each point of the request's sweep. It may import from the `.vmfb`
-    /// modules `earlier`.
+    /// `model` as `compile` builds it for the sizes of each point of the request's sweep. It may
+    /// import from the `.vmfb` modules `earlier`.
     ///
     /// # Safety
     ///
@@ -40,9 +40,8 @@ impl Source {
     pub unsafe fn compile(
         earlier: &[impl AsRef<Path>],
         model: Model,
-        compiler: &Compiler<'_>,
-        target: &Target,
         request: &Request,
+        mut compile: impl FnMut(&[(String, u64)]) -> halmark_compile::Result<Compiled>,
     ) -> Result<Self> {
         let mut source = match earlier {
             [] => Self(Kind::Iree(Vec::new(), Vec::new()), None),
@@ -58,7 +57,7 @@ impl Source {
         let mut builds = Vec::new();
         for point in points(request.overrides.iter(), &request.dims)? {
             let sizes = sizes::of(&point, request, Some(&model))?;
-            let compiled = compiler.compile(&model, &sizes, target)?;
+            let compiled = compile(&sizes)?;
             // It is mapped now, since the next point's module may push it out of the cache.
             // SAFETY: The caller keeps the cache's files as they are.
             let module = unsafe { Module::map(&compiled.module) }.map_err(Error::module)?;

@@ -32,7 +32,7 @@ impl Source {
         if !self.is_wgsl() {
             return Err(Error::request(
                 "a .vmfb cannot be tuned, since its launches were fixed when it was compiled; \
-                 give a .toml manifest or a .wgsl shader",
+                 give its .onnx or .mlir model, a .toml manifest or a .wgsl shader",
             ));
         }
         check_applies(self, request)?;

@@ -65,16 +65,9 @@ fn output_for(input: &Path, extension: &str) -> PathBuf {
 }
 
 fn shell_word(path: &Path) -> String {
-    let text = halmark_text::inert(&path.to_string_lossy());
+    let text = path.to_string_lossy();
     let prefix = if text.starts_with('-') { "./" } else { "" };
-    if text
-        .chars()
-        .all(|it| it.is_ascii_alphanumeric() || "/._-".contains(it))
-    {
-        format!("{prefix}{text}")
-    } else {
-        format!("'{prefix}{}'", text.replace('\'', r"'\''"))
-    }
+    halmark_text::shell_word(&format!("{prefix}{text}"))
 }
 
 #[cfg(test)]

@@ -33,7 +33,7 @@ pub struct Call {
     pub overrides: Vec<String>,
     /// For a bare shader: its workgroup counts.
     pub workgroups: Option<String>,
-    /// Whether WGSL kernels get their tuned values, as they do by default.
+    /// Whether models and WGSL kernels run as they were tuned, as they do by default.
     pub tuning: Option<bool>,
     /// The file of tuned values. Unset, it is in the user's cache folder.
     pub tuning_cache: Option<PathBuf>,
@@ -85,6 +85,15 @@ impl Call {
             Some(path) => path.clone(),
             None => cache_folder()?.join("tuning.json"),
         }))
+    }
+
+    /// The file of tuned models, which is beside the tuning cache.
+    pub fn tuned_models_file(&self) -> Result<PathBuf> {
+        Ok(self.cache_file()?.path().with_extension("models.json"))
+    }
+
+    pub(crate) fn tuned_models(&self) -> Result<halmark_optimize::Store> {
+        Ok(halmark_optimize::Store::read(self.tuned_models_file()?)?)
     }
 
     /// The cache of compiled models that the call uses.

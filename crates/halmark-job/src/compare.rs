@@ -131,7 +131,7 @@ impl CompareJob {
     }
 }
 
-fn threshold(text: &str) -> Result<f64, &'static str> {
+pub(crate) fn threshold(text: &str) -> Result<f64, &'static str> {
     let (number, scale) = text.strip_suffix('%').map_or((text, 1.0), |it| (it, 100.0));
     let share = number.trim().parse().ok().map(|it: f64| it / scale);
     (share.filter(|it| (0.0..1.0).contains(it)))
@@ -195,7 +195,7 @@ impl Engine<'_> {
         let first = Loader::new(self, old, old_devices)?;
         let second = first.beside(new, new_devices)?;
         let mut loaders = [first, second];
-        let sources = each(|side| loaders[side].open(std::slice::from_ref(job.paths()[side])))?;
+        let mut sources = each(|side| loaders[side].open(std::slice::from_ref(job.paths()[side])))?;
         let mut workloads = each(|side| only_function(loaders[side].workloads(&sources[side])?))?;
         // Any edit of a shader misses the cache, and the lost tuning would pass for the edit's effect.
         let is_asked_for = (old.tuning, &old.tuning_cache, &old.overrides)
@@ -207,6 +207,14 @@ impl Engine<'_> {
                 "some kernel is tuned on one side only, so both run untuned; run `halmark tune` on \
                  both to compare their best",
             );
+            for (side, loader) in loaders
+                .iter_mut()
+                .enumerate()
+                .filter(|(_, it)| it.setting.is_some())
+            {
+                loader.is_tuned = false;
+                sources[side] = loader.open(std::slice::from_ref(job.paths()[side]))?;
+            }
             workloads =
                 each(|side| only_function(sources[side].workloads(&loaders[side].request)?))?;
         }
@@ -282,7 +290,9 @@ fn tuned_kernels(workload: &Workload) -> BTreeSet<&str> {
         .tuning()
         .iter()
         .filter(|(_, lookup)| matches!(lookup, Lookup::Hit(_)));
-    hits.map(|(kernel, _)| kernel.as_str()).collect()
+    let model = workload.model().filter(|it| it.tuning.is_some());
+    let kernels = hits.map(|(kernel, _)| kernel.as_str());
+    kernels.chain(model.map(|_| "the model")).collect()
 }
 
 fn for_page(job: &CompareJob, comparison: &Comparison) -> halmark_html::Comparison {

@@ -56,6 +56,7 @@ pub struct Engine<'a> {
     trace: Option<fn(&str)>,
     drivers: Vec<Arc<dyn Driver>>,
     sources: Vec<(PathBuf, Rc<Source>)>,
+    pub(crate) program: PathBuf,
 }
 
 impl<'a> Engine<'a> {
@@ -75,6 +76,7 @@ impl<'a> Engine<'a> {
             trace: None,
             drivers: Vec::new(),
             sources: Vec::new(),
+            program: "halmark".into(),
         }
     }
 
@@ -112,6 +114,25 @@ impl<'a> Engine<'a> {
     pub fn with_source(mut self, name: impl Into<PathBuf>, source: Source) -> Self {
         self.sources.push((name.into(), Rc::new(source)));
         self
+    }
+
+    /// Names the `halmark` command of this version, in which a model's candidates run. By default
+    /// it is the one on the PATH.
+    #[must_use]
+    pub fn with_command(mut self, program: impl Into<PathBuf>) -> Self {
+        self.program = program.into();
+        self
+    }
+
+    /// This engine without its watcher, for a job within a job.
+    pub(crate) fn quiet(&self) -> Self {
+        Self {
+            watcher: Box::new(|_| {}),
+            drivers: self.drivers.clone(),
+            sources: Vec::new(),
+            program: self.program.clone(),
+            ..*self
+        }
     }
 
     /// The devices that a job with these settings can open.

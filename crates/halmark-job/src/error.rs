@@ -121,6 +121,14 @@ fn unless_device(fault: Option<DeviceFault>, kind: ErrorKind) -> ErrorKind {
     }
 }
 
+fn of_compiler(error: &halmark_compile::Error) -> ErrorKind {
+    match error.kind() {
+        halmark_compile::ErrorKind::Cache => ErrorKind::File,
+        halmark_compile::ErrorKind::Cancelled => ErrorKind::Cancelled,
+        _ => ErrorKind::Module,
+    }
+}
+
 fn of_program(kind: halmark_program::ErrorKind) -> ErrorKind {
     use halmark_program::ErrorKind::{Device, Failed};
     match kind {
@@ -151,10 +159,12 @@ classify! {
     std::io::Error => |_| ErrorKind::File;
     halmark_replay::Error => |_| ErrorKind::File;
     halmark_tune::cache::Error => |_| ErrorKind::File;
-    halmark_compile::Error => |error| match error.kind() {
-        halmark_compile::ErrorKind::Cache => ErrorKind::File,
-        halmark_compile::ErrorKind::Cancelled => ErrorKind::Cancelled,
-        _ => ErrorKind::Module,
+    halmark_compile::Error => |error| of_compiler(error);
+    halmark_optimize::Error => |error| match error {
+        halmark_optimize::Error::Compile(error) => of_compiler(error),
+        halmark_optimize::Error::File(_) => ErrorKind::File,
+        halmark_optimize::Error::Cancelled => ErrorKind::Cancelled,
+        _ => ErrorKind::Failed,
     };
     halmark_iree::Error => |_| ErrorKind::Module;
     halmark_manifest::Error => |_| ErrorKind::Module;

@@ -24,8 +24,10 @@ pub enum Job {
     Run(RunJob),
     /// See [`Engine::compare`].
     Compare(CompareJob),
-    /// See [`Engine::tune`].
+    /// See [`Engine::tune`] and [`Engine::tune_model`].
     Tune(TuneJob),
+    /// A part of [`Engine::tune_model`] that runs in a process of its own.
+    Trial(crate::TrialJob),
     /// See [`Engine::record`].
     Record(RecordJob),
     /// See [`Engine::explain`].
@@ -45,6 +47,10 @@ pub enum Output {
     Compare(Comparison),
     /// Each kernel's ranking.
     Tune(Vec<TunedKernel>),
+    /// A model's fastest build.
+    TuneModel(crate::TunedModel),
+    /// The candidates' times.
+    Trial(halmark_optimize::Report),
     /// What became of the database.
     Record(halmark_db::Report),
     /// The time by kernel and by layer, and the advice.
@@ -85,6 +91,7 @@ impl Job {
             Some("run") => Self::Run(from_fields(fields)?),
             Some("compare") => Self::Compare(from_fields(fields)?),
             Some("explain") => Self::Explain(from_fields(fields)?),
+            Some("trial") => Self::Trial(from_fields(fields)?),
             Some("tune") => Self::Tune(from_fields(fields)?),
             Some("record") => Self::Record(from_fields(fields)?),
             _ => {
@@ -119,6 +126,8 @@ impl Job {
             Self::Benchmark(job) => job.plan().map(|_| &job.devices),
             Self::Run(job) => job.check().map(|()| &job.devices),
             Self::Compare(job) => job.options().map(|_| &job.devices),
+            Self::Trial(job) => Ok(&job.devices),
+            Self::Tune(job) if job.is_for_model() => job.model_options().map(|_| &job.devices),
             Self::Tune(job) => job.options().map(|_| &job.devices),
             Self::Explain(job) => job.options().map(|_| &job.devices),
             Self::Record(job) => job.options().map(|_| &job.devices),
@@ -143,6 +152,8 @@ impl Output {
             Self::Benchmark(result) => return result.to_json(),
             Self::Compare(comparison) => return comparison.to_json(),
             Self::Run(outputs) => json!({ "outputs": outputs.to_json() }),
+            Self::TuneModel(model) => model.to_json(),
+            Self::Trial(report) => json!(report),
             Self::Tune(kernels) => {
                 json!({ "kernels": Vec::from_iter(kernels.iter().map(TunedKernel::to_json)) })
             }
@@ -160,6 +171,8 @@ impl Engine<'_> {
             Job::Benchmark(job) => self.benchmark(job).map(Output::Benchmark),
             Job::Run(job) => self.run(job).map(Output::Run),
             Job::Compare(job) => self.compare(job).map(Output::Compare),
+            Job::Trial(job) => self.trial(job).map(Output::Trial),
+            Job::Tune(job) if job.is_for_model() => self.tune_model(job).map(Output::TuneModel),
             Job::Tune(job) => self.tune(job).map(Output::Tune),
             Job::Explain(job) => self.explain(job).map(Output::Explain),
             Job::Record(job) => self.record(job).map(Output::Record),

@@ -45,7 +45,7 @@ pub use job::{Job, Output};
 pub use outputs::{Outputs, Results, Tolerances};
 pub use record::RecordJob;
 pub use run::RunJob;
-pub use tune::{TuneJob, TunedKernel};
+pub use tune::{TrialJob, TuneJob, TunedKernel, TunedModel};
 
 pub use halmark_compare::Comparison;
 pub use halmark_explain::Explanation;

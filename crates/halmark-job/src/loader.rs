@@ -19,6 +19,10 @@ pub(crate) struct Loader<'a> {
     pub(crate) setup: Option<Request>,
     /// The setup function at each point of a sweep, in the source whose workloads were made last.
     setups: Vec<Workload>,
+    /// Whether a model gets its tuned build.
+    pub(crate) is_tuned: bool,
+    /// The model that was opened last, at the last point of its sweep.
+    pub(crate) setting: Option<halmark_optimize::Setting>,
     pub(crate) host: Host,
     pub(crate) devices: &'a Devices,
     /// By the default devices of the sources that they were opened for.
@@ -39,6 +43,8 @@ impl<'a> Loader<'a> {
             request: call.request(),
             setup: call.setup_request()?,
             setups: Vec::new(),
+            is_tuned: call.tuning != Some(false),
+            setting: None,
             host: engine.host(devices)?,
             devices,
             opened: Rc::default(),
@@ -80,10 +86,7 @@ impl<'a> Loader<'a> {
                 .call
                 .cache_file()
                 .and_then(|file| Ok((file.read()?, file)));
-            let (cache, file) = cache.map_err(|error| {
-                let message = format!("{error}\nTo run without the cache, add --tuning=off");
-                Error::new(error.kind(), message)
-            })?;
+            let (cache, file) = cache.map_err(without_cache)?;
             if cache != Cache::new()
                 && let [device] = &self.devices(source)?[..]
             {
@@ -171,9 +174,14 @@ impl<'a> Loader<'a> {
     /// Tells which tuned values the workload has, and why it lacks others.
     pub(crate) fn tell_tuning(&self, workload: &Workload) {
         let here = at(workload.dims());
-        if let Some(values) = tuned_values(workload) {
-            self.engine
-                .note(format_args!("using tuned values{here}: {values}"));
+        match (tuned_values(workload), workload.model()) {
+            (Some(changes), Some(_)) => self.engine.note(format_args!(
+                "using the tuned build{here}: {changes}; --tuning=off gives the plain one"
+            )),
+            (Some(values), None) => self
+                .engine
+                .note(format_args!("using tuned values{here}: {values}")),
+            (None, _) => {}
         }
         for (kernel, lookup) in workload.tuning() {
             let cause = match lookup {
@@ -205,14 +213,22 @@ fn at(dims: &str) -> String {
     }
 }
 
+pub(crate) fn without_cache(error: Error) -> Error {
+    let message = format!("{error}\nTo run without the cache, add --tuning=off");
+    Error::new(error.kind(), message)
+}
+
 pub(crate) fn in_setup(error: impl Into<Error>) -> Error {
     error
         .into()
         .within("--setup, whose inputs are --setup_input")
 }
 
-/// The workload's tuned values as `--override` takes them, if it has any.
+/// The workload's tuned values as `--override` takes them, or what a tuned model's build changes.
 pub(crate) fn tuned_values(workload: &Workload) -> Option<String> {
+    if let Some(model) = workload.model() {
+        return model.tuning.clone();
+    }
     let mut texts = Vec::new();
     for (kernel, lookup) in workload.tuning() {
         if let Lookup::Hit(values) = lookup {

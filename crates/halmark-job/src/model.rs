@@ -1,11 +1,12 @@
 //! Opens a job's modules, and compiles those that are models.
 
-use crate::loader::Loader;
+use crate::loader::{Loader, without_cache};
 use crate::{Call, Devices, Engine, Error, ErrorKind, Result};
 use halmark_compile::{Compiler, Model, Target, is_model};
 use halmark_hal::DeviceKind;
 use halmark_host::Source;
-use std::cell::Cell;
+use halmark_optimize::Setting;
+use std::cell::RefCell;
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -42,19 +43,22 @@ impl Loader<'_> {
             }
             return engine.open(modules);
         };
-        let target = self.target()?;
-        let is_told = Cell::new(false);
-        let progress = |line: &str| {
-            if !is_told.replace(true) {
-                engine.note("the model is being compiled; later runs take it from the cache");
+        let (target, device) = self.target()?;
+        let shown = RefCell::new(String::new());
+        let watch = |line: &str| {
+            if !line.is_empty() && *shown.borrow() != line {
+                if shown.replace(line.into()).is_empty() {
+                    engine.note("the model is being compiled; later runs take it from the cache");
+                }
+                engine.progress(line);
             }
-            engine.progress(line);
+            engine.check_cancelled().is_ok()
         };
         let (program, cache) = (call.iree_compile.as_deref(), call.compiled_modules()?);
-        let compiler = Compiler::find(program, cache, engine.cancel, &progress)?;
+        let compiler = Compiler::find(program, cache, &watch)?;
         let compiled = |path: &PathBuf| match is_model(path) {
             true => Ok(compiler
-                .compile(&compiler.open(path)?, &[], &target)?
+                .compile(&compiler.open(path, &watch)?, &[], &target, &watch)?
                 .module),
             false => Ok(path.clone()),
         };
@@ -62,22 +66,44 @@ impl Loader<'_> {
         if !is_model(last) {
             return engine.open(&[&earlier[..], std::slice::from_ref(last)].concat());
         }
-        let model = compiler.open(last)?;
+        let model = compiler.open(last, &watch)?;
         if fixes_sizes {
             self.fix_sizes(&model);
         }
+        let store = self
+            .is_tuned
+            .then(|| call.tuned_models().map_err(without_cache))
+            .transpose()?;
+        let mut last_setting = None;
+        let compile = |sizes: &[(String, u64)]| {
+            let setting = Setting::new(
+                compiler.clone(),
+                model.clone(),
+                sizes,
+                target.clone(),
+                device.clone(),
+            );
+            let setting = last_setting.insert(setting.with_function(self.request.function.clone()));
+            let Some(store) = &store else {
+                return setting.plain(&watch);
+            };
+            let (compiled, note) = setting.best(store, &watch)?;
+            note.inspect(|it| self.note_once(it.to_string()));
+            Ok(compiled)
+        };
         // SAFETY: Whoever made the engine keeps the files as they are during the job.
-        let source = unsafe { Source::compile(&earlier, model, &compiler, &target, &self.request) };
-        Ok(Rc::new(source?))
+        let source = unsafe { Source::compile(&earlier, model.clone(), &self.request, compile) }?;
+        self.setting = last_setting;
+        Ok(Rc::new(source))
     }
 
-    /// What the first device implies, with the job's own flags.
-    pub(crate) fn target(&mut self) -> Result<Target> {
+    /// What the first device implies, with the job's own flags, and that device as tuning knows it.
+    fn target(&mut self) -> Result<(Target, String)> {
         let name = self
             .devices
             .device
             .first()
-            .map_or("local-sync", String::as_str);
+            .map_or("local-task", String::as_str);
         let device = self.host.open(name)?;
         let info = device.info();
         let target = if info.kind == DeviceKind::Cpu {
@@ -96,7 +122,15 @@ impl Loader<'_> {
                            --device=vulkan, or name one with --compile_flag=--iree-hal-target-device=...";
             return Err(Error::new(ErrorKind::Device, message).within(name));
         };
-        Ok(target.with_flags(&self.call.compile_flag))
+        let detail = match info.workers {
+            Some(1) => "1 worker".into(),
+            Some(workers) => format!("{workers} workers"),
+            None => info.driver.clone().unwrap_or_default(),
+        };
+        Ok((
+            target.with_flags(&self.call.compile_flag),
+            format!("{} ({detail})", info.description),
+        ))
     }
 
     fn fix_sizes(&mut self, model: &Model) {
@@ -107,8 +141,9 @@ impl Loader<'_> {
         if let [.., last] = open[..] {
             let dims = Vec::from_iter(open.iter().map(|name| format!("{name}=1")));
             self.note_once(format!(
-                "the model leaves sizes open, so it runs at {}; set each as in --dim={last}=16",
-                dims.join(", ")
+                "the model leaves sizes open, so it runs at {}; set each as in --dim={}",
+                dims.join(", "),
+                halmark_text::shell_word(&format!("{last}=16"))
             ));
             for request in std::iter::once(&mut self.request).chain(&mut self.setup) {
                 request.dims.extend_from_slice(&dims);

@@ -5,13 +5,16 @@ use std::str::FromStr;
 use std::time::Duration;
 
 /// Each unit with its count in a second. `s` ends the others, so it comes last.
-const UNITS: [(&str, f64); 6] = [
+const UNITS: [(&str, f64); 9] = [
     ("ns", 1e9),
     ("us", 1e6),
     ("\u{b5}s", 1e6),
     ("\u{3bc}s", 1e6),
     ("ms", 1e3),
     ("s", 1.0),
+    ("m", 1.0 / 60.0),
+    ("min", 1.0 / 60.0),
+    ("h", 1.0 / 3600.0),
 ];
 
 /// The least that one repetition runs. It parses from `4x`, or as [`parse_duration`] does.
@@ -89,6 +92,7 @@ mod tests {
             ("1e-3s", 1_000_000),
             ("0.01", 10_000_000),
             ("0s", 0),
+            ("10m", 600_000_000_000),
         ] {
             let expected = MinTime::Duration(Duration::from_nanos(nanoseconds));
             assert_eq!(text.parse(), Ok(expected), "{text}");

@@ -56,6 +56,19 @@ pub fn could_be_formula(cell: &str) -> bool {
         || cell.trim_start().starts_with(['=', '+', '-', '@'])
 }
 
+/// `value` as one word of a command. A character that would act on a terminal is
+/// written as its bytes, in the shell's `$'…'`.
+pub fn shell_word(value: &str) -> String {
+    let is_plain = |it: char| it.is_ascii_alphanumeric() || "-_=/.,:+@%".contains(it);
+    if value.chars().all(is_plain) {
+        value.into()
+    } else if inert(value) == value {
+        format!("'{}'", value.replace('\'', r"'\''"))
+    } else {
+        format!("$'{}'", value.as_bytes().escape_ascii())
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -85,5 +98,17 @@ mod tests {
             cells.map(could_be_formula),
             [true, true, true, true, false, false]
         );
+    }
+
+    #[test]
+    fn a_value_stays_one_word_and_runs_nothing() {
+        let values = ["a/b.onnx", "2xf32=1 2", "it's $(x)", "a\n'\u{202e}"].map(shell_word);
+        let expected = [
+            "a/b.onnx",
+            "'2xf32=1 2'",
+            r"'it'\''s $(x)'",
+            r"$'a\n\'\xe2\x80\xae'",
+        ];
+        assert_eq!(values, expected);
     }
 }

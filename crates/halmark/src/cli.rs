@@ -53,7 +53,7 @@ pub(crate) enum Command {
     Devices(DevicesFlags),
     /// Tell whether a change made a module faster or slower, and in which kernels
     Compare(crate::commands::compare::CompareFlags),
-    /// Find the fastest correct values of each WGSL kernel, for later runs to use
+    /// Find a model's fastest build, or the fastest values of WGSL kernels, for later runs to use
     Tune(crate::commands::tune::TuneFlags),
     /// List, export, import or clear tuned values and compiled models
     Cache(crate::commands::cache::CacheCommand),

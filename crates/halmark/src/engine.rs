@@ -22,7 +22,9 @@ const MODULE: &[u8] = if cfg!(target_arch = "aarch64") {
 #[allow(unsafe_code)]
 pub(crate) fn engine<'a>() -> Engine<'a> {
     // SAFETY: Naming a file on the command line is trusting it, as the README says.
-    unsafe { Engine::trusting() }.with_program_prints(|text| terminal::say_lines(text))
+    let engine = unsafe { Engine::trusting() };
+    let command = std::env::current_exe().unwrap_or_else(|_| "halmark".into());
+    (engine.with_command(command)).with_program_prints(|text| terminal::say_lines(text))
 }
 
 /// The devices with their default settings.

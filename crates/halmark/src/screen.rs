@@ -130,6 +130,7 @@ impl Screen {
             (Output::Compare(comparison), Form::Markdown) => print(&comparison.to_markdown()),
             (Output::Compare(comparison), _) => print(&comparison.to_console()),
             (Output::Explain(explanation), _) => print(&explanation.to_console(self.shows_all)),
+            (Output::TuneModel(model), _) => print(&model.to_console()),
             (Output::Record(report), _) => print_report(report),
             _ => Ok(()),
         }

@@ -4,6 +4,7 @@ mod accuracy;
 mod compare;
 mod database;
 mod load;
+mod optimizing;
 mod peak;
 mod peer;
 mod programs;
@@ -55,6 +56,7 @@ pub(crate) fn run(filter: &str) -> Result<()> {
         compare::cases(),
         search::cases(),
         tuning::cases(),
+        optimizing::cases(),
         database::cases(),
     ]
     .into_iter()

@@ -1,8 +1,13 @@
 //! The fastest correct values of each kernel.
 
+mod model;
 mod report;
+mod summary;
+mod trial;
 
 pub use report::TunedKernel;
+pub use summary::TunedModel;
+pub use trial::TrialJob;
 
 use crate::error::field;
 use crate::loader::Loader;
@@ -26,7 +31,7 @@ const MAX_SAMPLES: u32 = 100_000;
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct TuneJob {
-    /// A shader or a manifest.
+    /// A model, a shader or a manifest.
     pub module: Vec<PathBuf>,
     /// What to call. The winners go into its tuning cache.
     pub call: Call,
@@ -34,7 +39,7 @@ pub struct TuneJob {
     pub devices: Devices,
     /// A bare shader's candidates for an override or a constant, such as `WG=32,64`.
     pub tune: Vec<String>,
-    /// How much to try for each kernel: a number of candidates such as `40`, or a time such as `10s`.
+    /// How much to try for a model, or for each kernel of a shader: a number of candidates such as `40`, or a time such as `10s`.
     pub budget: Option<String>,
     /// The timed calls of a candidate.
     pub samples: Option<u32>,
@@ -44,9 +49,18 @@ pub struct TuneJob {
     pub tolerance: Tolerances,
     /// Where to write the candidates as one HTML page.
     pub report: Option<PathBuf>,
+    /// For a model: where to write the fastest module, with the folder that rebuilds it beside it.
+    pub output_module: Option<PathBuf>,
+    /// For a model: allows lower precision, up to this share of the largest output, such as `1%`.
+    pub max_error: Option<String>,
 }
 
 impl TuneJob {
+    /// Whether the job is for [`Engine::tune_model`], and not for [`Engine::tune`].
+    pub fn is_for_model(&self) -> bool {
+        self.module.iter().any(|it| halmark_compile::is_model(it))
+    }
+
     /// All but the cases, which come from the module.
     pub(crate) fn options(&self) -> Result<Options> {
         let mut options = Options::default();
@@ -63,6 +77,11 @@ impl TuneJob {
             return Err(Error::invalid(
                 "tune starts every call from its inputs alone, so it takes no --setup; launch the \
                  setup's kernels in the function that is tuned",
+            ));
+        }
+        if !self.is_for_model() && (self.output_module.is_some() || self.max_error.is_some()) {
+            return Err(Error::invalid(
+                "--output_module and --max_error are for an .onnx or .mlir model",
             ));
         }
         call::check_named(&self.module).map(|()| options)
@@ -99,11 +118,11 @@ impl TuneJob {
 }
 
 fn budget(text: &str) -> Result<Budget, &'static str> {
-    let budget = match text.trim_end().ends_with('s') {
+    let budget = match text.trim_end().ends_with(['s', 'm', 'n', 'h']) {
         true => (parse_duration(text).ok().filter(|it| !it.is_zero())).map(Budget::Time),
         false => (text.parse().ok().filter(|&it| it > 0)).map(Budget::Candidates),
     };
-    budget.ok_or("write a number of candidates, such as 40, or a time, such as 10s")
+    budget.ok_or("write a number of candidates, such as 40, or a time, such as 10s or 10m")
 }
 
 impl Engine<'_> {

@@ -1,4 +1,4 @@
-//! `halmark tune`: the fastest correct values of each kernel.
+//! `halmark tune`: a model's fastest build, or the fastest values of each kernel.
 
 use crate::flags::{
     CacheFlags, CallFlags, DeviceFlags, ExpectationFlags, JobFlags, Listing, ModuleFlags, fill,
@@ -20,10 +20,16 @@ pub(crate) struct TuneFlags {
     /// A bare shader's candidates for an override or a constant
     #[arg(long, value_name = "NAME=VALUE,...", help_heading = "Search")]
     tune: Vec<String>,
-    /// How much to try for each kernel: a number of candidates such as 40, or a time such as 10s [default: 64 candidates or a fifth, whichever is more]
+    /// How much to try for a model, or for each kernel of a shader: a number of candidates such as 40, or a time such as 10m [default: 10m for a model; else 64 candidates or a fifth, whichever is more]
     #[arg(long, value_name = "N|TIME", help_heading = "Search")]
     budget: Option<String>,
-    /// The timed calls of a candidate; a clear loser gets fewer, and a finalist more
+    /// Write a model's fastest module, and beside it a folder that rebuilds it with iree-compile alone
+    #[arg(long, value_name = "FILE.vmfb", help_heading = "Search")]
+    output_module: Option<PathBuf>,
+    /// Also try lower precision on a model, and accept outputs that differ by this share of the largest, such as 1%
+    #[arg(long, value_name = "SHARE", help_heading = "Search")]
+    max_error: Option<String>,
+    /// The timed calls of a shader's candidate; a clear loser gets fewer, and a finalist more
     #[arg(long, value_name = "N", help_heading = "Search")]
     #[arg(default_value_t = halmark_tune::Options::default().samples)]
     samples: u32,
@@ -42,7 +48,7 @@ pub(crate) struct TuneFlags {
 }
 
 pub(crate) fn run(flags: &TuneFlags) -> Result<()> {
-    let mut job = fill!(TuneJob, flags => tune, budget, samples, report);
+    let mut job = fill!(TuneJob, flags => tune, budget, samples, report, output_module, max_error);
     job.module.clone_from(&flags.module.module);
     job.call = flags.cache.apply(flags.call.get());
     job.devices = flags.devices.get();

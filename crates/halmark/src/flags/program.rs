@@ -93,10 +93,10 @@ pub(crate) struct ModuleCacheFlags {
 
 #[derive(Debug, Args)]
 pub(crate) struct TunedFlags {
-    /// Whether WGSL kernels get the values that `halmark tune` chose
+    /// Whether models and WGSL kernels run as `halmark tune` chose
     #[arg(long, value_name = "on|off", default_value = "on", action = ArgAction::Set)]
     #[arg(value_parser = values::on_or_off(), hide_possible_values = true)]
-    #[arg(help_heading = "WGSL")]
+    #[arg(help_heading = "Tuning")]
     tuning: bool,
     #[command(flatten)]
     cache: CacheFlags,
@@ -112,7 +112,7 @@ impl TunedFlags {
 #[derive(Debug, Args)]
 pub(crate) struct CacheFlags {
     /// The file of tuned values [default: halmark/tuning.json in your cache folder]
-    #[arg(long, value_name = "FILE", help_heading = "WGSL")]
+    #[arg(long, value_name = "FILE", help_heading = "Tuning")]
     pub(crate) tuning_cache: Option<PathBuf>,
 }
 

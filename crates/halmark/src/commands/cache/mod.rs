@@ -1,15 +1,18 @@
 //! `halmark cache`: the records of the tuning cache, and the compiled models.
 
+mod models;
+
 use super::{print, print_json};
 use crate::flags::{CacheFlags, Listing, ModuleCacheFlags, fill};
 use crate::terminal;
 use anyhow::{Context, Result, ensure};
 use clap::{Args, Subcommand};
-use halmark_compile::{CachedModule, ModuleCache};
 use halmark_file::OutputFile;
 use halmark_job::Call;
-use halmark_text::{duration, inert, table, three_digits};
+use halmark_optimize::Store;
+use halmark_text::{duration, inert, table};
 use halmark_tune::cache::{Cache, CacheFile, Part, Record, Timing, Trial};
+use models::{Models, clear_modules};
 use serde_json::{Map, Value, json};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -64,6 +67,7 @@ enum Action {
 
 pub(crate) fn run(command: &CacheCommand) -> Result<()> {
     let open = |flags: &CacheFlags| flags.apply(Default::default()).cache_file();
+    let tuned_models = |flags: &CacheFlags| flags.apply(Default::default()).tuned_models_file();
     let open_modules =
         |flags: &ModuleCacheFlags| fill!(Call, flags => module_cache).compiled_modules();
     match &command.action {
@@ -74,7 +78,11 @@ pub(crate) fn run(command: &CacheCommand) -> Result<()> {
             modules,
         } => {
             let modules = open_modules(modules).map(|it| it.list());
-            list(&open(cache)?, &modules.unwrap_or_default(), *format)
+            let models = Models {
+                tuned: Store::read(tuned_models(cache)?)?,
+                compiled: modules.unwrap_or_default(),
+            };
+            list(&open(cache)?, &models, *format)
         }
         Action::Export { file, cache } => export(&open(cache)?, file),
         Action::Import { files, cache } => import(&open(cache)?, files),
@@ -90,28 +98,29 @@ pub(crate) fn run(command: &CacheCommand) -> Result<()> {
             }
             match *only_modules || named == (false, true) {
                 true => Ok(()),
-                false => clear(&open(cache)?, *force),
+                false => clear(&open(cache)?, *force)
+                    .and_then(|()| models::clear_tuned(&tuned_models(cache)?, *force)),
             }
         }
     }
 }
 
-fn list(file: &CacheFile, modules: &[CachedModule], format: Listing) -> Result<()> {
+fn list(file: &CacheFile, models: &Models, format: Listing) -> Result<()> {
     let cache = file.read()?;
     let path = file.path().display().to_string();
     let mut records: Vec<&Record> = cache.records().collect();
     records.sort_by_key(|it| (&it.labels().module, &it.labels().kernel, &it.labels().dims));
     if format == Listing::Json {
         let records = Vec::from_iter(records.into_iter().map(record_json));
-        let modules = Vec::from_iter(modules.iter().map(module_json));
-        return print_json(&json!({ "path": path, "records": records, "modules": modules }));
+        let [tuned, modules] = models.to_json();
+        return print_json(
+            &json!({ "path": path, "records": records, "models": tuned, "modules": modules }),
+        );
     }
-    if !modules.is_empty() {
-        let mut rows = vec![["Model", "Dims", "Size", "Compiler", "Flags"].map(String::from)];
-        rows.extend(modules.iter().map(module_row));
-        print(&(table(&rows, &[2]) + "\n"))?;
-    }
-    if records.is_empty() {
+    print(&models.to_text())?;
+    if records.is_empty() && models.tuned.models().next().is_some() {
+        return Ok(());
+    } else if records.is_empty() {
         terminal::say(format_args!(
             "{path} has no records; `halmark tune` adds some"
         ));
@@ -123,33 +132,6 @@ fn list(file: &CacheFile, modules: &[CachedModule], format: Listing) -> Result<(
     let mut rows = vec![header.map(String::from)];
     rows.extend(records.into_iter().map(record_row));
     print(&table(&rows, &[]))
-}
-
-fn module_row(module: &CachedModule) -> [String; 5] {
-    let dims = module.dims.iter().map(|(name, it)| format!("{name}={it}"));
-    let version = module.compiler.split(' ').next().unwrap_or_default();
-    [
-        module.model.clone(),
-        Vec::from_iter(dims).join(" "),
-        format!("{} MB", three_digits(module.bytes as f64 / 1e6)),
-        version.into(),
-        module.flags.join(" "),
-    ]
-}
-
-fn module_json(module: &CachedModule) -> Value {
-    let dims = module
-        .dims
-        .iter()
-        .map(|(name, it)| (name.clone(), json!(it)));
-    json!({
-        "model": module.model,
-        "dims": Map::from_iter(dims),
-        "bytes": module.bytes,
-        "compiler": module.compiler,
-        "flags": module.flags,
-        "path": module.path.to_string_lossy(),
-    })
 }
 
 fn record_row(record: &Record) -> [String; 8] {
@@ -253,15 +235,6 @@ fn clear(file: &CacheFile, force: bool) -> Result<()> {
         let count = records(file.clear()?);
         terminal::say(format_args!("dropped {count} from {path}"));
     }
-    Ok(())
-}
-
-fn clear_modules(cache: &ModuleCache) -> Result<()> {
-    let (count, folder) = (cache.clear()?, cache.folder().display());
-    let plural = if count == 1 { "" } else { "s" };
-    terminal::say(format_args!(
-        "dropped {count} compiled model{plural} from {folder}"
-    ));
     Ok(())
 }
 
