@@ -33,9 +33,9 @@ mod layers;
 mod loading;
 mod measuring;
 mod mistakes;
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
 mod model_tuning;
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
 mod models;
 mod other_targets;
 mod parameters;

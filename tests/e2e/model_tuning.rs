@@ -161,7 +161,8 @@ fn candidates_that_are_wrong_crash_or_do_not_compile_are_recorded_and_never_win(
 
 #[test]
 fn an_interrupt_still_writes_the_best_module_and_a_second_run_goes_on() {
-    let site = with_compiler("[ -e again ] || { kill -INT $PPID; sleep 100; }");
+    // Batches are compiled side by side, and a second interrupt would end halmark at once.
+    let site = with_compiler("[ -e again ] || { mkdir sent && kill -INT $PPID; sleep 100; }");
     let tune =
         format!("tune {ON} --iree_compile=. --budget=3 --output_module=fast.vmfb --format=json");
     let first = site.run(&tune).code(130).json()["model"].clone();

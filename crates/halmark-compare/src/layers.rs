@@ -43,7 +43,7 @@ pub(crate) struct Grouping {
 }
 
 impl Grouping {
-    /// From a call of each side. `None` if the models have few names of layers in common.
+    /// From a call of each side. `None` if the models have few layers in common.
     pub(crate) fn new(layers: [&Layers; 2], calls: [&Profile; 2]) -> Option<Self> {
         Self::of([0, 1].map(|side| {
             let layer = |index: usize| -> Option<&Layer> { layers[side].all().get(index) };
@@ -63,6 +63,11 @@ impl Grouping {
     }
 
     fn of(sides: [Vec<Placed<'_>>; 2]) -> Option<Self> {
+        // Exporters number their nodes, so unlike models can give one name to different things.
+        let ops = HashMap::<_, _>::from_iter(sides[0].iter().map(|it| (it.layer, it.op)));
+        if (sides[1].iter()).any(|it| ops.get(it.layer).is_some_and(|op| *op != it.op)) {
+            return None;
+        }
         let payers = (sides.each_ref()).map(|it| BTreeSet::from_iter(it.iter().map(|it| it.layer)));
         // A layer with kernels on one side only joins the layer that does its work on the other.
         // Joining all that is fused would chain a whole model together through its shared operands.
@@ -145,7 +150,7 @@ mod tests {
                 step,
                 kernel: words[0],
                 layer: words[1],
-                op: "Op",
+                op: if words[0] == "pool" { "Pool" } else { "Op" },
                 fused: words[2..].to_vec(),
             }
         };
@@ -192,5 +197,6 @@ mod tests {
     fn models_with_other_names_or_none_are_left_to_their_kernels() {
         assert_eq!(rows([&["x a", "y b", "z c"], &["x a", "y d", "z e"]]), None);
         assert_eq!(rows([&["x a"], &[]]), None);
+        assert_eq!(rows([&["x a", "y b"], &["x a", "pool b"]]), None);
     }
 }

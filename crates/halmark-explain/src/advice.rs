@@ -3,7 +3,7 @@
 use crate::command::Command;
 use crate::console::percent;
 use crate::cost::total;
-use crate::{Cost, Origin, Run, Timed, names};
+use crate::{Cost, Origin, Peaks, Run, Timed, names};
 use halmark_text::duration;
 
 /// The share of a call from which a cause is worth acting on.
@@ -41,8 +41,12 @@ const RULES: [(&str, bool, Rule); 7] = [
     ("launch_overhead", true, launch_overhead),
 ];
 
-pub(crate) fn advise(run: &Run, kernels: &[Cost]) -> Vec<Advice> {
-    let evidence = Evidence { run, kernels };
+pub(crate) fn advise(run: &Run, kernels: &[Cost], peaks: Option<&Peaks>) -> Vec<Advice> {
+    let evidence = Evidence {
+        run,
+        kernels,
+        peaks,
+    };
     let trusts_times = !run.is_disturbed && run.outside_ns.is_some() && run.calls >= FEWEST_CALLS;
     let rules = RULES.into_iter().filter(|it| trusts_times || !it.1);
     let advice = rules.filter_map(|(kind, _, rule)| {
@@ -60,6 +64,7 @@ pub(crate) fn advise(run: &Run, kernels: &[Cost]) -> Vec<Advice> {
 struct Evidence<'a> {
     run: &'a Run,
     kernels: &'a [Cost],
+    peaks: Option<&'a Peaks>,
 }
 
 impl Evidence<'_> {
@@ -90,15 +95,17 @@ impl Evidence<'_> {
     fn tuning(&self, finding: String) -> Option<(String, Command)> {
         let (end, command) = self.on_source("tune");
         let command = command.without(|flag, _| flag == "tuning");
-        match &self.run.subject.origin {
-            Origin::Shader => None,
+        let subject = &self.run.subject;
+        match &subject.origin {
+            Origin::Shader | Origin::TunedModel => None,
             Origin::TunableShader(candidates) => Some((
                 format!("{finding} Search for better values:"),
                 (candidates.iter()).fold(command, |command, it| command.with("tune", it)),
             )),
             _ => Some((
                 format!("{finding} Search the compiler's layouts and tile sizes{end}"),
-                (command.with("budget", "10m")).with("output_module", "fast.vmfb"),
+                (command.with_dims(&subject.open_dims).with("budget", "10m"))
+                    .with("output_module", "fast.vmfb"),
             )),
         }
     }
@@ -122,7 +129,7 @@ fn dynamic_shapes(evidence: &Evidence<'_>) -> Option<(String, Command)> {
     let (end, command) = evidence.on_source("explain");
     let benefit = "so the compiler could not fit its tiles to them. If they are always the same";
     let text = match (&subject.origin, &subject.open_dims[..]) {
-        (Origin::Model, open @ [_, ..]) => {
+        (Origin::Model | Origin::TunedModel, open @ [_, ..]) => {
             let names = Vec::from_iter(open.iter().map(|it| it.0.as_str())).join(", ");
             format!("Some sizes were left dynamic ({names}), {benefit}, fix them:")
         }
@@ -153,10 +160,11 @@ fn widened_integers(evidence: &Evidence<'_>) -> Option<(String, Command)> {
     let flops = |it: &Timed| it.flops.unwrap_or(0.0);
     let widened: f64 = launches.iter().filter(is_widened).map(flops).sum();
     let share = widened / launches.iter().map(flops).sum::<f64>();
+    let element = launches.iter().find(is_widened)?.element();
     let module = evidence.run.subject.modules.last()?;
     let command = evidence.command("compare").on(&["baseline"], module);
     let text = format!(
-        "The int8 layers were widened to i32 before they are multiplied, so {} of the arithmetic \
+        "The int8 layers were widened to {element} before they are multiplied, so {} of the arithmetic \
          gains nothing from int8 instructions. The model from before quantization may be faster. \
          Compare it, in place of float.onnx:",
         percent(share)
@@ -169,9 +177,17 @@ fn below_roof(evidence: &Evidence<'_>) -> Option<(String, Command)> {
     // The work of IREE's other kernels leaves out what was fused in, and what a division costs.
     let is_judged = |kernel: &&Cost| {
         let mut launches = run.launches.iter().filter(|it| it.kernel == kernel.name);
-        launches.any(|it| it.is_contraction() || it.launch.work.is_none())
+        // With half of a shader's work unknown, the other half may be what bounds it.
+        launches.any(|it| it.is_contraction() || it.launch.work.is_none() && it.is_work_known())
     };
-    let is_slow = |it: &&Cost| it.roof_fraction().is_some_and(|it| it < FAR_BELOW_ROOF);
+    // Data that would fit a cache, as one layer's weights do, is pushed out by the rest of the call.
+    let call_bytes: f64 = run.launches.iter().filter_map(|it| it.bytes).sum();
+    let holds = |capacity: u64| call_bytes <= capacity as f64;
+    let home = (evidence.peaks?.levels.iter()).find(|it| it.capacity_bytes.is_none_or(holds))?;
+    let is_slow = |it: &&Cost| {
+        let fetching = it.per_second(it.bytes).unwrap_or(0.0) / home.bytes_per_second;
+        (it.roof_fraction()).is_some_and(|it| it.max(fetching) < FAR_BELOW_ROOF)
+    };
     let slow = Vec::from_iter(evidence.kernels.iter().filter(is_slow).filter(is_judged));
     let saving_ns: f64 = slow.iter().filter_map(|it| it.saving_ns()).sum();
     let worst = slow.first()?;

@@ -56,6 +56,7 @@ impl Cost {
         let by_bound = grouped(roofs.iter().map(|&(least_ns, bound)| (bound, least_ns)));
         let by_bound = (by_bound.into_iter()).map(|(it, times)| (it, times.iter().sum::<f64>()));
         let bound = by_bound.max_by(|left, right| left.1.total_cmp(&right.1));
+        let is_known = launches.iter().all(|it| it.is_work_known());
         Self {
             name: name.into(),
             calls: total(launches.iter().map(|it| Some(it.count))).unwrap_or(0.0),
@@ -63,7 +64,7 @@ impl Cost {
             flops: total(launches.iter().map(|it| it.flops)),
             bytes: total(launches.iter().map(|it| it.bytes)),
             roof_ns: total(roofs.iter().map(|it| Some(it.0))),
-            bound: bound.map(|it| it.0.into()),
+            bound: bound.filter(|_| is_known).map(|it| it.0.into()),
             ..Self::default()
         }
     }

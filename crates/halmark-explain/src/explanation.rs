@@ -54,7 +54,7 @@ impl Point {
         run.notes.splice(..0, notes(&run, peaks));
         Self {
             operators: by_operator(&run, &layers, peaks),
-            advice: advice::advise(&run, &kernels),
+            advice: advice::advise(&run, &kernels, peaks),
             run,
             kernels,
             layers,
@@ -123,7 +123,7 @@ fn notes(run: &Run, peaks: Option<&Peaks>) -> Vec<String> {
     }
     let lacks_work = launches().any(|it| it.flops.or(it.bytes).is_none());
     match run.subject.origin {
-        Origin::Model => {}
+        Origin::Model | Origin::TunedModel => {}
         Origin::Module(_) => add(
             true,
             "A .vmfb has no layers, and tells only the work that is in its kernels' names. Give \

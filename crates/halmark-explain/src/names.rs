@@ -28,7 +28,7 @@ pub fn work_in_name(kernel: &str, input_shape: &[usize]) -> Option<Work> {
     // A pool has a loop for each axis of its input, and one more for each that is spatial.
     let loops = ranges.iter().filter(|&&range| range > 1).count();
     let is_beyond_a_pool = matches!(input_shape, [batch, _, _, ..]
-        if loops > 2 * input_shape.len() - 2 - usize::from(*batch == 1));
+        if loops > 2 * input_shape.len().max(4) - 2 - usize::from(*batch == 1));
     let kind = name.operation.trim_start_matches("batch_");
     work.is_contraction = PRODUCTS.contains(&kind.trim_end_matches("_like"))
         || (kind.starts_with("conv") && is_beyond_a_pool);
@@ -72,6 +72,7 @@ mod tests {
             ("conv_4x6x6x3x3_f32", one, None),
             ("conv_2x4x6x6x3x3_f32", two, None),
             ("conv_4x6x6x5x3x3_f32", &[1, 64], None),
+            ("conv_4x6x6x3x3_f32", &[1, 80, 100], None),
             ("reduction_2x3x5_f32", one, None),
         ] {
             let work = work_in_name(&format!("main_dispatch_1_{summary}"), input);

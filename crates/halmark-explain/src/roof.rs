@@ -20,7 +20,15 @@ pub(crate) fn roof<'a>(timed: &Timed, peaks: &'a Peaks) -> Roof<'a> {
     let Some(time_ns) = timed.time_ns else {
         return Roof::Unknown;
     };
-    let arithmetic_ns = match (timed.flops, peaks.arithmetic.get(timed.element())) {
+    // No device is faster on 64 bits than on 32, so that peak is a limit for both.
+    let narrower = || {
+        peaks
+            .arithmetic
+            .get("i32")
+            .filter(|_| timed.element() == "i64")
+    };
+    let peak = peaks.arithmetic.get(timed.element()).or_else(narrower);
+    let arithmetic_ns = match (timed.flops, peak) {
         (None | Some(0.0), _) => 0.0,
         (Some(flops), Some(peak)) => 1e9 * flops / peak,
         (Some(_), None) => return Roof::Unknown,

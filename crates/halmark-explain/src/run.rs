@@ -52,6 +52,8 @@ pub struct Subject {
 pub enum Origin {
     /// A model that halmark compiled.
     Model,
+    /// A model that halmark compiled as a search had found best.
+    TunedModel,
     /// A `.vmfb`, with the model of the same name that lies beside it.
     Module(Option<String>),
     /// WGSL that `halmark tune` can search, when it is given these values of `--tune`.
@@ -104,6 +106,10 @@ impl Timed {
 
     pub(crate) fn is_contraction(&self) -> bool {
         (self.launch.work.as_ref()).is_some_and(|it| it.is_contraction)
+    }
+
+    pub(crate) fn is_work_known(&self) -> bool {
+        self.flops.is_some() && self.bytes.is_some()
     }
 
     pub(crate) fn is_layout_change(&self) -> bool {

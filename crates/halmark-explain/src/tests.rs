@@ -191,7 +191,22 @@ fn advice_suits_the_kind_of_program_and_needs_sound_times() {
     let shader = Origin::TunableShader(vec!["WG=1,2".into()]);
     assert!(slow(shader, false).ends_with("--dim=n=8 --tune=WG=1,2"));
     assert_eq!(slow(Origin::Shader, false), "");
+    assert_eq!(slow(Origin::TunedModel, false), "");
     assert_eq!(slow(Origin::Model, true), "");
+}
+
+#[test]
+fn a_kernel_is_not_called_slow_for_a_reason_that_tuning_cannot_mend() {
+    // Each one's weights would fit the cache, but together they stream from the memory.
+    let streaming = vec![launch("matmul", 0, 100.0, 100, 900); 4];
+    assert_eq!(advice(model(streaming)), [""; 0]);
+
+    let mut half_known = Timed::new("shader", 1.0, Some(1000.0));
+    half_known.flops = Some(1000.0);
+    let mut run = model(vec![half_known]);
+    run.subject.origin = Origin::TunableShader(Vec::new());
+    let point = point(run);
+    assert_eq!((point.advice.len(), &point.kernels[0].bound), (0, &None));
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! A kernel's work: its main operation, and the memory that it must touch.
 
 use super::Work;
-use super::loops::{Loops, element_of, multiply_adds, product};
+use super::loops::{Loops, factors_element, multiply_adds, product};
 use super::mlir::Op;
 use super::values::{Tensor, Values, is_view};
 use serde::{Deserialize, Serialize};
@@ -185,7 +185,7 @@ impl<'a> Walk<'a> {
                     .iter()
                     .copied()
                     .chain([2, products.len() as u64]);
-                (product(factors), Some(element_of(first)))
+                (product(factors), Some(factors_element(op, first)))
             }
         };
         let kind = match op.body.len() {

@@ -157,8 +157,21 @@ pub(super) fn multiply_adds(op: &Op) -> Vec<&Op> {
     found
 }
 
+/// The type that is multiplied. Processors widen narrow factors as they multiply, so those count
+/// as narrow.
+pub(super) fn factors_element<'a>(op: &'a Op, multiplication: &'a Op) -> Option<&'a str> {
+    let narrow = |factor: &str| {
+        let source = op.body.iter().find(|it| it.result == factor)?;
+        element_of(source).filter(|_| source.name.starts_with("arith.ext"))
+    };
+    match Vec::from_iter(multiplication.operands().map(narrow))[..] {
+        [Some(left), Some(right)] if left == right => Some(left),
+        _ => element_of(multiplication),
+    }
+}
+
 /// The type on which a scalar operation works.
-pub(super) fn element_of(op: &Op) -> Option<&str> {
+fn element_of(op: &Op) -> Option<&str> {
     op.text.rsplit_once(" : ")?.1.split([',', ' ']).next()
 }
 

@@ -156,6 +156,9 @@ fn integers_count_as_floats_do_and_casts_are_free() {
         %p = arith.muli %l, %r : i32\n%y = arith.addi %p, %a2 : i32";
     let dot = kernel(&[("6xi8", "d0"), ("6xi8", "d0"), ("i32", "")], "r", body);
     assert_work(&dot, Some(12), Some(6 + 6 + 4), true);
+    assert_eq!(work(&dot, &[]).unwrap().element, "i8");
+    let half_wide = dot.replace("muli %l, %r", "muli %l, %a1");
+    assert_eq!(work(&half_wide, &[]).unwrap().element, "i32");
     let squares = kernel(
         &[("6xf32", "d0"), ("6xf32", "d0"), ("f32", "")],
         "r",

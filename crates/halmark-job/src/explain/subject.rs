@@ -52,8 +52,11 @@ pub(super) fn describe(
 }
 
 fn origin(job: &ExplainJob, source: &Source, workload: &Workload) -> Origin {
-    if workload.model().is_some() {
-        return Origin::Model;
+    if let Some(model) = workload.model() {
+        return model
+            .tuning
+            .as_ref()
+            .map_or(Origin::Model, |_| Origin::TunedModel);
     } else if !source.is_wgsl() {
         let beside = |kind| Some(job.module.last()?.with_extension(kind));
         let mut models = ["onnx", "mlir", "mlirbc"].into_iter().filter_map(beside);

@@ -49,7 +49,7 @@ impl<'a> Planner<'a> {
     fn new(kernel: &'a Kernel, machine: &'a Machine) -> Self {
         let nest = &kernel.nest;
         let has = |text| kernel.target.contains(text);
-        let registers = if has("+avx512f") || has("aarch64") {
+        let registers = if has("+avx512f") || has("arm_64") {
             32
         } else {
             16
@@ -62,7 +62,7 @@ impl<'a> Planner<'a> {
         // Indices and masks are wide, but should not halve the lanes of the data.
         let element = sum.map_or(widest.unwrap_or(4).min(4), bytes);
         // Without a fused multiply-add, each product passes through a register.
-        let fused = (has("+fma") || has("aarch64")) && sum.is_none_or(|sum| !sum.starts_with('i'));
+        let fused = (has("+fma") || has("arm_64")) && sum.is_none_or(|sum| !sum.starts_with('i'));
         let registers = registers - usize::from(!fused);
         let lanes = (kernel.attribute("native_vector_size").unwrap_or(16) / element).max(1);
         Self {

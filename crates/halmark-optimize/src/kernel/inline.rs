@@ -1,6 +1,6 @@
 //! Follows each stored element back through a function's operations, which gives its nest.
 
-use super::nest::{Linear, Nest, Node, NodeId, Reduction};
+use super::nest::{Buffer, Linear, Nest, Node, NodeId, Reduction};
 use super::parse::{Array, Function, Operation, assignment, numbers, substitute, values};
 use super::{Refusal, pattern, unexpected, unsupported};
 use std::collections::HashMap;
@@ -35,14 +35,11 @@ pub(super) fn nest(function: &Function) -> Result<Nest, Refusal> {
     let mut nest = inliner.nest;
     // Tiles overlap at the edges, so an element may be stored twice.
     for (index, (written, ..)) in nest.stores.iter().enumerate() {
-        let read = nest
-            .nodes
-            .iter()
-            .any(|(node, _)| matches!(node, Node::Load(read, _) if read == written));
-        if read
-            || nest.stores[..index]
-                .iter()
-                .any(|(earlier, ..)| earlier == written)
+        let place = |buffer: &Buffer| function.places.get(&buffer.name);
+        let is_written = |other: &Buffer| place(other) == place(written);
+        let mut nodes = nest.nodes.iter();
+        if nodes.any(|(node, _)| matches!(node, Node::Load(read, _) if is_written(read)))
+            || nest.stores[..index].iter().any(|it| is_written(&it.0))
         {
             return Err(unsupported("a buffer that is updated in place"));
         }

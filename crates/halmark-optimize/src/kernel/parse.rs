@@ -36,6 +36,8 @@ pub(super) struct Function {
     pub globals: String,
     /// Each with its shape and element type.
     pub arrays: HashMap<String, (Array, Vec<usize>, String)>,
+    /// Where in the bindings each buffer starts. Buffers of different types can share a place.
+    pub places: HashMap<String, String>,
     /// The statement that gives each scalar.
     pub scalars: HashMap<String, String>,
     pub operations: Vec<Operation>,
@@ -130,6 +132,8 @@ impl Function {
                 let buffer = flat(&pattern!(r"\[.*?\]").replace(&last[3], "[1]"));
                 let (binding, _) = statement.rsplit_once(" : ")?;
                 self.prelude += &format!("{} = {binding} : {}\n", buffer.name, buffer.memref);
+                let place = pattern!(r" (?:alignment|flags)\(.*?\)").replace_all(binding, "");
+                self.places.insert(buffer.name.clone(), place.into());
                 Array::View(buffer, row_major(&shape))
             }
             "arith.constant" => {

@@ -15,14 +15,18 @@ const CACHE_LINE: usize = 64;
 
 /// The one load of a reduction that differs between lanes, if no row loop changes it.
 pub(super) fn shared_load(nest: &Nest, along: Loop, across: &[Loop]) -> Option<(NodeId, Linear)> {
-    let mut leaves = nest.leaves(nest.reductions.first()?.next);
+    let reduction = nest.reductions.first()?;
+    let mut leaves = nest.leaves(reduction.next);
     leaves.retain(|(_, at)| at.stride(along) > 0);
     let [(node, at)] = leaves[..] else {
         return None;
     };
     let shared =
         matches!(nest.nodes[node].0, Node::Load(..)) && across.iter().all(|&of| at.stride(of) == 0);
-    shared.then(|| (node, at.clone()))
+    // A panel holds it only while the sums are taken.
+    let mut others = nest.stores.iter().map(|it| it.2).chain([reduction.initial]);
+    let is_used_elsewhere = others.any(|it| nest.parts(it).contains(&node));
+    (shared && !is_used_elsewhere).then(|| (node, at.clone()))
 }
 
 /// Splits a reduction's loops into those over panels and those of at most `depth` steps in one.

@@ -292,15 +292,19 @@ impl Batches<'_> {
         Ok(match self.compiler.invoke(&arguments, &watch) {
             Ok(_) => Vec::from_iter((0..candidates.len()).map(|it| Ok((module.clone(), it)))),
             // One bad candidate fails its whole batch.
-            Err(_) if candidates.len() > 1 => {
+            Err(_) if candidates.len() > 1 && !self.cancel.load(Ordering::Relaxed) => {
                 let alone = candidates.chunks(1).map(|it| self.compile(it));
                 alone.collect::<std::io::Result<Vec<_>>>()?.concat()
             }
-            Err(error) if error.kind() == ErrorKind::Cancelled => vec![Err(format!(
-                "it did not compile within {} s",
-                limit.as_secs()
-            ))],
-            Err(error) => vec![Err(format!("it does not compile: {error}"))],
+            Err(error) => {
+                let reason = match error.kind() {
+                    ErrorKind::Cancelled => {
+                        format!("it did not compile within {} s", limit.as_secs())
+                    }
+                    _ => format!("it does not compile: {error}"),
+                };
+                vec![Err(reason); candidates.len()]
+            }
         })
     }
 }
