@@ -4,7 +4,7 @@ use crate::encode::{self, Op};
 use crate::gpu::{DROP_GRACE, Gpu};
 use crate::memory::{self, Memory, WORD};
 use crate::queue::Queue;
-use crate::timing::{self, Mode, Timer};
+use crate::timing::{self, KnownMode, Timer};
 use crate::transfer::{Place, copy_words};
 use crate::{Timing, VULKAN_FORMAT, WGSL_FORMAT, evictor, kernel, vulkan, wgsl};
 use halmark_hal::{
@@ -22,7 +22,7 @@ pub(crate) struct GpuBackend {
     queue: Arc<Queue>,
     timing: Timing,
     /// What the self-test made of `timing`.
-    mode: OnceLock<Mode>,
+    mode: OnceLock<Arc<KnownMode>>,
     sweep: OnceLock<Result<Op>>,
 }
 
@@ -161,14 +161,14 @@ impl Backend for GpuBackend {
 
     fn start_timing(&self, sink: Arc<dyn TimingSink>) -> Result<TimingMethod> {
         let mode = match self.mode.get() {
-            Some(mode) => *mode,
+            Some(mode) => mode,
             None => {
                 let mode = timing::choose_mode(self.gpu(), self.timing)?;
-                *self.mode.get_or_init(|| mode)
+                self.mode.get_or_init(|| Arc::new(KnownMode::new(mode)))
             }
         };
-        self.queue.state().timer = Some(Timer::new(self.gpu(), mode, sink)?);
-        Ok(mode.method())
+        self.queue.state().timer = Some(Timer::new(self.gpu(), mode.clone(), sink)?);
+        Ok(mode.get().method())
     }
 
     fn stop_timing(&self) -> Result<()> {

@@ -9,8 +9,9 @@ pub(crate) use stamps::PAIRS;
 use crate::encode::{self, Op, Origin};
 use crate::gpu::Gpu;
 use halmark_hal::{DispatchSample, Result, SampleFault, TimingMethod, TimingSink, clock_origin};
-use stamps::Stamps;
+use stamps::{Reading, Stamps};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 use wgpu::SubmissionIndex;
 
@@ -30,11 +31,39 @@ impl Mode {
     }
 }
 
+/// The mode that the self-test chose, and what dispatches have shown of it since.
+pub(crate) struct KnownMode {
+    tested: Mode,
+    has_overlapped: AtomicBool,
+}
+
+impl KnownMode {
+    pub(crate) fn new(tested: Mode) -> Self {
+        Self {
+            tested,
+            has_overlapped: AtomicBool::new(false),
+        }
+    }
+
+    pub(crate) fn get(&self) -> Mode {
+        match self.tested {
+            Mode::Batched if self.has_overlapped.load(Ordering::Relaxed) => Mode::Isolated,
+            tested => tested,
+        }
+    }
+
+    fn learn(&self, readings: &[Reading]) {
+        let overlaps = readings.contains(&Err(SampleFault::Overlapping));
+        self.has_overlapped.fetch_or(overlaps, Ordering::Relaxed);
+    }
+}
+
 pub(crate) struct Timer {
     sink: Arc<dyn TimingSink>,
     /// `None` if round trips are timed.
     stamps: Option<Stamps>,
-    waits_for_each: bool,
+    /// The device's mode, which outlasts this timer: a search starts one for each call.
+    mode: Arc<KnownMode>,
     /// The dispatch behind each pair of timestamps that has not been read.
     pending: Vec<Origin>,
     /// When the first of `pending` was submitted. A GPU's clock has no known origin.
@@ -43,12 +72,12 @@ pub(crate) struct Timer {
 }
 
 impl Timer {
-    pub(crate) fn new(gpu: &Gpu, mode: Mode, sink: Arc<dyn TimingSink>) -> Result<Self> {
-        let stamps = (mode != Mode::RoundTrip).then(|| Stamps::new(gpu));
+    pub(crate) fn new(gpu: &Gpu, mode: Arc<KnownMode>, sink: Arc<dyn TimingSink>) -> Result<Self> {
+        let stamps = (mode.get() != Mode::RoundTrip).then(|| Stamps::new(gpu));
         Ok(Self {
             sink,
             stamps: stamps.transpose()?,
-            waits_for_each: mode != Mode::Batched,
+            mode,
             pending: Vec::new(),
             first_submit_ns: 0.0,
             last_work: None,
@@ -56,12 +85,12 @@ impl Timer {
     }
 
     pub(crate) fn waits_for_each(&self) -> bool {
-        self.waits_for_each
+        self.mode.get() != Mode::Batched
     }
 
     /// Submits a batch, and times its dispatches.
     pub(crate) fn submit(&mut self, gpu: &Gpu, ops: &[Op]) -> Result<SubmissionIndex> {
-        if !self.waits_for_each {
+        if !self.waits_for_each() {
             return self.submit_together(gpu, ops);
         }
         let mut last_work = None;
@@ -108,7 +137,7 @@ impl Timer {
             return Ok(());
         };
         let spans = stamps.read(gpu, work, pending.len())?;
-        self.waits_for_each |= spans.contains(&Err(SampleFault::Overlapping));
+        self.mode.learn(&spans);
         let samples: Vec<_> = (pending.iter().zip(spans))
             .map(|((_, index), span)| match span {
                 Ok(span) => {
@@ -130,4 +159,19 @@ impl Timer {
 fn now_ns() -> f64 {
     let origin = clock_origin();
     Instant::now().duration_since(origin).as_nanos() as f64
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_overlap_isolates_all_later_dispatches() {
+        let mode = KnownMode::new(Mode::Batched);
+        mode.learn(&[Err(SampleFault::Zero)]);
+        assert_eq!(mode.get(), Mode::Batched);
+        mode.learn(&[Err(SampleFault::Overlapping)]);
+        mode.learn(&[]);
+        assert_eq!(mode.get(), Mode::Isolated);
+    }
 }

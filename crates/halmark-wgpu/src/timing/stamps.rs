@@ -77,10 +77,12 @@ impl Stamps {
 
 /// Judges the begin and end ticks of dispatches that were submitted in this order.
 fn classify(pairs: impl IntoIterator<Item = [u64; 2]>, period_ns: f64) -> Vec<Reading> {
+    let pairs = Vec::from_iter(pairs);
     let mut previous_end = 0;
     let mut elapsed_ticks = 0u64;
     let judge = |[begin, end]: [u64; 2]| {
-        if begin == 0 || end == 0 || begin == end {
+        // Metal marks a timestamp that it could not take with the largest value.
+        if [begin, end].iter().any(|it| [0, u64::MAX].contains(it)) || begin == end {
             return Err(SampleFault::Zero);
         }
         let ticks = end.checked_sub(begin).ok_or(SampleFault::Reversed)?;
@@ -98,7 +100,15 @@ fn classify(pairs: impl IntoIterator<Item = [u64; 2]>, period_ns: f64) -> Vec<Re
             duration_ns: ticks as f64 * period_ns,
         })
     };
-    pairs.into_iter().map(judge).collect()
+    let mut readings = Vec::from_iter(pairs.iter().copied().map(judge));
+    // The first of two that ran together shared the GPU as well.
+    for later in 1..pairs.len() {
+        let is_overlap = readings[later] == Err(SampleFault::Overlapping);
+        if is_overlap && readings[later - 1].is_ok() && pairs[later][1] > pairs[later - 1][0] {
+            readings[later - 1] = Err(SampleFault::Overlapping);
+        }
+    }
+    readings
 }
 
 #[cfg(test)]
@@ -131,7 +141,7 @@ mod tests {
             [0, 0],
             [10, 20],
             [0, 30],
-            [30, 0],
+            [30, u64::MAX],
             [35, 35],
             [900, 40],
             [50, 60],
@@ -146,11 +156,11 @@ mod tests {
     }
 
     #[test]
-    fn a_dispatch_that_begins_before_its_predecessor_ends_is_flagged() {
+    fn dispatches_that_ran_together_are_both_flagged() {
         let readings = classify([[10, 100], [12, 105], [105, 110]], 1.0);
         assert_eq!(
             readings,
-            [span(0.0, 90.0), Err(Overlapping), span(90.0, 5.0)]
+            [Err(Overlapping), Err(Overlapping), span(90.0, 5.0)]
         );
     }
 
