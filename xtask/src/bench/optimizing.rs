@@ -28,11 +28,11 @@ pub(super) fn cases() -> Vec<Case> {
     for (name, goal) in GOALS {
         add("ten-minutes", name, 1, "10m", goal);
         add("one-minute", name, 1, "1m", f64::INFINITY);
-        add("two-workers", name, 2, "1m", f64::INFINITY);
+        add("two-workers", name, 2, "2m", f64::INFINITY);
     }
-    add("quantized", "minilm_int8", 1, "2m", f64::INFINITY);
+    add("quantized", "minilm_int8", 1, "4m", f64::INFINITY);
     for name in HELD_OUT {
-        add("held-out", name, 1, "2m", f64::INFINITY);
+        add("held-out", name, 1, "3m", f64::INFINITY);
     }
     cases
 }

@@ -7,7 +7,8 @@
 //! text ─ parse ─► statements ─ inline ─► nest ─ tiled or folded, with an Edit ─► text
 //! ```
 //!
-//! The loops apply the kernel's own scalar operations, so only the order of a sum can change.
+//! The loops apply the kernel's own scalar operations, so only the order of a sum can change, and
+//! the sign of a maximum that is zero.
 
 mod batch;
 mod candidates;

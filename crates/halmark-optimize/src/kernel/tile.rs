@@ -125,9 +125,15 @@ impl Tile<'_> {
                         }
                         _ => first,
                     };
+                    // Telling the two zeros apart would double what a pool's maximum costs on x86.
+                    let is_step = self.nest.reductions.iter().any(|it| it.next == part);
+                    let flags = match name.as_str() {
+                        "arith.maximumf" | "arith.minimumf" if is_step => " fastmath<nsz>",
+                        _ => "",
+                    };
                     let operands: Vec<_> =
                         operands.iter().map(|operand| &*values[operand]).collect();
-                    code.value(format!("{name} {} : {types}", operands.join(", ")))
+                    code.value(format!("{name} {}{flags} : {types}", operands.join(", ")))
                 }
             };
             values.insert(part, value);
