@@ -17,6 +17,7 @@ mod layers;
 mod models;
 mod python;
 mod release;
+mod shaders;
 mod snapshots;
 mod test;
 mod timings;
@@ -36,6 +37,8 @@ Tasks:
   fuzz [TARGET]... [SECONDS]
                    Run parsers under libFuzzer: by default all, for 60 s each; needs a C++ compiler
   models           Fetch and compile real models, and check our results, layers and FLOPs
+  shaders FOLDER LIST
+                   Load each compute shader under FOLDER with the flags that LIST gives it
   lint-python      Install ruff and mypy under target/, and check the Python files
   cross-check [TRIPLE]...
                    Run clippy on the crates for other systems: by default Windows, macOS and Arm Linux
@@ -55,6 +58,7 @@ fn main() -> ExitCode {
         ["fixtures"] => demo::regenerate(),
         ["fuzz", ref rest @ ..] => fuzz::run(rest),
         ["models"] => models::run(),
+        ["shaders", folder, list] => shaders::run(folder, list),
         ["lint-python"] => python::lint(),
         ["cross-check", ref triples @ ..] => cross::check(triples),
         ["release-check"] => release::check(),

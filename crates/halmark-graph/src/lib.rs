@@ -26,6 +26,6 @@ pub use halmark_launch::{
 pub mod manifest {
     pub use halmark_manifest::{
         Binding, EntryPoint, Error, FORMAT, KernelInfo, Manifest, Number, Parameter, Problem,
-        Settings, Shader, ShaderOptions, SourceFile,
+        SHARED, Settings, Shader, ShaderOptions, SourceFile,
     };
 }

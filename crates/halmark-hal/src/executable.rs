@@ -15,7 +15,8 @@ pub struct ExecutableSource<'a> {
     /// Values that the code reads by position, fixed for the life of the executable.
     pub constants: &'a [u32],
     /// For source code, the one entry point to compile, unless it has only one. Its bindings are
-    /// the resources that it uses, in the order of their groups and then their numbers.
+    /// the buffers that it uses, in the order of their groups and then their numbers, and after
+    /// those its textures. Its constants are its immediate data.
     pub entry_point: Option<&'a str>,
     /// For source code, values that it reads by name, fixed for the life of the executable.
     pub overrides: &'a [(String, f64)],
@@ -23,6 +24,32 @@ pub struct ExecutableSource<'a> {
     pub function_name: Option<&'a str>,
     /// For source code, where the entry point was written, for [`FunctionInfo::source`].
     pub location: Option<&'a SourceLocation>,
+    /// For source code, each texture and sampler that it uses, in that order too.
+    pub resources: &'a [Resource],
+}
+
+/// What a kernel gets for a texture or a sampler, in WebGPU's words.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Resource {
+    /// A dispatch binds a whole buffer of packed texels for each of its levels.
+    Texture {
+        /// Such as `rgba8unorm`.
+        format: String,
+        /// The width, the height, and the depth or the layers.
+        size: [u32; 3],
+        /// How many mip levels it has.
+        levels: u32,
+    },
+    /// A dispatch binds nothing for it.
+    Sampler {
+        /// `nearest` or `linear`, for magnifying, for minifying and between mip levels.
+        filters: [String; 3],
+        /// Such as `repeat`, along u, v and w.
+        addresses: [String; 3],
+        /// Such as `less`, if it compares.
+        compare: Option<String>,
+    },
 }
 
 impl<'a> ExecutableSource<'a> {
@@ -36,6 +63,7 @@ impl<'a> ExecutableSource<'a> {
             overrides: &[],
             function_name: None,
             location: None,
+            resources: &[],
         }
     }
 }
@@ -138,5 +166,25 @@ impl Executable {
 impl fmt::Debug for Executable {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Executable(#{})", self.id())
+    }
+}
+
+impl fmt::Display for Resource {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Texture {
+                format,
+                size: [x, y, z],
+                levels,
+            } => write!(f, "{x}x{y}x{z} {format}, {levels} levels"),
+            Self::Sampler {
+                filters,
+                addresses,
+                compare,
+            } => {
+                let words = filters.iter().chain(addresses).chain(compare);
+                f.write_str(&Vec::from_iter(words.map(String::as_str)).join(" "))
+            }
+        }
     }
 }

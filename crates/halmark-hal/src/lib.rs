@@ -72,7 +72,7 @@ pub use command::{Binding, Command, Dispatch, Workgroups};
 pub use command_buffer::{CommandBuffer, CommandRecorder};
 pub use device::Device;
 pub use error::{Error, ErrorKind, Result};
-pub use executable::{Executable, ExecutableSource, FunctionInfo, SourceLocation};
+pub use executable::{Executable, ExecutableSource, FunctionInfo, Resource, SourceLocation};
 pub use host_bytes::HostBytes;
 pub use info::{DeviceInfo, DeviceKind};
 pub use memory::MemoryStatistics;

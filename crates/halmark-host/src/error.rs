@@ -1,5 +1,7 @@
 //! Why a device could not be opened or a module loaded.
 
+use std::path::PathBuf;
+
 /// The result of opening a device or loading a module.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -10,6 +12,7 @@ pub struct Error {
     kind: ErrorKind,
     device_fault: Option<halmark_hal::ErrorKind>,
     message: String,
+    files: Vec<PathBuf>,
 }
 
 /// The class of an [`Error`].
@@ -41,6 +44,7 @@ impl Error {
             kind,
             device_fault: None,
             message: message.to_string(),
+            files: Vec::new(),
         }
     }
 
@@ -50,6 +54,18 @@ impl Error {
 
     pub(crate) fn module(message: impl ToString) -> Self {
         Self::new(ErrorKind::Module, message)
+    }
+
+    pub(crate) fn wgsl(error: halmark_manifest::Error) -> Self {
+        let files = error
+            .problems()
+            .iter()
+            .filter_map(|it| Some(it.path()?.into()))
+            .collect();
+        Self {
+            files,
+            ..Self::module(error)
+        }
     }
 
     pub(crate) fn request(message: impl ToString) -> Self {
@@ -64,6 +80,11 @@ impl Error {
     /// The class of this error.
     pub fn kind(&self) -> ErrorKind {
         self.kind
+    }
+
+    /// The files that hold the mistakes, if WGSL could not be read.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
     }
 
     /// What a device reported, if it was a device that failed, as by being lost during a load.

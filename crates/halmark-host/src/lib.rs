@@ -31,11 +31,13 @@
 //! This is the one crate that knows every built-in device and every kind of module. A [`Driver`]
 //! adds a device. Without the default feature `wgpu`, only the CPU is built in.
 
+mod binds;
 mod built_in;
 mod cpu_features;
 mod devices;
 mod error;
 mod model;
+mod outline;
 mod shader;
 mod sizes;
 mod source;
@@ -46,6 +48,8 @@ mod workload;
 
 pub use devices::{Driver, Host, Options};
 pub use error::{Error, ErrorKind, Result};
+pub use halmark_manifest::Preprocessing;
+pub use outline::Outline;
 pub use source::Source;
 pub use subject::describe_device;
 pub use tuning::TuningTarget;

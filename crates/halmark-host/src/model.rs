@@ -55,7 +55,7 @@ impl Source {
             ));
         };
         let mut builds = Vec::new();
-        for point in points(request.overrides.iter(), &request.dims)? {
+        for point in points(request, &[])? {
             let sizes = sizes::of(&point, request, Some(&model))?;
             let compiled = compile(&sizes)?;
             // It is mapped now, since the next point's module may push it out of the cache.

@@ -4,11 +4,17 @@ use crate::devices::default_device;
 use crate::model::Builds;
 use crate::{Driver, Error, Options, Result, WGSL_FORMAT, built_in, shader};
 use halmark_iree::{DeviceTarget, Module};
-use halmark_manifest::{Manifest, Settings, Shader, SourceFile};
+use halmark_manifest::{Manifest, Preprocessing, Settings, Shader, SourceFile};
 use halmark_program::Function;
+use halmark_text::inert;
 use sha2::{Digest, Sha256};
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
+
+/// As much as a shader may have.
+const MAX_SHADER_BYTES: u64 = 16 << 20;
 
 /// A program's files, read and checked. Nothing in them has run.
 #[derive(Debug)]
@@ -28,7 +34,7 @@ fn is(path: &Path, kind: &str) -> bool {
 }
 
 impl Source {
-    /// Opens a `.wgsl` shader, a `.toml` manifest, or else one or more `.vmfb` modules, of which
+    /// Opens a `.wgsl` or `.wesl` shader, a `.toml` manifest, or else one or more `.vmfb` modules, of which
     /// the last has the functions and may import from the others. `-` is a module on standard input.
     ///
     /// # Safety
@@ -36,47 +42,116 @@ impl Source {
     /// A `.vmfb` is mapped, so it must stay unchanged as [`Module::map`] requires.
     #[allow(unsafe_code)]
     pub unsafe fn map(paths: &[impl AsRef<Path>]) -> Result<Self> {
-        let open_vmfb = |path: &Path| match path == Path::new("-") {
-            true => Module::read(std::io::stdin().lock())
-                .map_err(|error| Error::module(format!("standard input: {error}"))),
-            // SAFETY: The caller keeps the file as it is.
-            false => unsafe { Module::map(path) }.map_err(Error::module),
-        };
+        // SAFETY: The duties are the same.
+        unsafe { Self::map_with(paths, &Preprocessing::default()) }
+    }
+
+    /// The same with what the host program of a shader supplies. A shader may also be piped, or have
+    /// any other name.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Self::map`].
+    #[allow(unsafe_code)]
+    pub unsafe fn map_with(
+        paths: &[impl AsRef<Path>],
+        preprocessing: &Preprocessing,
+    ) -> Result<Self> {
         let paths: Vec<&Path> = paths.iter().map(AsRef::as_ref).collect();
-        Ok(Self(
-            match paths[..] {
-                [] => return Err(Error::module("no module was given")),
-                [path] if is(path, "wgsl") || is(path, "toml") => return Self::read_wgsl(path),
-                _ if paths
-                    .iter()
-                    .any(|path| is(path, "wgsl") || is(path, "toml")) =>
-                {
-                    return Err(Error::module(
-                        "a shader or manifest must be the only module; a manifest can join several shaders",
-                    ));
+        let is_wgsl = |path: &&Path| ["wgsl", "wesl", "toml"].iter().any(|kind| is(path, kind));
+        match paths[..] {
+            [] => return Err(Error::module("no module was given")),
+            [path] if is_wgsl(&path) => return Self::read_wgsl_with(path, preprocessing),
+            _ if paths.iter().any(is_wgsl) => {
+                return Err(Error::module(
+                    "a shader or manifest must be the only module; a manifest can join several shaders",
+                ));
+            }
+            _ => {}
+        }
+        let mut modules = Vec::new();
+        for &path in &paths {
+            let (name, mut head) = (
+                if path == Path::new("-") {
+                    Path::new("standard input")
+                } else {
+                    path
+                },
+                Vec::new(),
+            );
+            let mut read = |mut from: Box<dyn Read>| {
+                let peeked = (&mut from)
+                    .take(MAX_SHADER_BYTES)
+                    .read_to_end(&mut head)
+                    .map_err(|it| it.to_string());
+                let module = peeked.and_then(|_| {
+                    Module::read(head.as_slice().chain(from)).map_err(|it| it.to_string())
+                });
+                module.map_err(|error| {
+                    Error::module(format!("{}: {error}", inert(&name.to_string_lossy())))
+                })
+            };
+            let is_pipe = path
+                .metadata()
+                .is_ok_and(|it| !it.is_file() && !it.is_dir());
+            let module = match is_pipe.then(|| File::open(path)) {
+                _ if name != path => read(Box::new(std::io::stdin().lock())),
+                Some(Ok(pipe)) => read(Box::new(pipe)),
+                // SAFETY: The caller keeps the file as it is.
+                _ => unsafe { Module::map(path) }.map_err(Error::module),
+            };
+            if module.is_err()
+                && paths.len() == 1
+                && let Ok(file) = if is_pipe || name != path {
+                    SourceFile::new(name, head)
+                } else {
+                    SourceFile::read(path)
                 }
-                _ => Kind::Iree(
-                    paths
-                        .iter()
-                        .map(|path| open_vmfb(path))
-                        .collect::<Result<_>>()?,
-                    paths
-                        .iter()
-                        .map(|path| path.display().to_string())
-                        .collect(),
-                ),
-            },
+                && file.text().contains("@workgroup_size")
+            {
+                return Self::parse_shader(&file, preprocessing);
+            }
+            modules.push(module?);
+        }
+        Ok(Self(
+            Kind::Iree(
+                modules,
+                paths.iter().map(|it| it.display().to_string()).collect(),
+            ),
             None,
         ))
     }
 
     /// Reads a `.toml` manifest, or else a shader. Neither is mapped, so this needs no trust.
     pub fn read_wgsl(path: impl AsRef<Path>) -> Result<Self> {
-        let kind = match is(path.as_ref(), "toml") {
-            true => Manifest::open(path).map(Kind::Manifest),
-            false => Shader::open(path).map(Kind::Shader),
-        };
-        kind.map(|it| Self(it, None)).map_err(Error::module)
+        Self::read_wgsl_with(path.as_ref(), &Preprocessing::default())
+    }
+
+    fn read_wgsl_with(path: &Path, preprocessing: &Preprocessing) -> Result<Self> {
+        match is(path, "toml") {
+            true => Ok(Self(
+                Kind::Manifest(Manifest::open_with(path, preprocessing).map_err(Error::wgsl)?),
+                None,
+            )),
+            false => Self::parse_shader(
+                &SourceFile::read(path).map_err(|it| Error::module(inert(&it.to_string())))?,
+                preprocessing,
+            ),
+        }
+    }
+
+    fn parse_shader(file: &Arc<SourceFile>, preprocessing: &Preprocessing) -> Result<Self> {
+        let shader = Shader::parse(file, preprocessing).map_err(|it| Error::wgsl(it.into()))?;
+        Ok(Self(Kind::Shader(shader), None))
+    }
+
+    /// The files of a shader or manifest, with all that they include or import.
+    pub fn wgsl_files(&self) -> Vec<&SourceFile> {
+        match &self.0 {
+            Kind::Iree(..) => Vec::new(),
+            Kind::Manifest(manifest) => manifest.files(),
+            Kind::Shader(shader) => shader.files().collect(),
+        }
     }
 
     /// As [`Self::map`], whose duties the caller has here too.
@@ -206,8 +281,7 @@ impl Source {
                 .cloned()
                 .zip(modules.iter().map(Module::bytes))
                 .collect(),
-            Kind::Manifest(manifest) => manifest.files().into_iter().map(text).collect(),
-            Kind::Shader(shader) => vec![text(shader.file())],
+            _ => self.wgsl_files().into_iter().map(text).collect(),
         }
     }
 }

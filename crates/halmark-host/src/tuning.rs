@@ -2,9 +2,9 @@
 
 use crate::source::Kind;
 use crate::workload::{check_applies, points};
-use crate::{Error, Request, Result, Source, shader};
+use crate::{Error, Request, Result, Source, binds, shader};
 use halmark_manifest::{Manifest, Settings};
-use halmark_program::Value;
+use halmark_program::{Function, Value};
 
 /// What to tune at one point of a sweep.
 #[derive(Clone, Debug)]
@@ -22,8 +22,8 @@ pub struct TuningTarget {
 impl Source {
     /// What to tune at each point of the request's sweep.
     ///
-    /// `tune_flags` are a bare shader's candidates, such as `WG=32,64`. An override of a name that
-    /// has them sets its default; any other override fixes a value.
+    /// `tune_flags` are a bare shader's candidates, such as `WG=32,64`. An override or a define of
+    /// a name that has them sets its default; any other fixes a value.
     pub fn tuning_targets(
         &self,
         request: &Request,
@@ -36,32 +36,38 @@ impl Source {
             ));
         }
         check_applies(self, request)?;
-        let is_tuned = |text: &&String| tune_flags.iter().any(|it| name_of(it) == name_of(text));
-        let fixed = request.overrides.iter().filter(|text| !is_tuned(text));
-        let points = points(fixed, &request.dims)?;
-        let (manifest, inputs) = match &self.0 {
-            Kind::Shader(shader) => {
-                let (manifest, inputs) = shader::manifest(shader, request, &points[0], tune_flags)?;
-                (manifest, Some(inputs))
-            }
-            Kind::Manifest(manifest) if tune_flags.is_empty() => (manifest.clone(), None),
-            _ => {
-                return Err(Error::request(
-                    "--tune is for a bare .wgsl shader; a manifest lists candidates in `tune`",
-                ));
-            }
+        let target = |settings| {
+            let (manifest, shader_inputs) = match &self.0 {
+                Kind::Shader(shader) => {
+                    let bare = shader::bare(shader, request, &settings, tune_flags)?;
+                    (bare.manifest, Some(bare.inputs))
+                }
+                Kind::Manifest(manifest) if tune_flags.is_empty() => (manifest.clone(), None),
+                _ => {
+                    return Err(Error::request(
+                        "--tune is for a bare .wgsl shader; a manifest lists candidates in `tune`",
+                    ));
+                }
+            };
+            Ok(TuningTarget {
+                manifest,
+                settings,
+                shader_inputs,
+            })
         };
-        let target = |settings| TuningTarget {
-            manifest: manifest.clone(),
-            settings,
-            shader_inputs: inputs.clone(),
-        };
-        Ok(points.into_iter().map(target).collect())
+        points(request, tune_flags)?
+            .into_iter()
+            .map(target)
+            .collect()
     }
 }
 
-/// The `WG` of `WG=32,64` or `smooth.WG=64`.
-fn name_of(assignment: &str) -> &str {
-    let name = assignment.split('=').next().unwrap_or_default();
-    name.rsplit('.').next().unwrap_or_default().trim()
+impl TuningTarget {
+    /// What `request` gives to one of the manifest's functions, unless that is nothing.
+    pub fn inputs(&self, function: &Function, request: &Request) -> Result<Option<Vec<Value>>> {
+        if self.shader_inputs.is_some() || request.inputs.is_empty() && request.binds.is_empty() {
+            return Ok(self.shader_inputs.clone());
+        }
+        binds::values(&self.manifest, &self.settings, function, request).map(Some)
+    }
 }

@@ -2,12 +2,14 @@
 
 use crate::model::{Builds, safe_inputs};
 use crate::source::Kind;
-use crate::{Error, Result, Source, WGSL_FORMAT, cpu_features, shader, sizes, vulkan_kernels};
+use crate::{
+    Error, Result, Source, WGSL_FORMAT, binds, cpu_features, shader, sizes, vulkan_kernels,
+};
 use halmark_compile::Compiled;
 use halmark_hal::{Device, DeviceInfo};
 use halmark_iree::{DispatchWork, IreeProgram, Module, Parameters};
 use halmark_launch::{Graph, GraphProgram};
-use halmark_manifest::{Manifest, Settings};
+use halmark_manifest::{Manifest, Preprocessing, SHARED, Settings};
 use halmark_program::{Function, Program, Value, expand_auto_inputs, parse_inputs};
 use halmark_runner::{Benchmark, Work};
 use halmark_tensor::ValueParser;
@@ -30,6 +32,10 @@ pub struct Request {
     pub dims: Vec<String>,
     /// For WGSL: values of overrides and constants, such as `WG=64` or `smooth.WG=64`.
     pub overrides: Vec<String>,
+    /// For WGSL: inputs by name, such as `x=4xf32=1` or `params={n=4}`.
+    pub binds: Vec<String>,
+    /// For WGSL: what the source was [opened with](Source::map_with). Its defines beat tuned values.
+    pub preprocessing: Preprocessing,
     /// For a bare shader: its workgroup counts, such as `ceil_div(4096, WG), 2`.
     pub workgroups: Option<String>,
     /// For a bare shader: the arithmetic operations of its launch, such as `2 * n`.
@@ -62,6 +68,8 @@ pub struct Workload {
     benchmarks: Vec<Benchmark>,
     /// A bare shader's inputs, which had to be read to make its graph.
     inputs: Option<Vec<Value>>,
+    /// Any other manifest, which is needed to read its inputs.
+    manifest: Option<(Manifest, Settings)>,
     dims: String,
     tuning: Vec<(String, Lookup)>,
     model: Option<Compiled>,
@@ -125,40 +133,61 @@ impl Source {
         ) -> (Settings, Vec<(String, Lookup)>),
     ) -> Result<Vec<Workload>> {
         check_applies(self, request)?;
-        let points = points(request.overrides.iter(), &request.dims)?;
-        let mut sweep = |manifest: &Manifest, inputs: Option<Vec<Value>>| {
-            let workload = |point: &Settings| {
-                let (point, lookups) = tune(manifest, point, inputs.as_deref());
-                Workload::of_manifest(manifest, &point, request, inputs.clone(), lookups)
-            };
-            points.iter().map(workload).collect()
-        };
-        match &self.0 {
-            Kind::Iree(modules, _) => (points.iter())
-                .map(|point| Workload::of_modules(modules, self.1.as_ref(), point, request))
-                .collect(),
-            Kind::Manifest(manifest) => sweep(manifest, None),
-            Kind::Shader(shader) => {
-                let (manifest, inputs) = shader::manifest(shader, request, &points[0], &[])?;
-                sweep(&manifest, Some(inputs))
+        let workload = |point: &Settings| match &self.0 {
+            Kind::Iree(modules, _) => {
+                Workload::of_modules(modules, self.1.as_ref(), point, request)
             }
-        }
+            Kind::Manifest(manifest) => {
+                let (point, lookups) = tune(manifest, point, None);
+                Workload::of_manifest(manifest, &point, request, None, lookups)
+            }
+            Kind::Shader(shader) => {
+                let bare = shader::bare(shader, request, point, &[])?;
+                let (point, lookups) = tune(&bare.manifest, point, Some(&bare.inputs));
+                let request = Request {
+                    inputs: bare.texts,
+                    ..request.clone()
+                };
+                Workload::of_manifest(&bare.manifest, &point, &request, Some(bare.inputs), lookups)
+            }
+        };
+        points(request, &[])?.iter().map(workload).collect()
     }
 }
 
-/// The settings at each combination of `dims`, and so at least one.
-pub(crate) fn points<'a>(
-    mut overrides: impl Iterator<Item = &'a String>,
-    dims: &[String],
-) -> Result<Vec<Settings>> {
-    let settings = overrides.try_fold(Settings::new(), |it, text| it.with_override(text));
-    (settings.and_then(|it| it.sweep(dims))).map_err(Error::request)
+/// The settings at each combination of the request's dims, and so at least one. An override or a
+/// define fixes its value, unless `tune_flags` have candidates for it.
+pub(crate) fn points(request: &Request, tune_flags: &[String]) -> Result<Vec<Settings>> {
+    let is_among =
+        |texts: &[String], text: &str| texts.iter().any(|it| name_of(it) == name_of(text));
+    let defines = request.preprocessing.defines.iter();
+    let defines = defines.filter(|it| !is_among(tune_flags, it) && !is_among(&request.dims, it));
+    let settings = defines.fold(Settings::new(), |all, it| {
+        all.with_fixed_define(name_of(it))
+    });
+    let mut overrides = request
+        .overrides
+        .iter()
+        .filter(|it| !is_among(tune_flags, it));
+    let settings = overrides.try_fold(settings, |it, text| it.with_override(text));
+    (settings.and_then(|it| it.sweep(&request.dims))).map_err(Error::request)
+}
+
+/// The `WG` of `WG=32,64` or `smooth.WG=64`.
+fn name_of(assignment: &str) -> &str {
+    let name = assignment.split('=').next().unwrap_or_default();
+    name.rsplit('.').next().unwrap_or_default().trim()
 }
 
 pub(crate) fn check_applies(source: &Source, request: &Request) -> Result<()> {
     let misplaced = match source.0 {
         Kind::Iree(..) if !request.overrides.is_empty() => {
             "--override is for WGSL, not for a .vmfb or a model"
+        }
+        Kind::Iree(..)
+            if !request.binds.is_empty() || request.preprocessing != Preprocessing::default() =>
+        {
+            "--bind, --define, --include_path and --prelude are for WGSL, not for a .vmfb or a model"
         }
         Kind::Iree(..) | Kind::Manifest(_) if request.workgroups.is_some() => {
             "--workgroups is for a bare .wgsl shader; other modules have their own"
@@ -218,6 +247,7 @@ impl Workload {
             code: Code::Iree(modules),
             request,
             inputs: None,
+            manifest: None,
             dims: point.label(),
             tuning: Vec::new(),
             model,
@@ -248,7 +278,7 @@ impl Workload {
             .flat_map(|it| graph.work(&it.function().name).into_iter().flatten())
             .map(|kernel| kernel.name)
             .collect();
-        tuning.retain(|(kernel, _)| launched.contains(kernel));
+        tuning.retain(|(kernel, _)| launched.contains(kernel) || kernel == SHARED);
         Ok(Self {
             benchmarks: benchmarks
                 .into_iter()
@@ -256,6 +286,7 @@ impl Workload {
                 .collect::<Result<_>>()?,
             code: Code::Graph(graph),
             request: request.clone(),
+            manifest: inputs.is_none().then(|| (manifest.clone(), point.clone())),
             inputs,
             dims: point.label(),
             tuning,
@@ -294,14 +325,18 @@ impl Workload {
     /// The request's inputs for one of the benchmarks' functions, with `auto` spelled out.
     /// A model that is given none gets `auto`.
     pub fn input_texts(&self, function: &Function) -> Result<Vec<String>> {
-        expand_auto_inputs(function, &self.request.inputs).map_err(Error::request)
+        match &self.manifest {
+            Some((manifest, point)) => binds::texts(manifest, point, function, &self.request),
+            None => expand_auto_inputs(function, &self.request.inputs).map_err(Error::request),
+        }
     }
 
     /// Reads those inputs.
     pub fn inputs(&self, function: &Function) -> Result<Vec<Value>> {
-        match &self.inputs {
-            Some(inputs) => Ok(inputs.clone()),
-            None => parse_inputs(
+        match (&self.inputs, &self.manifest) {
+            (Some(inputs), _) => Ok(inputs.clone()),
+            (_, Some((manifest, point))) => binds::values(manifest, point, function, &self.request),
+            _ => parse_inputs(
                 function,
                 &self.input_texts(function)?,
                 self.request.parser(),

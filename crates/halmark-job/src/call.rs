@@ -31,6 +31,14 @@ pub struct Call {
     /// For WGSL: values of overrides and constants, such as `WG=64`.
     #[serde(rename = "override")]
     pub overrides: Vec<String>,
+    /// For WGSL: inputs by name, such as `x=4xf32=1` or `params={n=4}`.
+    pub bind: Vec<String>,
+    /// For WGSL: what its host program would define, each as `NAME` or `NAME=VALUE`.
+    pub define: Vec<String>,
+    /// For WGSL: where includes and imports are looked for.
+    pub include_path: Vec<PathBuf>,
+    /// For WGSL: files whose text goes in front.
+    pub prelude: Vec<PathBuf>,
     /// For a bare shader: its workgroup counts.
     pub workgroups: Option<String>,
     /// Whether models and WGSL kernels run as they were tuned, as they do by default.
@@ -48,7 +56,8 @@ pub struct Call {
 }
 
 impl Call {
-    pub(crate) fn request(&self) -> Request {
+    /// The same as a source takes it.
+    pub fn request(&self) -> Request {
         let mut request = Request::default();
         // Wrappers pass an empty name for "none".
         request.function = self.function.clone().filter(|name| !name.is_empty());
@@ -58,11 +67,18 @@ impl Call {
         request.dims.clone_from(&self.dim);
         request.overrides.clone_from(&self.overrides);
         request.workgroups.clone_from(&self.workgroups);
+        request.binds.clone_from(&self.bind);
+        request.preprocessing.defines.clone_from(&self.define);
+        request
+            .preprocessing
+            .include_paths
+            .clone_from(&self.include_path);
+        request.preprocessing.preludes.clone_from(&self.prelude);
         request
     }
 
     pub(crate) fn has_made_up_inputs(&self) -> bool {
-        self.input.is_empty() || self.input.iter().any(|it| it == "auto")
+        self.input.is_empty() && self.bind.is_empty() || self.input.iter().any(|it| it == "auto")
     }
 
     /// The request for the setup function, if there is one.
@@ -70,6 +86,7 @@ impl Call {
         let mut request = self.request();
         request.function = self.setup.clone().filter(|name| !name.is_empty());
         std::mem::swap(&mut request.inputs, &mut request.other_inputs);
+        request.binds.clear();
         match request.function {
             None if request.inputs.is_empty() => Ok(None),
             None => Err(Error::invalid(

@@ -198,8 +198,8 @@ impl Engine<'_> {
         let mut sources = each(|side| loaders[side].open(std::slice::from_ref(job.paths()[side])))?;
         let mut workloads = each(|side| only_function(loaders[side].workloads(&sources[side])?))?;
         // Any edit of a shader misses the cache, and the lost tuning would pass for the edit's effect.
-        let is_asked_for = (old.tuning, &old.tuning_cache, &old.overrides)
-            != (new.tuning, &new.tuning_cache, &new.overrides);
+        let is_asked_for = (old.tuning, &old.tuning_cache, &old.overrides, &old.define)
+            != (new.tuning, &new.tuning_cache, &new.overrides, &new.define);
         if is_asked_for || tuned_kernels(&workloads[0]) == tuned_kernels(&workloads[1]) {
             workloads.iter().for_each(|it| loaders[0].tell_tuning(it));
         } else {

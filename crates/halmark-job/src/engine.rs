@@ -1,7 +1,7 @@
 //! What runs jobs, and what it tells while it does.
 
-use crate::{Devices, Error, Output, Result, TunedKernel};
-use halmark_host::{Driver, Host, LoadOptions, Source};
+use crate::{Comparison, Devices, Error, Output, Result, TunedKernel};
+use halmark_host::{Driver, Host, LoadOptions, Preprocessing, Source};
 use halmark_iree::Parameters;
 use halmark_report::{Context, Row};
 use halmark_text::inert;
@@ -47,6 +47,8 @@ pub enum Event<'a> {
     Statistics(&'a str),
     /// A kernel has been tuned.
     Tuned(&'a TunedKernel),
+    /// A watched shader was saved, and has been timed against its last good version.
+    Compared(&'a Comparison),
 }
 
 /// Runs jobs, one at a time, on the calling thread.
@@ -135,6 +137,15 @@ impl<'a> Engine<'a> {
         }
     }
 
+    /// This engine with more `sources`, for a job whose events are its own.
+    pub(crate) fn knowing(&self, sources: &[(PathBuf, Rc<Source>)]) -> Engine<'_> {
+        Engine {
+            watcher: Box::new(|event| self.tell(event)),
+            sources: sources.into(),
+            ..self.quiet()
+        }
+    }
+
     /// The devices that a job with these settings can open.
     #[allow(unsafe_code)]
     pub fn host(&self, devices: &Devices) -> Result<Host> {
@@ -146,7 +157,11 @@ impl<'a> Engine<'a> {
     }
 
     #[allow(unsafe_code)]
-    pub(crate) fn open(&self, modules: &[PathBuf]) -> Result<Rc<Source>> {
+    pub(crate) fn open(
+        &self,
+        modules: &[PathBuf],
+        preprocessing: &Preprocessing,
+    ) -> Result<Rc<Source>> {
         match (
             modules,
             self.sources
@@ -155,7 +170,13 @@ impl<'a> Engine<'a> {
         ) {
             ([_], Some((_, source))) => Ok(source.clone()),
             // SAFETY: Whoever made the engine keeps the files as they are during the job.
-            _ => Ok(Rc::new(unsafe { Source::map(modules) }?)),
+            _ => unsafe { Source::map_with(modules, preprocessing) }
+                .map(Rc::new)
+                .map_err(|cause| {
+                    let (files, mut error) = (cause.files().into(), Error::from(cause));
+                    error.files = files;
+                    error
+                }),
         }
     }
 

@@ -15,6 +15,8 @@ pub struct Error {
     kind: ErrorKind,
     message: String,
     pub(crate) partial: Option<Box<Output>>,
+    /// The WGSL files that hold its cause.
+    pub(crate) files: Vec<std::path::PathBuf>,
 }
 
 /// The class of an [`Error`]. In JSON it is its name in snake case, such as `device_lost`.
@@ -51,6 +53,7 @@ impl Error {
             kind,
             message,
             partial,
+            files: Vec::new(),
         }
     }
 

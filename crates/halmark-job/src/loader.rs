@@ -3,12 +3,14 @@
 use crate::{Call, Devices, Engine, Error, Event, Result};
 use halmark_hal::Device;
 use halmark_host::{Host, Request, Source, Workload};
+use halmark_manifest::SHARED;
 use halmark_program::{Function, Value, doubt_about_inputs};
 use halmark_runner::Benchmark;
 use halmark_text::{inert, inert_lines};
 use halmark_tune::cache::{Cache, Lookup};
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 use std::rc::Rc;
 
 /// One job's devices, and its way to prepare sources for them.
@@ -76,6 +78,50 @@ impl<'a> Loader<'a> {
         Ok(opened[&defaults].clone())
     }
 
+    /// Opens what needs no compiler. A define that a shader lacks may have been tuned.
+    pub(crate) fn open_compiled(&self, modules: &[PathBuf]) -> Result<Rc<Source>> {
+        let mut preprocessing = self.request.preprocessing.clone();
+        let source = self.engine.open(modules, &preprocessing).or_else(|error| {
+            let cache = self
+                .call
+                .cache_file()
+                .ok()
+                .filter(|_| self.is_tuned && !error.files.is_empty() && modules[0].is_file());
+            let cache = cache.and_then(|it| it.read().ok()).unwrap_or_default();
+            let values = modules
+                .iter()
+                .flat_map(|it| cache.winners_of(it))
+                .flat_map(|it| it.values());
+            let values =
+                BTreeMap::from_iter(values.map(|(name, value)| (name, format!("{name}={value}"))));
+            preprocessing
+                .fallbacks
+                .splice(..0, values.values().cloned());
+            let source = (!values.is_empty()).then(|| self.engine.open(modules, &preprocessing));
+            // The first error would only ask for a define, where the shader may have a new mistake.
+            source.unwrap_or(Err(error)).inspect(|_| {
+                let values = Vec::from_iter(values.into_values()).join(" ");
+                self.note_once(format!(
+                    "the defines that are missing are taken from an earlier tuning: {values}"
+                ));
+            })
+        })?;
+        let files = source.wgsl_files();
+        for name in self
+            .call
+            .define
+            .iter()
+            .filter_map(|it| it.split('=').next())
+        {
+            if !files.is_empty() && !files.iter().any(|it| it.text().contains(name.trim())) {
+                self.warn_once(inert(&format!(
+                    "--define={name} has no effect, since no file mentions it; check its spelling"
+                )));
+            }
+        }
+        Ok(source)
+    }
+
     /// The workloads with their tuned values. A device is opened only if the cache has any.
     pub(crate) fn workloads(&mut self, source: &Source) -> Result<Vec<Workload>> {
         if let Some(request) = &self.setup {
@@ -124,6 +170,11 @@ impl<'a> Loader<'a> {
         function: &Function,
     ) -> Result<Vec<Value>> {
         let texts = workload.input_texts(function)?;
+        workload
+            .graph()
+            .iter()
+            .flat_map(|it| it.doubts())
+            .for_each(|it| self.warn_once(it.clone()));
         if self.call.has_made_up_inputs() && !texts.is_empty() {
             let (name, texts) = (&function.name, texts.join(", "));
             self.note_once(match self.call.input.is_empty() {
@@ -134,6 +185,13 @@ impl<'a> Loader<'a> {
         let inputs = workload.inputs(function)?;
         doubt_about_inputs(function, &inputs).inspect(|doubt| self.engine.warn(doubt));
         Ok(inputs)
+    }
+
+    /// `warning` must be safe to print.
+    pub(crate) fn warn_once(&self, warning: String) {
+        if self.told.borrow_mut().insert(warning.clone()) {
+            self.engine.tell(Event::Warning(&warning));
+        }
     }
 
     pub(crate) fn note_once(&self, note: String) {
@@ -185,7 +243,7 @@ impl<'a> Loader<'a> {
         }
         for (kernel, lookup) in workload.tuning() {
             let cause = match lookup {
-                Lookup::Overridden => "--override sets a value that was tuned".into(),
+                Lookup::Overridden => "--override or --define sets a value that was tuned".into(),
                 Lookup::Stale => {
                     "the winner's workgroups, uniforms or restrictions changed since it \
                                   was measured; run `halmark tune` again"
@@ -232,10 +290,15 @@ pub(crate) fn tuned_values(workload: &Workload) -> Option<String> {
     let mut texts = Vec::new();
     for (kernel, lookup) in workload.tuning() {
         if let Lookup::Hit(values) = lookup {
+            let prefix = if kernel == SHARED {
+                String::new()
+            } else {
+                format!("{kernel}.")
+            };
             texts.extend(
                 values
                     .iter()
-                    .map(|(name, it)| format!("{kernel}.{name}={it}")),
+                    .map(|(name, it)| format!("{prefix}{name}={it}")),
             );
         }
     }

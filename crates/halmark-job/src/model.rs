@@ -41,7 +41,7 @@ impl Loader<'_> {
                     "--compile_flag has no effect on what is not an .onnx or .mlir model".into(),
                 );
             }
-            return engine.open(modules);
+            return self.open_compiled(modules);
         };
         let (target, device) = self.target()?;
         let shown = RefCell::new(String::new());
@@ -64,7 +64,7 @@ impl Loader<'_> {
         };
         let earlier: Vec<PathBuf> = earlier.iter().map(compiled).collect::<Result<_>>()?;
         if !is_model(last) {
-            return engine.open(&[&earlier[..], std::slice::from_ref(last)].concat());
+            return self.open_compiled(&[&earlier[..], std::slice::from_ref(last)].concat());
         }
         let model = compiler.open(last, &watch)?;
         if fixes_sizes {

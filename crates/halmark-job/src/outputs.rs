@@ -2,7 +2,7 @@
 
 use crate::{Engine, Error, ErrorKind, Result};
 use halmark_program::{Expectation, Function, OutputTarget, Value, print_outputs, save_outputs};
-use halmark_tensor::Tolerance;
+use halmark_tensor::{ElementType, Tolerance};
 use serde::{Deserialize, Serialize};
 
 /// What to do with a function's outputs. By default they are only printed.
@@ -183,6 +183,9 @@ impl Outputs {
         fn json(value: &Value, max: usize) -> serde_json::Value {
             match value {
                 Value::Scalar(scalar) => scalar.to_string().into(),
+                Value::Tensor(tensor) if tensor.element_type() == ElementType::BYTES => {
+                    tensor.display_typed(max).to_string().into()
+                }
                 Value::Tensor(tensor) => tensor.display(max).to_string().into(),
                 Value::List(items) => items.iter().map(|it| json(it, max)).collect(),
                 _ => serde_json::Value::Null,

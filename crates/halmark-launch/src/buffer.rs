@@ -1,6 +1,7 @@
 //! The buffers of a graph.
 
-use halmark_tensor::{ElementType, TensorType};
+use halmark_tensor::{ElementType, Structure, TensorType};
+use std::sync::Arc;
 
 /// Names a buffer of the [`GraphBuilder`](crate::GraphBuilder) that gave it out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -13,13 +14,16 @@ impl BufferId {
     }
 }
 
-/// An array that all functions of a graph share. It starts as zeros, unless it is an input.
+/// An array that all functions of a graph share. It starts as zeros or its initial value, unless it
+/// is an input.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct BufferSpec {
     name: String,
     element_type: ElementType,
     shape: Vec<usize>,
     reset: bool,
+    initial: Option<Arc<[u8]>>,
+    pub(crate) structure: Option<Structure>,
 }
 
 impl BufferSpec {
@@ -30,6 +34,8 @@ impl BufferSpec {
             element_type,
             shape,
             reset: false,
+            initial: None,
+            structure: None,
         }
     }
 
@@ -37,6 +43,23 @@ impl BufferSpec {
     #[must_use]
     pub fn with_reset(self, reset: bool) -> Self {
         Self { reset, ..self }
+    }
+
+    /// Sets the bytes that it starts with, which must fill it.
+    #[must_use]
+    pub fn with_initial(self, initial: Option<Arc<[u8]>>) -> Self {
+        Self { initial, ..self }
+    }
+
+    /// Says what its bytes really hold, for its inputs and outputs to follow.
+    #[must_use]
+    pub fn with_structure(self, structure: Option<Structure>) -> Self {
+        Self { structure, ..self }
+    }
+
+    /// The bytes that it starts with, if not zeros.
+    pub fn initial(&self) -> Option<&[u8]> {
+        self.initial.as_deref()
     }
 
     /// The name.
@@ -62,6 +85,7 @@ impl BufferSpec {
     /// The element type and shape.
     pub fn tensor_type(&self) -> TensorType {
         TensorType::with_shape(self.element_type, &self.shape)
+            .with_structure(self.structure.clone())
     }
 
     /// The size in bytes, unless it overflows, which no buffer of a built graph does.

@@ -4,7 +4,7 @@ use crate::unroll::Memory;
 use crate::{BufferSpec, GraphProgram};
 use halmark_hal::{CommandBuffer, CommandRecorder, Semaphore, Timepoint};
 use halmark_program::{Call, Error, ErrorKind, Function, Result, Value, find_function};
-use halmark_tensor::Tensor;
+use halmark_tensor::{ElementType, Tensor};
 use halmark_text::inert;
 use std::borrow::Cow;
 
@@ -45,8 +45,12 @@ impl<'a> GraphCall<'a> {
         let mut commands = CommandRecorder::new();
         for memory in resets {
             let target = program.memories[memory].whole().into();
-            match ids.iter().position(|&id| Memory::home(id) == *memory) {
-                Some(input) => commands.update(tensors[input].bytes().to_vec().into(), target)?,
+            let input = ids.iter().position(|&id| Memory::home(id) == *memory);
+            match input
+                .map(|it| tensors[it].bytes())
+                .or(memory.initial(program.graph.buffers()))
+            {
+                Some(bytes) => commands.update(bytes.to_vec().into(), target)?,
                 None => commands.fill(target, &[0])?,
             }
         }
@@ -142,7 +146,15 @@ impl Call for GraphCall<'_> {
             let device = program.queue.device();
             device.read(&program.memories[memory], 0, &mut bytes)?;
             let tensor = Tensor::new(element_type, shape.to_vec(), bytes).map_err(failed)?;
-            outputs.push(tensor.with_fields(unrolled.fields(*memory)).into());
+            let own = spec
+                .structure
+                .clone()
+                .filter(|_| element_type == ElementType::BYTES);
+            outputs.push(
+                tensor
+                    .with_structure(own.or_else(|| unrolled.structure(*memory)))
+                    .into(),
+            );
         }
         Ok(outputs)
     }
@@ -160,8 +172,12 @@ fn check_input<'a>(
         _ => None,
     };
     let expected = buffer.tensor_type();
+    let is_raw = |it: &Tensor| {
+        buffer.element_type() == ElementType::BYTES
+            && buffer.byte_length() == Some(it.bytes().len() as u64)
+    };
     let given = match tensor {
-        Some(tensor) if expected.accepts(&tensor) => return Ok(tensor),
+        Some(tensor) if expected.accepts(&tensor) || is_raw(&tensor) => return Ok(tensor),
         Some(tensor) => tensor.tensor_type().to_string(),
         None => "no tensor".to_owned(),
     };

@@ -1,10 +1,12 @@
 //! Finding a graph's mistakes, with its loops still rolled.
 
 use crate::{
-    Action, Argument, BufferId, BufferSpec, FunctionSpec, Loop, MAX_LOOP_DEPTH, MAX_STEPS, Problem,
+    Action, BufferId, BufferSpec, FunctionSpec, Loop, MAX_LOOP_DEPTH, MAX_STEPS, Problem,
     ProblemKind, Step,
 };
 use std::collections::HashSet;
+
+pub(crate) const COUNTS_BYTES: u64 = 12;
 
 /// Every mistake, each once however many trips of a loop repeat it.
 pub(crate) fn find_problems(
@@ -60,6 +62,15 @@ fn buffer_problems(buffers: &[BufferSpec]) -> Vec<Problem> {
         if !names.insert(name) {
             let message = format!("two buffers are called `{name}`; rename one");
             report(ProblemKind::Duplicate, message);
+        }
+        if buffer
+            .initial()
+            .is_some_and(|it| Some(it.len() as u64) != buffer.byte_length())
+        {
+            report(
+                ProblemKind::InvalidStep,
+                format!("the initial value of `{name}` is of another size than the buffer"),
+            );
         }
         if buffer.byte_length().is_none() {
             let message = format!(
@@ -143,10 +154,19 @@ impl<'a> Checker<'a> {
                         format!("kernel {kernel} is from another builder; add it to this one");
                     self.report(ProblemKind::Unknown, message);
                 }
-                for argument in launch.arguments() {
-                    if let Argument::Buffer(id, _) = argument {
-                        self.buffer(*id);
-                    }
+                for (id, _) in launch.buffers() {
+                    self.buffer(id);
+                }
+                if let Some((id, offset)) = launch.indirect()
+                    && let Some(buffer) = self.buffer(id)
+                    && (!offset.is_multiple_of(4)
+                        || buffer.byte_length() < Some(offset.saturating_add(COUNTS_BYTES)))
+                {
+                    let message = format!(
+                        "`{}` holds no three u32 at byte {offset}, as workgroup counts need; make it larger, or give a multiple of 4 within it",
+                        buffer.name()
+                    );
+                    self.report(ProblemKind::InvalidStep, message);
                 }
             }
             Action::Clear(id) => {

@@ -7,7 +7,7 @@ use crate::{
     BufferId, BufferSpec, Error, FunctionSpec, Kernel, KernelId, KernelWork, Plan, Problem,
     ProblemKind, Result, Step, Warning, check, plan_check,
 };
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 /// The most steps that a graph may have, over all its functions, once its loops are unrolled.
@@ -22,6 +22,7 @@ pub struct GraphBuilder {
     kernels: Vec<Kernel>,
     kernels_by_digest: HashMap<u64, Vec<KernelId>>,
     functions: Vec<FunctionSpec>,
+    doubts: BTreeSet<String>,
 }
 
 impl GraphBuilder {
@@ -53,6 +54,11 @@ impl GraphBuilder {
         self.functions.push(function);
     }
 
+    /// Adds a text for [`Graph::doubts`], unless it is there already.
+    pub fn doubt(&mut self, text: String) {
+        self.doubts.insert(text);
+    }
+
     /// Checks the graph, and reports all its mistakes together.
     pub fn build(self) -> Result<Graph> {
         let problems = check::find_problems(&self.buffers, self.kernels.len(), &self.functions);
@@ -69,6 +75,7 @@ impl GraphBuilder {
             unrolled,
             plans,
             warnings,
+            doubts: self.doubts.into_iter().collect(),
         })
     }
 }
@@ -84,6 +91,7 @@ pub struct Graph {
     unrolled: Arc<[Unrolled]>,
     plans: Vec<Arc<Plan>>,
     warnings: Arc<[Warning]>,
+    doubts: Arc<[String]>,
 }
 
 impl Graph {
@@ -105,6 +113,11 @@ impl Graph {
     /// What makes timings doubtful, for all functions.
     pub fn warnings(&self) -> &[Warning] {
         &self.warnings
+    }
+
+    /// What its builder found allowed but likely to be a mistake.
+    pub fn doubts(&self) -> &[String] {
+        &self.doubts
     }
 
     /// Makes the warnings advise a manifest, for a user who has no way to make a buffer reset.

@@ -1,6 +1,6 @@
 //! The kernels of a graph.
 
-use halmark_hal::{ExecutableSource, SourceLocation};
+use halmark_hal::{ExecutableSource, Resource, SourceLocation};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
@@ -24,6 +24,7 @@ pub struct Kernel {
     entry_point: Option<String>,
     overrides: Vec<(String, f64)>,
     location: Option<SourceLocation>,
+    resources: Vec<Resource>,
 }
 
 impl Kernel {
@@ -40,6 +41,7 @@ impl Kernel {
             entry_point: None,
             overrides: Vec::new(),
             location: None,
+            resources: Vec::new(),
         }
     }
 
@@ -62,6 +64,12 @@ impl Kernel {
         Self { location, ..self }
     }
 
+    /// Describes the textures and samplers that the code uses, in its order.
+    #[must_use]
+    pub fn with_resources(self, resources: Vec<Resource>) -> Self {
+        Self { resources, ..self }
+    }
+
     /// The name.
     pub fn name(&self) -> &str {
         &self.name
@@ -73,6 +81,7 @@ impl Kernel {
         source.entry_point = self.entry_point.as_deref();
         source.overrides = &self.overrides;
         source.function_name = Some(&self.name);
+        source.resources = &self.resources;
         source.location = self.location.as_ref();
         source
     }

@@ -1,7 +1,7 @@
 //! One run of a kernel.
 
 use crate::{Access, BufferId, KernelId};
-use halmark_tensor::Field;
+use halmark_tensor::Structure;
 use std::sync::Arc;
 
 /// What a launch gives to one binding of its kernel.
@@ -21,7 +21,9 @@ pub struct Launch {
     workgroups: [u32; 3],
     arguments: Vec<Argument>,
     uniforms: Vec<BufferId>,
-    pub(crate) fields: Vec<(BufferId, Arc<[Field]>)>,
+    pub(crate) structures: Vec<(BufferId, Structure)>,
+    immediates: Vec<u32>,
+    indirect: Option<(BufferId, u64)>,
     flops: Option<u64>,
     bytes: Option<u64>,
 }
@@ -34,7 +36,9 @@ impl Launch {
             workgroups,
             arguments: Vec::new(),
             uniforms: Vec::new(),
-            fields: Vec::new(),
+            structures: Vec::new(),
+            immediates: Vec::new(),
+            indirect: None,
             flops: None,
             bytes: None,
         }
@@ -54,11 +58,27 @@ impl Launch {
         self.bind(buffer, Access::Read)
     }
 
-    /// Says what the kernel writes into `buffer`. An output has the fields of its last writer.
+    /// Says what the kernel writes into `buffer`. An output has the structure of its last writer.
     #[must_use]
-    pub fn with_fields(mut self, buffer: BufferId, fields: Arc<[Field]>) -> Self {
-        self.fields.push((buffer, fields));
+    pub fn with_structure(mut self, buffer: BufferId, structure: Structure) -> Self {
+        self.structures.push((buffer, structure));
         self
+    }
+
+    /// Sets the words of the kernel's immediate data.
+    #[must_use]
+    pub fn with_immediates(self, immediates: Vec<u32>) -> Self {
+        Self { immediates, ..self }
+    }
+
+    /// Takes the workgroup counts from three `u32` that are `offset` bytes into `buffer` when the
+    /// launch starts, and not from those that were given.
+    #[must_use]
+    pub fn with_indirect(self, buffer: BufferId, offset: u64) -> Self {
+        Self {
+            indirect: Some((buffer, offset)),
+            ..self
+        }
     }
 
     /// Gives constant `bytes` to the next binding.
@@ -95,6 +115,31 @@ impl Launch {
     /// The arguments, in the order of the kernel's bindings.
     pub fn arguments(&self) -> &[Argument] {
         &self.arguments
+    }
+
+    /// Each buffer that it uses, that of its workgroup counts included, and how.
+    pub fn buffers(&self) -> impl Iterator<Item = (BufferId, Access)> {
+        let bound = self
+            .arguments
+            .iter()
+            .filter_map(|argument| match *argument {
+                Argument::Buffer(buffer, access) => Some((buffer, access)),
+                Argument::Constant(_) => None,
+            });
+        self.indirect
+            .map(|it| (it.0, Access::Read))
+            .into_iter()
+            .chain(bound)
+    }
+
+    /// The words of the immediate data.
+    pub fn immediates(&self) -> &[u32] {
+        &self.immediates
+    }
+
+    /// The buffer and the offset of the workgroup counts, if it has them from one.
+    pub fn indirect(&self) -> Option<(BufferId, u64)> {
+        self.indirect
     }
 
     /// The buffers among the arguments that hold settings and not data.

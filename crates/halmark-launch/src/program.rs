@@ -23,7 +23,7 @@ pub struct GraphProgram {
 }
 
 impl GraphProgram {
-    /// Loads `graph` on `device`, with every buffer zero. Nothing is launched.
+    /// Loads `graph` on `device`, with every buffer zero or at its initial value. Nothing is launched.
     pub fn load(device: &Device, graph: &Graph) -> Result<Self> {
         Self::load_with(device, graph, |_| None)
     }
@@ -76,11 +76,14 @@ impl GraphProgram {
         GraphCall::bind(self, function, inputs)
     }
 
-    /// Waits for earlier calls, and makes every buffer zero as it was when loaded.
+    /// Waits for earlier calls, and makes every buffer as it was when loaded.
     pub fn restore(&mut self) -> Result<()> {
         let mut commands = CommandRecorder::new();
-        for buffer in self.memories.values() {
-            commands.fill(buffer.whole().into(), &[0])?;
+        for (memory, buffer) in &self.memories {
+            match memory.initial(self.graph.buffers()) {
+                Some(bytes) => commands.update(bytes.to_vec().into(), buffer.whole().into())?,
+                None => commands.fill(buffer.whole().into(), &[0])?,
+            }
         }
         let commands = self.queue.device().create_command_buffer(commands)?;
         self.queue.run(&commands)

@@ -1,5 +1,6 @@
 //! Putting a graph on a device: its code, its memory and its command buffers.
 
+use crate::check::COUNTS_BYTES;
 use crate::schedule::{Schedule, Segment};
 use crate::unroll::{Memory, Node, Unrolled};
 use crate::{Action, Argument, BufferId, Graph, Kernel, KernelId};
@@ -81,7 +82,10 @@ pub(crate) fn allocate(device: &Device, graph: &Graph) -> Result<BTreeMap<Memory
     let allocate = |memory: Memory| {
         let spec = &graph.buffers()[memory.owner.0];
         let size = spec.byte_length().expect("a graph's buffers are checked");
-        match device.allocate(size) {
+        match memory
+            .initial(graph.buffers())
+            .map_or_else(|| device.allocate(size), |it| device.upload(it))
+        {
             Ok(buffer) => Ok((memory, buffer)),
             Err(error) => Err(at(format_args!("buffer `{}`", spec.name()), &error)),
         }
@@ -163,11 +167,18 @@ impl Recorder<'_> {
                 });
                 let bindings = bindings.collect::<halmark_hal::Result<_>>()?;
                 let kernel = &self.kernels[&launch.kernel()];
+                let workgroups = match launch.indirect() {
+                    Some((buffer, offset)) => {
+                        let counts = binding(buffer).resolve(&[]).0.range(offset, COUNTS_BYTES)?;
+                        Workgroups::Indirect(counts.into())
+                    }
+                    None => Workgroups::Count(launch.workgroups()),
+                };
                 let dispatch = Dispatch::new(
                     kernel.executable.clone(),
                     kernel.function_index,
-                    Workgroups::Count(launch.workgroups()),
-                    Vec::new(),
+                    workgroups,
+                    launch.immediates().into(),
                     bindings,
                 )?;
                 commands.dispatch(dispatch.with_step(step))

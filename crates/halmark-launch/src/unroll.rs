@@ -1,7 +1,7 @@
 //! Unrolling loops, which decides what memory each name means at each step.
 
-use crate::{Access, Action, Argument, BufferId, BufferSpec, FunctionSpec, Step};
-use halmark_tensor::Field;
+use crate::{Access, Action, BufferId, BufferSpec, FunctionSpec, Step};
+use halmark_tensor::Structure;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -21,6 +21,13 @@ impl Memory {
             owner: buffer,
             spares: None,
         }
+    }
+
+    /// What it starts as, if not zeros.
+    pub(crate) fn initial(self, buffers: &[BufferSpec]) -> Option<&[u8]> {
+        buffers[self.owner.0]
+            .initial()
+            .filter(|_| self.spares.is_none())
     }
 
     pub(crate) fn resets(self, buffers: &[BufferSpec]) -> bool {
@@ -87,15 +94,15 @@ impl Unrolled {
         self.nodes.iter().flat_map(|node| &node.uses)
     }
 
-    /// The fields of the launch that wrote `memory` last, or what was copied there.
-    pub(crate) fn fields(&self, mut memory: Memory) -> Option<Arc<[Field]>> {
+    /// The structure from the launch that wrote `memory` last, or what was copied there.
+    pub(crate) fn structure(&self, mut memory: Memory) -> Option<Structure> {
         for node in self.nodes.iter().rev() {
             let writes = |it: &&Use| it.memory == memory && it.access != Access::Read;
             match (node.uses.iter().find(writes), node.leaf.step.action()) {
                 (None, _) => {}
                 (Some(_), Action::Copy { from, .. }) => memory = node.use_of(*from)?.memory,
                 (Some(used), Action::Launch(launch)) => {
-                    let found = launch.fields.iter().find(|it| it.0 == used.buffer);
+                    let found = launch.structures.iter().find(|it| it.0 == used.buffer);
                     return Some(found?.1.clone());
                 }
                 _ => break,
@@ -134,10 +141,8 @@ impl<'a> Unroller<'a> {
         let mut uses = Vec::new();
         match step.action() {
             Action::Launch(launch) => {
-                for argument in launch.arguments() {
-                    if let Argument::Buffer(buffer, access) = *argument {
-                        self.add_use(&mut uses, buffer, access);
-                    }
+                for (buffer, access) in launch.buffers() {
+                    self.add_use(&mut uses, buffer, access);
                 }
             }
             Action::Clear(buffer) => self.add_use(&mut uses, *buffer, Access::Write),

@@ -79,8 +79,9 @@ pub(crate) fn find_warnings(
                 left_changed: false,
             });
             if used.access.writes() {
-                // All memory but an input's starts as zeros, so a last clear restores it.
+                // A last clear restores memory that starts as zeros.
                 fate.left_changed = !matches!(node.leaf.step.action(), Action::Clear(_))
+                    || memory.initial(buffers).is_some()
                     || memory.spares.is_none() && function.inputs().contains(&memory.owner);
             }
         }

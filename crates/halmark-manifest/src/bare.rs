@@ -1,15 +1,14 @@
 //! The manifest that a shader implies when it is run with none.
 
-use crate::expression::{Expression, split_list};
-use crate::located::{Locate, Name, narrow};
+use crate::located::{Locate, Located, Name};
 use crate::model::{
-    Action, Assignment, Buffer, Data, Function, Given, Kernel, Launch, Model, Step,
+    Action, Assignment, Buffer, Data, Function, Given, Grid, Kernel, Launch, Model, Step,
     require_parameter,
 };
 use crate::problems::Problems;
-use crate::read::check_axes;
-use crate::settings::{Settings, split_assignment};
-use halmark_shader::{Binding, Error, Number, Place, Problem, Shader};
+use crate::read::{check_axes, data};
+use crate::settings::{Settings, split_assignment, split_list};
+use halmark_shader::{Error, Expression, Number, Place, Problem, Role, Shader};
 use halmark_tensor::TensorType;
 
 /// What a bare shader needs to be run. Texts are written as on the command line.
@@ -21,6 +20,9 @@ pub struct ShaderOptions {
     overrides: Vec<String>,
     tune: Vec<String>,
     inputs: Vec<TensorType>,
+    tables: Vec<(String, String)>,
+    immediate: Option<Vec<u8>>,
+    levels: Vec<(String, TensorType)>,
     flops: Option<String>,
     bytes: Option<String>,
 }
@@ -76,7 +78,30 @@ impl ShaderOptions {
         self
     }
 
-    /// Sets the type of each of [`EntryPoint::bindings`](crate::EntryPoint::bindings).
+    /// Gives the binding `name` a TOML table of its fields or of a sampler's settings, or an array
+    /// of tables. Fields that are left out are zero.
+    #[must_use]
+    pub fn with_table(mut self, name: &str, table: &str) -> Self {
+        self.tables.push((name.into(), table.into()));
+        self
+    }
+
+    /// Sets the bytes of the immediate data.
+    #[must_use]
+    pub fn with_immediate(mut self, bytes: &[u8]) -> Self {
+        self.immediate = Some(bytes.into());
+        self
+    }
+
+    /// Adds a last input, which is a further mip level of a texture, such as `image.1`.
+    #[must_use]
+    pub fn with_level(mut self, name: &str, input: TensorType) -> Self {
+        self.levels.push((name.into(), input));
+        self
+    }
+
+    /// Sets the type of each buffer and texture of [`EntryPoint::bindings`](crate::EntryPoint::bindings)
+    /// that has no table.
     #[must_use]
     pub fn with_inputs(mut self, inputs: impl IntoIterator<Item = TensorType>) -> Self {
         self.inputs = inputs.into_iter().collect();
@@ -88,11 +113,16 @@ pub(crate) fn model(shader: &Shader, options: &ShaderOptions) -> Result<Model, E
     let entry_point = shader.entry_point(options.entry_point.as_deref())?;
     let name = entry_point.place().holding(entry_point.name().to_owned());
     let mut problems = Problems::default();
-    problems.keep(entry_point.check_input_count(options.inputs.len()));
+    let named = Vec::from_iter(options.tables.iter().map(|it| it.0.as_str()));
+    problems.keep(entry_point.check_inputs(
+        options.inputs.len() + options.immediate.iter().len(),
+        &named,
+    ));
+    let shader = &shader.focused_on(entry_point.name());
 
     let mut kernel = Kernel::new(name.clone(), Some(shader.clone()));
     kernel.entry_point = Some(name.value.clone());
-    kernel.workgroups = problems.keep(workgroups(options.workgroups.as_deref()));
+    kernel.workgroups = problems.keep(workgroups(options.workgroups.as_deref()).map(Grid::Counts));
     let work = [("--flops", &options.flops), ("--bytes", &options.bytes)];
     [kernel.flops, kernel.bytes] = work.map(|(flag, text)| {
         let text = text.as_deref()?;
@@ -116,22 +146,65 @@ pub(crate) fn model(shader: &Shader, options: &ShaderOptions) -> Result<Model, E
         problems.keep(add_candidates(&mut kernel, text));
     }
 
-    let bindings = entry_point.bindings();
-    let variable = |binding: &Binding| binding.place().holding(binding.name().to_owned());
-    let buffers = (bindings.iter().zip(&options.inputs))
-        .map(|(binding, input)| (variable(binding), problems.keep(buffer(binding, input))))
-        .collect();
+    let (mut inputs, mut buffers, mut bind, mut outputs) =
+        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    let mut tensors = options.inputs.iter();
+    for binding in entry_point.bindings() {
+        let (variable, place) = (
+            binding.place().holding(binding.name().to_owned()),
+            binding.place(),
+        );
+        let text = options.tables.iter().rfind(|it| it.0 == variable.value);
+        let table = text.and_then(|(name, text)| {
+            table(name, text, &mut problems)
+                .map_err(|it| problems.push(it))
+                .ok()
+        });
+        let own_buffer = place.holding(Data::Buffer(variable.value.clone()));
+        let data = match (binding.role(), table, &options.immediate) {
+            (Role::Storage(_), init @ Some(_), _) => {
+                let layout = Some(binding.layout().clone());
+                buffers.push((
+                    variable.clone(),
+                    Some(Buffer {
+                        layout,
+                        init,
+                        ..Buffer::default()
+                    }),
+                ));
+                own_buffer
+            }
+            (_, Some(table), _) => table,
+            _ if text.is_some() => place.holding(Data::Mistake),
+            (Role::Sampler(_), ..) => place.holding(Data::Table(Vec::new())),
+            (Role::Immediate, _, bytes) => {
+                place.holding(Data::Bytes(bytes.clone().unwrap_or_default()))
+            }
+            _ => {
+                buffers.push((
+                    variable.clone(),
+                    tensors
+                        .next()
+                        .and_then(|it| problems.keep(buffer(&variable, it))),
+                ));
+                inputs.push(variable.clone());
+                own_buffer
+            }
+        };
+        outputs.extend(binding.is_read_write().then(|| variable.clone()));
+        bind.push((variable, data));
+    }
+    for (level, input) in &options.levels {
+        let level = name.place.holding(level.clone());
+        buffers.push((level.clone(), problems.keep(buffer(&level, input))));
+        inputs.push(level);
+    }
     problems.finish()?;
 
-    let bind = |it: &Binding| {
-        (
-            variable(it),
-            it.place().holding(Data::Buffer(it.name().into())),
-        )
-    };
     let launch = Launch {
         kernel: name.clone(),
-        bind: Some(bindings.iter().map(bind).collect()),
+        bind: Some(bind),
+        is_sparse: true,
         workgroups: None,
         overrides: Vec::new(),
     };
@@ -143,13 +216,11 @@ pub(crate) fn model(shader: &Shader, options: &ShaderOptions) -> Result<Model, E
         dims: options.dims.iter().map(dim).collect(),
         buffers,
         kernels: vec![kernel],
+        shared: None,
+        common: None,
         functions: vec![Function {
-            inputs: bindings.iter().map(variable).collect(),
-            outputs: bindings
-                .iter()
-                .filter(|it| it.is_read_write())
-                .map(variable)
-                .collect(),
+            inputs,
+            outputs,
             steps: vec![Step {
                 place: name.place.clone(),
                 action: Some(Action::Launch(launch)),
@@ -192,7 +263,7 @@ fn add_candidates(kernel: &mut Kernel, text: &str) -> Result<(), Problem> {
     let place = Place::argument("--tune", text);
     let (name, list, list_place) = split_assignment(&place, "WG=32,64,128")?;
     let candidate = |text: &str| {
-        let place = narrow(&list_place, text, 0..text.len());
+        let place = list_place.narrow(text, 0..text.len());
         let number = Number::parse(text).map(|number| place.holding(number));
         number.ok_or_else(|| Problem::at(&place, format!("`{text}` is not a number or a boolean")))
     };
@@ -202,24 +273,32 @@ fn add_candidates(kernel: &mut Kernel, text: &str) -> Result<(), Problem> {
     kernel.add_candidates(&place.holding(name.into()), &candidates)
 }
 
-fn buffer(binding: &Binding, input: &TensorType) -> Result<Buffer, Problem> {
+pub(crate) fn table(
+    name: &str,
+    text: &str,
+    problems: &mut Problems,
+) -> Result<Located<Data>, Problem> {
+    let place = Place::argument(&format!("--bind={name}"), text);
+    Ok(data(&crate::table::parse_value(&place.file)?, problems))
+}
+
+fn buffer(Name { value: name, place }: &Name, input: &TensorType) -> Result<Buffer, Problem> {
     let size = |size: &Option<usize>| {
         let size = size
             .and_then(|size| i64::try_from(size).ok())
             .ok_or_else(|| {
-                let name = binding.name();
                 let message = format!("the input for `{name}` needs a known size, but is {input}");
-                Problem::at(binding.place(), message)
+                Problem::at(place, message)
             })?;
-        Ok(Expression::integer(size, binding.place()))
+        Ok(Expression::integer(size, place))
     };
     Ok(Buffer {
-        element_type: input.element_type(),
+        element_type: Some(input.element_type()),
         shape: input
             .dims()
             .iter()
             .map(size)
             .collect::<Result<_, Problem>>()?,
-        reset: false,
+        ..Buffer::default()
     })
 }

@@ -1,40 +1,29 @@
-//! Lowers a kernel step: its values, its shader's variant and its bindings.
+//! Lowers a kernel step: its values, its shader's variant and its workgroups.
 
-use crate::expression::Expression;
-use crate::located::Located;
+use crate::SHARED;
+use crate::arguments::{Argument, bind};
 use crate::lower::Lowering;
-use crate::model::{self, Data, Kernel};
+use crate::model::{self, Grid, Kernel};
 use crate::read::check_assignment;
 use crate::scope::{Integers, Scope};
-use crate::uniform::{match_names, pack};
 use halmark_hal::SourceLocation;
 use halmark_launch::{BufferId, Launch};
-use halmark_shader::{
-    Binding, EntryPoint, Number, Parameter, Place, Problem, Reflection, Shader, choices,
-};
-use halmark_tensor::ElementType;
+use halmark_shader::{EntryPoint, Number, Parameter, Place, Problem, Reflection, Shader};
 use std::sync::Arc;
 
 /// The executable format of the kernels.
 const WGSL: &str = "wgsl";
 /// Each set of a kernel's values is compiled, and a loop's index can make a new set on every trip.
 const MAX_COMPILED_KERNELS: usize = 10_000;
-/// The values that all steps write out, with those in a loop that has an index once for each trip.
-const MAX_TOTAL_UNIFORM_BYTES: u64 = 256 << 20;
 
 /// What a launch is, apart from its bindings. A part that has a mistake is `None`.
 struct Prepared {
     reflection: Arc<Reflection>,
     overrides: Option<Vec<(String, f64)>>,
     workgroups: Option<[u32; 3]>,
+    indirect: Option<(BufferId, u64)>,
     flops: Option<u64>,
     bytes: Option<u64>,
-}
-
-/// What a binding is given.
-enum Argument {
-    Buffer(BufferId, ElementType),
-    Constant(Vec<u8>),
 }
 
 impl Lowering<'_> {
@@ -55,7 +44,7 @@ impl Lowering<'_> {
         };
         let mut scope = point.scope(kernel, &step.overrides, indices);
         if let Some(asked) = self.only_restrict {
-            if asked == kernel.name.value && self.breach.is_none() {
+            if [&kernel.name.value, SHARED].contains(&asked) && self.breach.is_none() {
                 let mut restrictions = kernel.restrict.iter();
                 self.breach = restrictions.find_map(|it| scope.breach(it, &mut self.problems));
             }
@@ -65,14 +54,14 @@ impl Lowering<'_> {
             self.problems
                 .keep(check_assignment(shader, &assignment.name, "overrides"));
         }
-        let workgroups = step.workgroups.as_deref().or(kernel.workgroups.as_deref());
+        let workgroups = step.workgroups.as_ref().or(kernel.workgroups.as_ref());
         if workgroups.is_none() {
             let name = &kernel.name.value;
             let message =
                 format!("`workgroups` must be set in the kernel `{name}` or in this step");
             self.problems.add(place, message);
         }
-        let prepared = self.prepare(kernel, shader, workgroups.unwrap_or_default(), &mut scope);
+        let prepared = self.prepare(kernel, shader, workgroups, &mut scope);
         let reflection = &prepared.reflection;
         let Some(entry_point) = kernel.entry_point_in(reflection) else {
             self.check_buffer_names(step);
@@ -86,11 +75,11 @@ impl Lowering<'_> {
             return self.problems.fail(&kernel.name.place, message);
         }
         let (workgroups, arguments) = prepared.workgroups.zip(arguments)?;
-        // A variant's lines can differ from the file's.
-        let as_written = kernel.entry_point_in(shader.original());
+        self.problems.doubts.extend(reflection.doubt().cloned());
         let code = halmark_launch::Kernel::new(&kernel.name.value, WGSL, reflection.code().clone())
             .with_entry_point(entry_point.name())
-            .with_location(as_written.and_then(location))
+            .with_location(location(entry_point))
+            .with_resources(arguments.iter().filter_map(Argument::resource).collect())
             .with_overrides(overrides);
         let id = self.builder.kernel(code);
         if id.index() >= MAX_COMPILED_KERNELS {
@@ -100,24 +89,13 @@ impl Lowering<'_> {
             );
             return self.problems.fail(place, message);
         }
-        let mut launch = Launch::new(id, workgroups);
-        for (argument, binding) in arguments.into_iter().zip(entry_point.bindings()) {
-            launch = match argument {
-                Argument::Buffer(buffer, _) if binding.is_uniform() => launch.bind_uniform(buffer),
-                Argument::Buffer(buffer, own) => {
-                    if binding.is_read_write() {
-                        // The trips of a loop share theirs.
-                        let key = (id, binding.group(), binding.binding(), own);
-                        let fields = (self.fields.entry(key))
-                            .or_insert_with(|| binding.layout().fields(own).into());
-                        if !fields.is_empty() {
-                            launch = launch.with_fields(buffer, fields.clone());
-                        }
-                    }
-                    launch.bind(buffer, binding.access())
-                }
-                Argument::Constant(bytes) => launch.bind_constant(bytes),
-            };
+        let mut launch = bind(
+            Launch::new(id, workgroups),
+            arguments,
+            entry_point.bindings(),
+        );
+        if let Some((buffer, offset)) = prepared.indirect {
+            launch = launch.with_indirect(buffer, offset);
         }
         if let Some(flops) = prepared.flops {
             launch = launch.with_flops(flops);
@@ -132,17 +110,7 @@ impl Lowering<'_> {
     pub(crate) fn check_unused(&mut self, kernel: &Kernel) {
         if let Some(shader) = &kernel.shader {
             let mut scope = self.point.scope(kernel, &[], &[]);
-            let workgroups = kernel.workgroups.as_deref().unwrap_or_default();
-            self.prepare(kernel, shader, workgroups, &mut scope);
-        }
-    }
-
-    /// All that can be said of `bind` without the shader.
-    fn check_buffer_names(&mut self, step: &model::Launch) {
-        for (_, data) in step.bind.iter().flatten() {
-            if let Data::Buffer(name) = &data.value {
-                self.buffer(name, &data.place);
-            }
+            self.prepare(kernel, shader, kernel.workgroups.as_ref(), &mut scope);
         }
     }
 
@@ -150,9 +118,20 @@ impl Lowering<'_> {
         &mut self,
         kernel: &Kernel,
         shader: &Shader,
-        counts: &[Expression],
+        grid: Option<&Grid>,
         scope: &mut Scope<'_>,
     ) -> Prepared {
+        let (counts, indirect) = match grid {
+            Some(Grid::Counts(counts)) => (&counts[..], None),
+            Some(Grid::Indirect(name, offset)) => {
+                let buffer = self.buffer(&name.value, &name.place).map(|it| it.0);
+                (
+                    &[][..],
+                    buffer.zip(scope.size(offset, "`offset`", 0..=i64::MAX, &mut self.problems)),
+                )
+            }
+            None => (&[][..], None),
+        };
         let problems = &mut self.problems;
         let mut sound = true;
         let mut values: Vec<(&Parameter, Number)> = Vec::new();
@@ -175,7 +154,7 @@ impl Lowering<'_> {
         let variant = sound
             .then(|| problems.keep(shader.variant(&constants)))
             .flatten();
-        let mut workgroups = (!counts.is_empty()).then_some([1; 3]);
+        let mut workgroups = (!counts.is_empty() || indirect.is_some()).then_some([1; 3]);
         for (axis, count) in counts.iter().enumerate() {
             let count = scope.size(count, "a workgroup count", 1..=u32::MAX.into(), problems);
             workgroups = workgroups.zip(count).map(|(mut workgroups, count)| {
@@ -190,94 +169,9 @@ impl Lowering<'_> {
             overrides: variant.is_some().then(|| overrides.collect()),
             reflection: variant.unwrap_or_else(|| shader.original().clone()),
             workgroups,
+            indirect,
             flops,
             bytes,
-        }
-    }
-
-    fn arguments(
-        &mut self,
-        step: &model::Launch,
-        place: &Place,
-        reflection: &Reflection,
-        entry_point: &EntryPoint,
-        scope: &mut Scope<'_>,
-    ) -> Option<Vec<Argument>> {
-        self.problems.keep(entry_point.check_bindable())?;
-        let (entry, bindings) = (entry_point.name(), entry_point.bindings());
-        let names: Vec<&str> = bindings.iter().map(Binding::name).collect();
-        let unknown = |name: &str| match reflection.declares_binding(name) {
-            true => format!("`{entry}` does not use `{name}`; remove it from `bind`"),
-            false => format!(
-                "`{entry}` has no binding `{name}`; {}",
-                choices(name, "bindings", names.clone())
-            ),
-        };
-        let missing = |index: usize| {
-            format!(
-                "`bind` leaves out `{}`, which `{entry}` uses: {}",
-                names[index], bindings[index]
-            )
-        };
-        let given = match_names(
-            &names,
-            step.bind.as_ref()?,
-            place,
-            unknown,
-            missing,
-            &mut self.problems,
-        );
-        let arguments: Vec<_> = (bindings.iter().zip(given))
-            .map(|(binding, data)| self.argument(binding, data?, scope))
-            .collect();
-        arguments.into_iter().collect()
-    }
-
-    fn argument(
-        &mut self,
-        binding: &Binding,
-        data: &Located<Data>,
-        scope: &mut Scope<'_>,
-    ) -> Option<Argument> {
-        let name = binding.name();
-        match &data.value {
-            Data::Buffer(buffer) => {
-                let mut buffers = self.point.model.buffers.iter();
-                if binding.is_uniform() && !buffers.any(|(known, _)| known.value == *buffer) {
-                    let message = format!(
-                        "unknown buffer `{buffer}`; to fill `{name}` with an expression, write {{ expr = {buffer:?} }}"
-                    );
-                    return self.problems.fail(&data.place, message);
-                }
-                let (id, spec) = self.buffer(buffer, &data.place)?;
-                let length = spec.byte_length()?;
-                if let Err(need) = binding.layout().check_fit(length) {
-                    let message = format!(
-                        "`{name}` cannot be bound to {}: that is {length} bytes, and {need}",
-                        spec.tensor_type()
-                    );
-                    return self.problems.fail(&data.place, message);
-                }
-                Some(Argument::Buffer(id, spec.element_type()))
-            }
-            Data::Mistake => None,
-            _ if binding.is_uniform() => {
-                if self.uniform_bytes > MAX_TOTAL_UNIFORM_BYTES {
-                    let message = format!(
-                        "the values of all uniforms are past the limit of {} MiB; bind buffers",
-                        MAX_TOTAL_UNIFORM_BYTES >> 20
-                    );
-                    return self.problems.fail(&data.place, message);
-                }
-                let bytes = pack(name, binding.layout(), data, scope, &mut self.problems)?;
-                self.uniform_bytes += binding.layout().size;
-                Some(Argument::Constant(bytes))
-            }
-            _ => {
-                let message =
-                    format!("`{name}` is a storage variable, so it takes a buffer's name");
-                self.problems.fail(&data.place, message)
-            }
         }
     }
 }

@@ -25,8 +25,9 @@
 
 #![forbid(unsafe_code)]
 
+mod arguments;
 mod bare;
-mod expression;
+mod buffers;
 mod launch;
 mod located;
 mod lower;
@@ -34,19 +35,24 @@ mod model;
 mod point;
 mod problems;
 mod read;
+mod sampler;
 mod scope;
 mod settings;
+mod shaders;
+mod shared;
 mod table;
 mod uniform;
 
 pub use bare::ShaderOptions;
 pub use halmark_shader::{
-    Binding, EntryPoint, Error, Number, Parameter, Problem, Shader, SourceFile,
+    Binding, Dimension, EntryPoint, Error, Format, Layout, Number, Parameter, ParameterKind,
+    Preprocessing, Problem, Role, Shader, Shape, SourceFile, Texels, choices,
 };
 pub use settings::Settings;
 
 use halmark_launch::Graph;
 use halmark_program::{ExecutionModel, Function, ValueType};
+use halmark_tensor::Tensor;
 use model::Model;
 use point::Point;
 use problems::Problems;
@@ -55,6 +61,9 @@ use std::sync::Arc;
 
 /// The version of the format that is read.
 pub const FORMAT: i64 = 1;
+
+/// What stands for a kernel's name where values are tuned for all kernels together.
+pub const SHARED: &str = "(shared)";
 
 /// Kernels, buffers and functions whose sizes and values may still change.
 #[derive(Clone, Debug)]
@@ -67,10 +76,15 @@ pub struct Manifest {
 impl Manifest {
     /// Reads a manifest and its shaders, and checks everything at the default values.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::open_with(path, &Preprocessing::default())
+    }
+
+    /// The same with more for every shader, which beats what the manifest gives.
+    pub fn open_with(path: impl AsRef<Path>, preprocessing: &Preprocessing) -> Result<Self, Error> {
         let file =
             SourceFile::read(path.as_ref()).map_err(|error| Problem::new(error.to_string()))?;
         let mut problems = Problems::default();
-        let model = read::read(&file, &mut problems)?;
+        let model = read::read(&file, preprocessing, &mut problems)?;
         lower::lower(&model, &Settings::new(), problems)?;
         Ok(Self {
             file: Some(file),
@@ -79,7 +93,7 @@ impl Manifest {
     }
 
     /// One launch of a shader. The kernel and the function are named after the entry point. The
-    /// inputs are all its bindings, and the outputs those declared `read_write`.
+    /// inputs are the bindings that are given tensors, and the outputs those declared `read_write`.
     ///
     /// Sizes and values are checked by [`Self::instantiate`], since settings may supply some.
     pub fn from_shader(shader: &Shader, options: &ShaderOptions) -> Result<Self, Error> {
@@ -92,7 +106,7 @@ impl Manifest {
     /// The graph under `settings`. Its kernels have the names of the manifest's.
     pub fn instantiate(&self, settings: &Settings) -> Result<Graph, Error> {
         let mut graph = lower::lower(&self.model, settings, Problems::default())?;
-        if self.file.is_none() {
+        if self.is_bare() {
             graph.advise_a_manifest();
         }
         Ok(graph)
@@ -136,10 +150,69 @@ impl Manifest {
         })
     }
 
-    /// The files that were read: the manifest, if there is one, then each shader once.
+    /// All that can have candidates, in the order in which it is tuned: first, if the manifest has
+    /// a `tune` table, [`SHARED`] with the first kernel's shader, and then the kernels.
+    pub fn tunables(&self) -> impl Iterator<Item = KernelInfo<'_>> {
+        let shared = self.model.shared.iter().zip(self.kernels());
+        (shared.map(|(kernel, first)| KernelInfo { kernel, ..first })).chain(self.kernels())
+    }
+
+    /// The candidates that several kernels have in common, as [`SHARED`], unless the manifest has a
+    /// `tune` table. A value that is tuned here beats those of the kernels.
+    pub fn common(&self) -> Option<KernelInfo<'_>> {
+        let kernel = self.model.common.as_ref()?;
+        Some(KernelInfo {
+            kernel,
+            ..self.kernels().next()?
+        })
+    }
+
+    /// Whether it was made [from a shader](Self::from_shader).
+    pub fn is_bare(&self) -> bool {
+        self.file.is_none()
+    }
+
+    /// The buffers that are the inputs of `function`.
+    pub fn input_names(&self, function: &str) -> Vec<&str> {
+        let functions = self
+            .model
+            .functions
+            .iter()
+            .filter(|it| it.name.value == function);
+        functions
+            .flat_map(|it| &it.inputs)
+            .map(|it| it.value.as_str())
+            .collect()
+    }
+
+    /// What a TOML table of fields, or an array of those, gives to `buffer` under `settings`.
+    pub fn value_of(
+        &self,
+        buffer: &str,
+        table: &str,
+        settings: &Settings,
+    ) -> Result<Tensor, Error> {
+        let (point, mut problems) = (self.point(settings)?, Problems::default());
+        let data = bare::table(buffer, table, &mut problems)?;
+        let tensor = point
+            .buffer_index(buffer, &data.place, &mut problems)
+            .and_then(|index| {
+                let (spec, bytes) = (
+                    point.buffers[index].as_ref()?,
+                    point.contents(index, &data, &mut problems)?,
+                );
+                Tensor::new(spec.element_type(), spec.shape().into(), bytes.to_vec()).ok()
+            });
+        problems
+            .finish()
+            .map(|()| tensor.expect("what has no value has a problem"))
+    }
+
+    /// The files that were read: the manifest, if there is one, then once each shader and all that
+    /// goes into it.
     pub fn files(&self) -> Vec<&SourceFile> {
         let mut files: Vec<&SourceFile> = self.file.as_deref().into_iter().collect();
-        for file in self.kernels().map(|kernel| kernel.shader.file()) {
+        for file in self.kernels().flat_map(|kernel| kernel.shader.files()) {
             if files.iter().all(|known| known.path() != file.path()) {
                 files.push(file);
             }
@@ -188,6 +261,15 @@ impl<'a> KernelInfo<'a> {
     /// sets none. It leaves out those that only a step or the shader's compiler can work out.
     pub fn values(&self, settings: &Settings) -> Result<Vec<(String, Number)>, Error> {
         let point = self.manifest.point(settings)?;
+        if self.kernel.shader.is_none() {
+            let dims = point
+                .dims
+                .into_iter()
+                .filter(|it| self.manifest.model.shares(&it.0));
+            return Ok(dims
+                .filter_map(|(name, it)| Some((name, it?.into())))
+                .collect());
+        }
         let mut scope = point.scope(self.kernel, &[], &[]);
         let value = |parameter: &Parameter| {
             let (name, place) = (parameter.name(), &self.kernel.name.place);
@@ -197,6 +279,24 @@ impl<'a> KernelInfo<'a> {
             ))
         };
         Ok(self.shader.parameters().iter().filter_map(value).collect())
+    }
+
+    /// Whether a tuner can give it a value for `name`.
+    pub fn has_value(&self, name: &str) -> bool {
+        let is_listed = || self.tune().iter().any(|it| it.0 == name);
+        (self.kernel.shader.as_ref()).map_or_else(is_listed, |it| it.parameter(name).is_some())
+    }
+
+    /// Its shader as one file of plain WGSL, with the values that it has under `settings` written
+    /// in. Those that only a step sets are not.
+    pub fn to_wgsl(&self, settings: &Settings) -> Result<String, Error> {
+        let (point, values) = (self.manifest.point(settings)?, self.values(settings)?);
+        let scope = point.scope(self.kernel, &[], &[]);
+        let set = values.iter().filter(|it| scope.assignment(&it.0).is_some());
+        let set = Vec::from_iter(
+            set.filter_map(|(name, value)| Some((self.shader.parameter(name)?, *value))),
+        );
+        Ok(self.shader.variant(&set)?.written().into())
     }
 
     /// The first restriction that any launch of it breaks under `settings`. This is cheaper than

@@ -7,12 +7,10 @@ use crate::problems::Problems;
 use crate::scope::{Integers, Scope};
 use crate::settings::Settings;
 use halmark_launch::{
-    BufferId, BufferSpec, FunctionSpec, Graph, GraphBuilder, KernelId, Loop, MAX_STEPS, Step,
+    BufferId, BufferSpec, FunctionSpec, Graph, GraphBuilder, Loop, MAX_STEPS, Step,
 };
 use halmark_shader::{Error, Place, Problem};
-use halmark_tensor::{ElementType, Field};
-use std::collections::HashMap;
-use std::sync::Arc;
+use halmark_tensor::ElementType;
 
 /// Adds to the `problems` that reading found, and builds the graph if there are none.
 pub(crate) fn lower(
@@ -21,7 +19,7 @@ pub(crate) fn lower(
     mut problems: Problems,
 ) -> Result<Graph, Error> {
     let point = Point::new(model, settings, &mut problems);
-    let mut lowering = Lowering::new(&point, problems);
+    let mut lowering = Lowering::new(&point, problems, None);
     for function in &model.functions {
         lowering.function(function);
     }
@@ -35,6 +33,10 @@ pub(crate) fn lower(
         }
     }
     let mut problems = lowering.problems;
+    problems
+        .doubts
+        .iter()
+        .for_each(|it| lowering.builder.doubt(it.to_string()));
     let has_gaps = problems.count() > 0;
     let graph = lowering.builder.build();
     for problem in graph
@@ -61,8 +63,7 @@ pub(crate) fn first_breach(
 ) -> Result<Option<Problem>, Error> {
     let mut problems = Problems::default();
     let point = Point::new(model, settings, &mut problems);
-    let mut lowering = Lowering::new(&point, problems);
-    lowering.only_restrict = Some(kernel);
+    let mut lowering = Lowering::new(&point, problems, Some(kernel));
     for function in &model.functions {
         lowering.function(function);
     }
@@ -114,19 +115,25 @@ pub(crate) struct Lowering<'a> {
     gaps: Vec<&'a Place>,
     steps_lowered: u64,
     pub(crate) uniform_bytes: u64,
-    /// By kernel, group, binding and the type of the buffer.
-    pub(crate) fields: HashMap<(KernelId, u32, u32, ElementType), Arc<[Field]>>,
     /// The kernel whose restrictions are all that is asked about.
     pub(crate) only_restrict: Option<&'a str>,
     pub(crate) breach: Option<Problem>,
 }
 
 impl<'a> Lowering<'a> {
-    fn new(point: &'a Point<'a>, problems: Problems) -> Self {
+    fn new(point: &'a Point<'a>, mut problems: Problems, only_restrict: Option<&'a str>) -> Self {
         let mut builder = GraphBuilder::new();
-        let buffers = (point.buffers.iter().zip(&point.model.buffers))
-            .map(|(spec, (name, _))| {
-                builder.buffer(spec.clone().unwrap_or_else(|| stand_in(&name.value)))
+        let buffers = (point.buffers.iter().zip(&point.model.buffers).enumerate())
+            .map(|(index, (spec, (name, buffer)))| {
+                let init = buffer
+                    .as_ref()
+                    .and_then(|it| it.init.as_ref())
+                    .filter(|_| only_restrict.is_none());
+                let initial = init.and_then(|it| point.contents(index, it, &mut problems));
+                builder.buffer(
+                    spec.clone()
+                        .map_or_else(|| stand_in(&name.value), |it| it.with_initial(initial)),
+                )
             })
             .collect();
         Self {
@@ -138,8 +145,7 @@ impl<'a> Lowering<'a> {
             gaps: Vec::new(),
             steps_lowered: 0,
             uniform_bytes: 0,
-            fields: HashMap::new(),
-            only_restrict: None,
+            only_restrict,
             breach: None,
         }
     }

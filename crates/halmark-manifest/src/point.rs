@@ -1,12 +1,14 @@
 //! A manifest under one set of settings: its dims, its buffers and each kernel's values.
 
-use crate::located::{Locate, Name};
-use crate::model::{Assignment, Given, Kernel, Model};
+use crate::SHARED;
+use crate::located::{Locate, Located, Name};
+use crate::model::{Assignment, Data, Given, Kernel, Model};
 use crate::problems::Problems;
 use crate::scope::{Integers, Scope};
 use crate::settings::{Setting, Settings};
 use halmark_launch::BufferSpec;
-use halmark_shader::{Number, Parameter, Place, Problem, choices};
+use halmark_shader::{Number, Parameter, ParameterKind, Place, Problem, choices};
+use std::sync::Arc;
 
 pub(crate) struct Point<'a> {
     pub(crate) model: &'a Model,
@@ -24,20 +26,35 @@ impl<'a> Point<'a> {
         }
         let dims = dims(model, settings, problems);
         let mut scope = Scope::new(&dims, &[]);
-        let buffers = model.buffers.iter().map(|(name, buffer)| {
-            let buffer = buffer.as_ref()?;
-            let shape: Vec<_> = (buffer.shape.iter())
-                .map(|size| scope.size(size, "a buffer's size", 1..=i64::MAX, problems))
-                .collect();
-            let shape = shape.into_iter().collect::<Option<_>>()?;
-            Some(BufferSpec::new(&name.value, buffer.element_type, shape).with_reset(buffer.reset))
-        });
+        let buffers =
+            (model.buffers.iter()).map(|(name, it)| it.as_ref()?.spec(name, &mut scope, problems));
         Self {
             model,
             settings,
             buffers: buffers.collect(),
             dims,
         }
+    }
+
+    /// The bytes that `data` gives to a buffer.
+    pub(crate) fn contents(
+        &self,
+        index: usize,
+        data: &Located<Data>,
+        problems: &mut Problems,
+    ) -> Option<Arc<[u8]>> {
+        let (buffer, spec) = (
+            self.model.buffers[index].1.as_ref()?,
+            self.buffers[index].as_ref()?,
+        );
+        // No two buffers get the same random numbers, and none those of an input.
+        buffer.contents(
+            spec,
+            data,
+            !(index as u64),
+            &mut Scope::new(&self.dims, &[]),
+            problems,
+        )
     }
 
     pub(crate) fn buffer_index(
@@ -57,8 +74,13 @@ impl<'a> Point<'a> {
         overrides: &'b [Assignment],
         indices: &'b Integers,
     ) -> Scope<'b> {
-        let assigned =
-            (kernel.values.iter().chain(overrides)).chain(self.settings.assignments(kernel));
+        let is_free = |Assignment { name, .. }: &&Assignment| {
+            let kind = || Some(kernel.shader.as_ref()?.parameter(&name.value)?.kind());
+            !self.settings.fixed_defines.contains(&name.value)
+                || kind() != Some(ParameterKind::Define)
+        };
+        let assigned = (kernel.values.iter().filter(is_free).chain(overrides))
+            .chain(self.settings.assignments(kernel));
         Scope::new(&self.dims, indices).with_values(kernel.shader.as_ref(), assigned)
     }
 }
@@ -87,9 +109,14 @@ fn position<'a>(
 
 fn check_setting(model: &Model, setting: &Setting) -> Result<(), String> {
     let name = &setting.assignment.name.value;
+    if model.shares(name) && setting.kernel.as_deref().is_none_or(|it| it == SHARED) {
+        return Ok(());
+    }
     let kernels = match &setting.kernel {
-        Some(kernel) => std::slice::from_ref(model.kernel(kernel)?),
-        None => &model.kernels,
+        Some(kernel) if kernel != SHARED || model.common.is_none() => {
+            std::slice::from_ref(model.kernel(kernel)?)
+        }
+        _ => &model.kernels,
     };
     let known = (kernels.iter().flat_map(|kernel| &kernel.shader))
         .flat_map(|shader| shader.parameters())
@@ -105,7 +132,13 @@ fn check_setting(model: &Model, setting: &Setting) -> Result<(), String> {
 }
 
 fn dims(model: &Model, settings: &Settings, problems: &mut Problems) -> Vec<(String, Option<i64>)> {
-    let mut set = Vec::new();
+    let shared = |all: &[Setting], kernel: Option<&str>| {
+        let shared = all
+            .iter()
+            .filter(|it| it.kernel.as_deref() == kernel && model.shares(&it.assignment.name.value));
+        Vec::from_iter(shared.map(|it| it.assignment.clone()))
+    };
+    let mut set = shared(&settings.tuned, Some(SHARED));
     for (name, value) in settings.dims() {
         let place = Place::argument("--dim", &format!("{name}={value}"));
         match position(name, "dim", model.dims.iter().map(|dim| &dim.name)) {
@@ -116,6 +149,7 @@ fn dims(model: &Model, settings: &Settings, problems: &mut Problems) -> Vec<(Str
             Err(message) => problems.push(Problem::new(format!("--dim: {message}"))),
         }
     }
+    set.extend(shared(&settings.overrides, None));
     let mut scope = Scope::default().with_values(None, model.dims.iter().chain(&set));
     let dim = |Assignment { name, .. }: &Assignment| {
         let value = match scope.value(&name.value, &name.place, problems) {

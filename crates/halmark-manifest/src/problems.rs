@@ -8,6 +8,8 @@ use std::collections::BTreeSet;
 pub(crate) struct Problems {
     distinct: BTreeSet<Problem>,
     count: usize,
+    /// What is allowed, but unlikely to be meant.
+    pub(crate) doubts: BTreeSet<Problem>,
 }
 
 impl Problems {

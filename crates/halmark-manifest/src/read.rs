@@ -1,21 +1,30 @@
 //! Reads the TOML format into the model.
 
-use crate::FORMAT;
-use crate::expression::{Expression, is_name};
 use crate::located::{Locate, Located, Name};
 use crate::model::{
-    Action, Assignment, Buffer, Data, Function, Given, Kernel, Launch, Model, Repeat, Step,
+    Action, Assignment, Data, Function, Given, Grid, Kernel, Launch, Model, Repeat, Step,
     require_parameter,
 };
 use crate::problems::Problems;
+use crate::shaders::Shaders;
 use crate::table::{self, Fields, Item, Value};
-use halmark_shader::{Error, Number, Problem, Shader, SourceFile, closest};
-use halmark_tensor::ElementType;
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use crate::{FORMAT, buffers, shared};
+use halmark_shader::{
+    Error, Expression, Number, Preprocessing, Problem, Shader, SourceFile, closest,
+};
 use std::sync::Arc;
 
-const TOP_KEYS: &[&str] = &["format", "dims", "buffers", "kernels", "functions"];
+const TOP_KEYS: &[&str] = &[
+    "format",
+    "dims",
+    "buffers",
+    "kernels",
+    "functions",
+    "tune",
+    "defines",
+    "include_paths",
+    "prelude",
+];
 const KERNEL_KEYS: &[&str] = &[
     "source",
     "entry",
@@ -26,6 +35,9 @@ const KERNEL_KEYS: &[&str] = &[
     "restrict",
     "flops",
     "bytes",
+    "defines",
+    "include_paths",
+    "prelude",
 ];
 /// Each kind of step and its keys, of which the first marks it.
 const STEP_KINDS: [(&str, &[&str]); 4] = [
@@ -42,7 +54,11 @@ const STEP_KINDS: [(&str, &[&str]); 4] = [
 ];
 
 /// Fails only if the file is not a manifest of our format at all.
-pub(crate) fn read(file: &Arc<SourceFile>, problems: &mut Problems) -> Result<Model, Error> {
+pub(crate) fn read(
+    file: &Arc<SourceFile>,
+    given: &Preprocessing,
+    problems: &mut Problems,
+) -> Result<Model, Error> {
     let root = table::parse(file)?;
     check_format(&root, problems)?;
     let mut model = Model::default();
@@ -54,16 +70,15 @@ pub(crate) fn read(file: &Arc<SourceFile>, problems: &mut Problems) -> Result<Mo
         check_name(&dim.name, problems);
     }
     for (name, item) in top.table("buffers", problems) {
-        model.buffers.push((name.clone(), buffer(item, problems)));
+        model.buffers.extend(buffers::read(name, item, problems));
     }
-    let mut shaders = Shaders {
-        folder: file.path().parent().unwrap_or(Path::new("")),
-        parsed: HashMap::new(),
-    };
+    let mut shaders = Shaders::new(file.path(), given, &top, problems);
     for (name, item) in top.table("kernels", problems) {
         let kernel = kernel(name, item, &mut shaders, problems);
         (model.kernels).push(kernel.unwrap_or_else(|| Kernel::new(name.clone(), None)));
     }
+    shared::read(&top, given, &mut model, problems);
+    model.common = shared::common(&model);
     let functions = top.table("functions", problems);
     if functions.is_empty() && !top.is_misspelt("functions") {
         let message = "the manifest has no function; add [functions.main] with `steps`";
@@ -72,6 +87,7 @@ pub(crate) fn read(file: &Arc<SourceFile>, problems: &mut Problems) -> Result<Mo
     for (name, item) in functions {
         model.functions.extend(function(name, item, problems));
     }
+    buffers::find_layouts(&mut model, problems);
     Ok(model)
 }
 
@@ -97,7 +113,7 @@ fn check_format(root: &Item, problems: &mut Problems) -> Result<(), Problem> {
 }
 
 fn check_name(name: &Name, problems: &mut Problems) {
-    if !is_name(&name.value) {
+    if !Expression::is_name(&name.value) {
         let rule = "use letters, digits and `_`, and no digit first";
         let message = format!("an expression cannot mention `{}`; {rule}", name.value);
         problems.add(&name.place, message);
@@ -113,49 +129,6 @@ fn assignments(fields: &Fields<'_>, key: &str, problems: &mut Problems) -> Vec<A
         .collect()
 }
 
-fn buffer(item: &Item, problems: &mut Problems) -> Option<Buffer> {
-    let fields = item.fields("a buffer", &["type", "shape", "reset"], problems)?;
-    let element_type = (fields.require("type", problems)).and_then(|it| element_type(it, problems));
-    let shape =
-        (fields.require("shape", problems)).and_then(|it| it.whole_list(problems, Item::size));
-    let reset = fields.get("reset").and_then(|item| item.boolean(problems));
-    Some(Buffer {
-        element_type: element_type?,
-        shape: shape?,
-        reset: reset.unwrap_or(false),
-    })
-}
-
-fn element_type(item: &Item, problems: &mut Problems) -> Option<ElementType> {
-    let name = item.name(problems)?.value;
-    name.parse().ok().or_else(|| {
-        let advice = "a buffer holds f32, f16, i32, u32 or the like, and binds to vectors and structs of them";
-        problems.fail(&item.place, format!("`{name}` is not a scalar type; {advice}"))
-    })
-}
-
-/// Parses each file once, however many kernels it holds.
-struct Shaders<'a> {
-    folder: &'a Path,
-    parsed: HashMap<PathBuf, Option<Shader>>,
-}
-
-impl Shaders<'_> {
-    fn load(&mut self, source: &Name, problems: &mut Problems) -> Option<Shader> {
-        let path: PathBuf = self.folder.join(&source.value).components().collect();
-        // Opening a pipe would wait for a writer, whom nobody has started.
-        if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
-            let message = format!("cannot read {}: it is not a regular file", path.display());
-            return problems.fail(&source.place, message);
-        }
-        let read = |path: &PathBuf| match SourceFile::read(path) {
-            Ok(file) => problems.keep(Shader::parse(&file)),
-            Err(error) => problems.fail(&source.place, error.to_string()),
-        };
-        self.parsed.entry(path).or_insert_with_key(read).clone()
-    }
-}
-
 fn kernel(
     name: &Name,
     item: &Item,
@@ -164,18 +137,20 @@ fn kernel(
 ) -> Option<Kernel> {
     let fields = item.fields("a kernel", KERNEL_KEYS, problems)?;
     let source = (fields.require("source", problems)).and_then(|item| item.name(problems));
-    let shader = source.and_then(|source| shaders.load(&source, problems));
-    let mut kernel = Kernel::new(name.clone(), shader.clone());
+    let shader = source.and_then(|source| shaders.load(&source, &fields, problems));
     let entry = match fields.get("entry") {
         Some(item) => item.name(problems),
         None => (!fields.is_misspelt("entry")).then(|| name.clone()),
     };
-    if let (Some(shader), Some(entry)) = (&shader, entry) {
-        kernel.entry_point = match shader.original().entry_point(Some(&entry.value)) {
+    let entry_point = shader.as_ref().zip(entry).and_then(|(shader, entry)| {
+        match shader.original().entry_point(Some(&entry.value)) {
             Ok(_) => Some(entry.value),
             Err(problem) => problems.fail(&entry.place, problem.message()),
-        };
-    }
+        }
+    });
+    let shader = shader.map(|it| it.focused_on(entry_point.as_deref().unwrap_or_default()));
+    let mut kernel = Kernel::new(name.clone(), shader.clone());
+    kernel.entry_point = entry_point;
     for key in ["overrides", "constants"] {
         for mut assignment in assignments(&fields, key, problems) {
             if let Some(shader) = &shader
@@ -215,15 +190,30 @@ pub(crate) fn check_assignment(shader: &Shader, name: &Name, key: &str) -> Resul
     Err(Problem::at(&name.place, message))
 }
 
-fn workgroups(fields: &Fields<'_>, problems: &mut Problems) -> Option<Vec<Expression>> {
+fn workgroups(fields: &Fields<'_>, problems: &mut Problems) -> Option<Grid> {
+    let mistaken = || Grid::Counts(Vec::new());
     let Some(item) = fields.get("workgroups") else {
-        return fields.is_misspelt("workgroups").then(Vec::new);
+        return fields.is_misspelt("workgroups").then(mistaken);
     };
-    let counts = item.whole_list(problems, Item::size).and_then(|counts| {
-        problems.keep(check_axes(counts.len()).map_err(|it| Problem::at(&item.place, it)))?;
-        Some(counts)
-    });
-    Some(counts.unwrap_or_default())
+    Some(grid(item, problems).unwrap_or_else(mistaken))
+}
+
+fn grid(item: &Item, problems: &mut Problems) -> Option<Grid> {
+    if let Value::Table(_) = item.value {
+        let fields = item.fields("an indirect launch", &["indirect", "offset"], problems)?;
+        let offset = fields
+            .get("offset")
+            .map_or(Some(Expression::integer(0, &item.place)), |it| {
+                it.size(problems)
+            });
+        return Some(Grid::Indirect(
+            fields.require("indirect", problems)?.name(problems)?,
+            offset?,
+        ));
+    }
+    let counts = item.whole_list(problems, Item::size)?;
+    problems.keep(check_axes(counts.len()).map_err(|it| Problem::at(&item.place, it)))?;
+    Some(Grid::Counts(counts))
 }
 
 pub(crate) fn check_axes(count: usize) -> Result<(), String> {
@@ -278,6 +268,7 @@ fn action(item: &Item, problems: &mut Problems) -> Option<Action> {
     Some(match keys[0] {
         "kernel" => Action::Launch(Launch {
             bind: bind(&fields, problems),
+            is_sparse: false,
             workgroups: workgroups(&fields, problems),
             overrides: assignments(&fields, "overrides", problems),
             kernel: mark.name(problems)?,
@@ -322,7 +313,7 @@ fn bind(fields: &Fields<'_>, problems: &mut Problems) -> Option<Vec<(Name, Locat
     Some(entries.map(argument).collect())
 }
 
-fn data(item: &Item, problems: &mut Problems) -> Located<Data> {
+pub(crate) fn data(item: &Item, problems: &mut Problems) -> Located<Data> {
     item.place.holding(match &item.value {
         Value::Array(items) => Data::Array(items.iter().map(|it| data(it, problems)).collect()),
         Value::Table(entries) => {

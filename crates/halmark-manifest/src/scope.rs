@@ -1,10 +1,10 @@
 //! Gives the names in expressions their values.
 
-use crate::expression::Expression;
 use crate::located::Located;
 use crate::model::{Assignment, Given};
 use crate::problems::Problems;
-use halmark_shader::{Number, Parameter, Place, Problem, Scalar, Shader, choices};
+use halmark_shader::Expression;
+use halmark_shader::{Error, Number, Parameter, Place, Problem, Scalar, Shader, choices};
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
@@ -48,15 +48,6 @@ impl<'a> Scope<'a> {
         }
     }
 
-    pub(crate) fn integer(
-        &mut self,
-        expression: &Expression,
-        problems: &mut Problems,
-    ) -> Option<i64> {
-        let values = self.operands(expression, problems)?;
-        problems.keep(expression.evaluate(&values))
-    }
-
     /// The value of `expression`, which is `what` and must lie in `range`.
     pub(crate) fn size<T: TryFrom<i64>>(
         &mut self,
@@ -66,7 +57,7 @@ impl<'a> Scope<'a> {
         problems: &mut Problems,
     ) -> Option<T> {
         let values = self.operands(expression, problems)?;
-        let value = problems.keep(expression.evaluate(&values))?;
+        let value = problems.keep(expression.integer_result(&values))?;
         let size = T::try_from(value).ok().filter(|_| range.contains(&value));
         size.or_else(|| {
             let bound = match value < *range.start() {
@@ -86,20 +77,33 @@ impl<'a> Scope<'a> {
         problems: &mut Problems,
     ) -> Option<Problem> {
         let values = self.operands(restriction, problems)?;
-        (problems.keep(restriction.evaluate(&values))? == 0).then(|| {
+        (problems.keep(restriction.integer_result(&values))? == 0).then(|| {
             let (text, given) = (&restriction.text, restriction.given(&values));
             let message = format!("the restriction `{text}` does not hold{given}");
             Problem::at(&restriction.place, message)
         })
     }
 
-    pub(crate) fn number(&mut self, given: &Given, problems: &mut Problems) -> Option<Number> {
-        match given {
-            Given::Number(number) => Some(*number),
-            Given::Expression(expression) => {
-                self.integer(expression, problems).map(Number::Integer)
-            }
+    /// `is_float` is whether a float is wanted.
+    pub(crate) fn number(
+        &mut self,
+        given: &Given,
+        is_float: bool,
+        problems: &mut Problems,
+    ) -> Option<Number> {
+        let expression = match given {
+            Given::Number(number) => return Some(*number),
+            Given::Expression(expression) => expression,
+        };
+        let values = self.operands(expression, problems)?;
+        let (number, is_cut) = problems.keep(expression.result(&values))?;
+        if is_cut && is_float && problems.doubts.len() < Error::MAX_PROBLEMS {
+            let message = "this divides integers and drops the remainder, although a float is wanted; write one of them as a float, as in `1.0 / n`";
+            problems
+                .doubts
+                .insert(Problem::at(&expression.place, message));
         }
+        Some(number)
     }
 
     pub(crate) fn assignment(&self, name: &str) -> Option<&'a Assignment> {
@@ -155,7 +159,7 @@ impl<'a> Scope<'a> {
         scalar: Scalar,
         problems: &mut Problems,
     ) -> Option<Number> {
-        let converted = scalar.convert(self.number(value, problems)?);
+        let converted = scalar.convert(self.number(value, scalar.is_float(), problems)?);
         problems.keep(converted.map_err(|reason| Problem::at(place, format!("`{name}`: {reason}"))))
     }
 
@@ -184,14 +188,18 @@ impl<'a> Scope<'a> {
     }
 
     /// Looks up all the names, so that each unknown one is reported even if it would be skipped.
-    fn operands(&mut self, expression: &Expression, problems: &mut Problems) -> Option<Vec<i64>> {
+    fn operands(
+        &mut self,
+        expression: &Expression,
+        problems: &mut Problems,
+    ) -> Option<Vec<Number>> {
         let values: Vec<_> = (expression.names())
             .map(|(name, place)| self.operand(name, &place, problems))
             .collect();
         values.into_iter().collect()
     }
 
-    fn operand(&mut self, name: &str, place: &Place, problems: &mut Problems) -> Option<i64> {
+    fn operand(&mut self, name: &str, place: &Place, problems: &mut Problems) -> Option<Number> {
         let find = |list: &Integers| list.iter().rfind(|(it, _)| it == name).map(|it| it.1);
         let defining = self.chain.last();
         // The shader's own initializers know nothing of dims and indices.
@@ -200,16 +208,12 @@ impl<'a> Scope<'a> {
             let is_assigned =
                 self.assignment(name).is_some() && defining.is_none_or(|it| it != name);
             if let Some(value) = find(self.indices).or(find(self.dims).filter(|_| !is_assigned)) {
-                return value;
+                return value.map(Number::Integer);
             }
         }
         match self.value(name, place, problems)? {
-            Number::Integer(value) => Some(value),
-            Number::Boolean(value) => Some(value.into()),
-            _ => {
-                let message = format!("`{name}` is a float, but expressions take only integers");
-                problems.fail(place, message)
-            }
+            Number::Boolean(value) => Some(i64::from(value).into()),
+            number => Some(number),
         }
     }
 }

@@ -1,9 +1,9 @@
 //! What a user or a tuner changes about a manifest.
 
-use crate::expression::{Expression, split_list};
+use crate::SHARED;
 use crate::located::Locate;
 use crate::model::{Assignment, Given, Kernel};
-use halmark_shader::{Error, Number, Place, Problem};
+use halmark_shader::{Error, Expression, Number, Place, Problem};
 
 const MAX_POINTS: usize = 10_000;
 
@@ -16,6 +16,7 @@ pub struct Settings {
     dims: Vec<(String, i64)>,
     pub(crate) overrides: Vec<Setting>,
     pub(crate) tuned: Vec<Setting>,
+    pub(crate) fixed_defines: Vec<String>,
 }
 
 #[derive(Clone, Debug)]
@@ -58,6 +59,14 @@ impl Settings {
             },
         });
         Ok(self)
+    }
+
+    /// Keeps a define at the value that the shaders were read with, whatever the manifest or a
+    /// tuner says.
+    #[must_use]
+    pub fn with_fixed_define(mut self, name: &str) -> Self {
+        self.fixed_defines.push(name.into());
+        self
     }
 
     /// Sets an override or a constant of one kernel to a tuner's choice.
@@ -126,10 +135,13 @@ impl Settings {
 
     /// Whether an override fixes `name` in `kernel`, so that a tuned value would have no effect.
     pub fn fixes(&self, kernel: &str, name: &str) -> bool {
-        self.overrides.iter().any(|setting| {
-            setting.assignment.name.value == name
-                && setting.kernel.as_ref().is_none_or(|it| it == kernel)
-        })
+        let is_dim = kernel == SHARED && self.dims.iter().any(|it| it.0 == name);
+        is_dim
+            || self.fixed_defines.iter().any(|it| it == name)
+            || self.overrides.iter().any(|setting| {
+                setting.assignment.name.value == name
+                    && setting.kernel.as_ref().is_none_or(|it| it == kernel)
+            })
     }
 
     /// What applies to `kernel`, weakest first.
@@ -142,11 +154,23 @@ impl Settings {
             (kernel.shader.as_ref())
                 .is_some_and(|it| it.parameter(&assignment.name.value).is_some())
         };
-        (self.tuned.iter().filter(names_it))
-            .chain(self.overrides.iter().filter(|it| it.kernel.is_none()))
-            .chain(self.overrides.iter().filter(names_it))
-            .map(|setting| &setting.assignment)
-            .filter(has_it)
+        let is_common = |it: &&Setting| {
+            it.kernel.as_deref() == Some(SHARED)
+                && kernel
+                    .tune
+                    .iter()
+                    .any(|list| list.0 == it.assignment.name.value)
+        };
+        (self
+            .tuned
+            .iter()
+            .filter(names_it)
+            .chain(self.tuned.iter().filter(is_common)))
+        .filter(|it| !self.fixed_defines.contains(&it.assignment.name.value))
+        .chain(self.overrides.iter().filter(|it| it.kernel.is_none()))
+        .chain(self.overrides.iter().filter(names_it))
+        .map(|setting| &setting.assignment)
+        .filter(has_it)
     }
 }
 
@@ -165,4 +189,18 @@ pub(crate) fn split_assignment<'a>(
             format!("expected a name and a value, as in {example}"),
         )),
     }
+}
+
+/// Splits a flag's value at the commas that are outside parentheses.
+pub(crate) fn split_list(text: &str) -> impl Iterator<Item = &str> {
+    let mut depth = 0usize;
+    text.split(move |c| {
+        match c {
+            '(' => depth += 1,
+            ')' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        c == ',' && depth == 0
+    })
+    .map(str::trim)
 }

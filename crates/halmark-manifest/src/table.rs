@@ -1,9 +1,9 @@
 //! Typed access to TOML values, which notes each mistake with its place.
 
-use crate::expression::Expression;
 use crate::located::{Locate, Located, Name};
 use crate::model::Given;
 use crate::problems::Problems;
+use halmark_shader::Expression;
 use halmark_shader::{Number, Place, Problem, SourceFile, choices, closest, on_large_stack};
 use std::sync::Arc;
 use toml::Spanned;
@@ -34,6 +34,20 @@ pub(crate) fn parse(file: &Arc<SourceFile>) -> Result<Item, Problem> {
             Problem::syntax(&place, &format!("invalid TOML: {}", error.message()))
         })?;
         Ok(file.place(0..0).holding(entries(file, table.get_ref(), 0)?))
+    })
+}
+
+/// A flag's value, which is all of `file`.
+pub(crate) fn parse_value(file: &Arc<SourceFile>) -> Result<Item, Problem> {
+    on_large_stack(file, || {
+        let value = DeValue::parse(file.text()).map_err(|error| {
+            let message = format!(
+                "invalid TOML: {}; write a table as in {{ count = 4, scale = \"1.0 / n\" }}",
+                error.message()
+            );
+            Problem::syntax(&file.place(error.span().unwrap_or(0..0)), &message)
+        })?;
+        item(file, &value, 0)
     })
 }
 

@@ -1,4 +1,4 @@
-//! Lays out the numbers, arrays and tables of `bind` as a uniform's bytes.
+//! Lays out the numbers, arrays and tables of a value as a variable's bytes.
 
 use crate::located::{Located, Name};
 use crate::model::Data;
@@ -6,36 +6,17 @@ use crate::problems::Problems;
 use crate::scope::Scope;
 use halmark_shader::{Field, Layout, Place, Shape, choices, closest};
 
-const MAX_UNIFORM_BYTES: u64 = 1 << 20;
-
-/// The bytes of the variable `name`. Padding is zero.
-pub(crate) fn pack(
-    name: &str,
-    layout: &Layout,
-    data: &Located<Data>,
-    scope: &mut Scope<'_>,
-    problems: &mut Problems,
-) -> Option<Vec<u8>> {
-    if layout.size > MAX_UNIFORM_BYTES {
-        let message = format!(
-            "`{name}` takes {} bytes, past the limit of {MAX_UNIFORM_BYTES} for values; bind a buffer",
-            layout.size
-        );
-        return problems.fail(&data.place, message);
-    }
-    let mut bytes = vec![0; layout.size as usize];
-    Packer { scope, problems }.fill(name, layout, data, &mut bytes)?;
-    Some(bytes)
-}
-
-struct Packer<'a, 'b> {
-    scope: &'a mut Scope<'b>,
-    problems: &'a mut Problems,
+/// Writes values where a type has them, and leaves its padding alone.
+pub(crate) struct Packer<'a, 'b> {
+    pub(crate) scope: &'a mut Scope<'b>,
+    pub(crate) problems: &'a mut Problems,
+    /// Whether a struct's fields may be left out.
+    pub(crate) is_sparse: bool,
 }
 
 impl Packer<'_, '_> {
     /// Writes `data` at the start of `bytes`. `path` is such as `params.size[1]`.
-    fn fill(
+    pub(crate) fn fill(
         &mut self,
         path: &str,
         layout: &Layout,
@@ -46,15 +27,16 @@ impl Packer<'_, '_> {
         match (&layout.shape, &data.value) {
             (_, Data::Mistake) => None,
             (Shape::Scalar(scalar), Data::Scalar(given)) => {
-                match scalar.store(self.scope.number(given, self.problems)?, bytes) {
+                match scalar.store(
+                    self.scope.number(given, scalar.is_float(), self.problems)?,
+                    bytes,
+                ) {
                     Ok(()) => Some(()),
                     Err(reason) => self.problems.fail(place, format!("`{path}`: {reason}")),
                 }
             }
-            (Shape::Scalar(_), Data::Table(entries))
-                if entries.len() == 1 && entries[0].0.value == "expr" =>
-            {
-                self.fill(path, layout, &entries[0].1, bytes)
+            (Shape::Scalar(_), table) if table.expression().is_some() => {
+                self.fill(path, layout, table.expression()?, bytes)
             }
             (
                 Shape::Sequence {
@@ -63,7 +45,10 @@ impl Packer<'_, '_> {
                     stride,
                 },
                 Data::Array(items),
-            ) if *count == u32::try_from(items.len()).ok() => {
+            ) if count.map_or(items.len() <= bytes.len() / *stride as usize, |it| {
+                it as usize == items.len()
+            }) =>
+            {
                 let slots = bytes.chunks_mut(*stride as usize);
                 (items.iter().zip(slots).enumerate())
                     .map(|(index, (item, slot))| {
@@ -81,13 +66,17 @@ impl Packer<'_, '_> {
                 };
                 let missing = |index: usize| {
                     let Field { name, layout, .. } = &fields[index];
-                    format!(
-                        "`{path}` needs a value for its field `{name}: {}`",
-                        layout.name
-                    )
+                    (!self.is_sparse).then(|| {
+                        format!(
+                            "`{path}` needs a value for its field `{name}: {}`",
+                            layout.name
+                        )
+                    })
                 };
+                let is_sparse = self.is_sparse;
                 let values = match_names(&names, entries, place, unknown, missing, self.problems);
                 (fields.iter().zip(values))
+                    .filter(|(_, value)| value.is_some() || !is_sparse)
                     .map(|(field, value)| {
                         let slot = &mut bytes[field.offset as usize..];
                         self.fill(
@@ -111,7 +100,8 @@ fn takes(shape: &Shape) -> String {
     match shape {
         Shape::Scalar(_) => "a number or { expr = \"...\" }".into(),
         Shape::Sequence { element, count, .. } => {
-            format!("an array of {} {}", count.unwrap_or(0), element.name)
+            let count = count.map_or("no more than its buffer's".into(), |it| it.to_string());
+            format!("an array of {count} {}", element.name)
         }
         _ => "a table of its fields".into(),
     }
@@ -123,7 +113,7 @@ pub(crate) fn match_names<'a>(
     entries: &'a [(Name, Located<Data>)],
     place: &Place,
     unknown: impl Fn(&str) -> String,
-    missing: impl Fn(usize) -> String,
+    missing: impl Fn(usize) -> Option<String>,
     problems: &mut Problems,
 ) -> Vec<Option<&'a Located<Data>>> {
     let mut misspelt = Vec::new();
@@ -135,8 +125,11 @@ pub(crate) fn match_names<'a>(
     }
     let find = |(index, name): (usize, &&str)| {
         let entry = entries.iter().find(|(key, _)| key.value == *name);
-        if entry.is_none() && !misspelt.contains(name) {
-            problems.add(place, missing(index));
+        if entry.is_none()
+            && !misspelt.contains(name)
+            && let Some(message) = missing(index)
+        {
+            problems.add(place, message);
         }
         entry.map(|(_, data)| data)
     };

@@ -58,6 +58,8 @@ fn encode(draft: &mut Draft, tensor: &Tensor, path: &Path) -> io::Result<()> {
     let mut out = BufWriter::new(draft);
     if (path.extension()).is_some_and(|extension| extension.eq_ignore_ascii_case("npy")) {
         tensor.write_npy(&mut out).map_err(io::Error::other)?;
+    } else if halmark_tensor::is_png(path) {
+        tensor.write_png(&mut out).map_err(io::Error::other)?;
     } else {
         out.write_all(tensor.bytes())?;
     }

@@ -28,7 +28,7 @@ fn print_list(out: &mut dyn Write, label: &str, items: &[Value], max: usize) -> 
 fn print_value(out: &mut dyn Write, value: &Value, max: usize) -> io::Result<()> {
     match value {
         Value::Scalar(scalar) => writeln!(out, "{scalar}"),
-        Value::Tensor(tensor) => writeln!(out, "hal.buffer_view\n{}", tensor.display(max)),
+        Value::Tensor(tensor) => writeln!(out, "hal.buffer_view\n{}", tensor.display_typed(max)),
         Value::Buffer(_) => writeln!(out, "hal.buffer\n(no printer)"),
         Value::Opaque(type_name) => {
             writeln!(out, "{}\n(no printer)", halmark_text::inert(type_name))
@@ -42,7 +42,7 @@ fn print_value(out: &mut dyn Write, value: &Value, max: usize) -> io::Result<()>
     }
 }
 
-/// Where one output goes. A file whose name ends in `.npy` gets an array, any other raw bytes.
+/// Where one output goes. A file whose name ends in `.npy` gets an array, in `.png` an image, and any other raw bytes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum OutputTarget {

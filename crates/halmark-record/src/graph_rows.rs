@@ -51,13 +51,19 @@ impl<'a> GraphRows<'a> {
         identity = identity
             .with(&cells.output_shapes)
             .with(&cells.output_types);
+        for resource in code.source().resources {
+            identity = identity.with(resource.to_string());
+        }
         let mut kernel = Kernel::default();
         kernel.id = uniforms
             .iter()
             .fold(identity, |it, bytes| it.with(bytes))
             .kernel_id();
         kernel.name = code.name().into();
-        kernel.launch = format!("workgroups={}", list(&launch.workgroups(), "x"));
+        kernel.launch = match launch.indirect() {
+            Some(_) => "workgroups=indirect".into(),
+            None => format!("workgroups={}", list(&launch.workgroups(), "x")),
+        };
         for (name, value) in code.source().overrides {
             kernel.launch += &format!(" {name}={value}");
         }
@@ -102,7 +108,14 @@ impl<'a> GraphRows<'a> {
             }
             _ => None,
         };
-        launch.arguments().iter().filter_map(contents).collect()
+        let immediates = Vec::from_iter(launch.immediates().iter().flat_map(|it| it.to_le_bytes()));
+        let immediates = Some(immediates).filter(|it| !it.is_empty());
+        launch
+            .arguments()
+            .iter()
+            .filter_map(contents)
+            .chain(immediates)
+            .collect()
     }
 }
 

@@ -115,6 +115,7 @@ impl Problem {
 
     /// As [`Self::new`], for a mistake at `place`.
     pub fn at(place: &Place, message: impl Into<String>) -> Self {
+        let place = &place.original();
         let (line, text) = (place.line(), place.file.text());
         let (before, after) = text.split_at(text.floor_char_boundary(place.span.start));
         let before = before.rsplit('\n').next().unwrap_or_default();

@@ -18,6 +18,8 @@ const MAX_ELSE_IFS: usize = 1024;
 const MAX_TYPE_DEPTH: usize = 64;
 /// Drivers spell out a value element by element. WGSL promises only 8 KiB.
 const MAX_VALUE_BYTES: u64 = 1 << 20;
+/// A driver can take minutes over a value of this size.
+const SLOW_VALUE_BYTES: u64 = 64 << 10;
 /// Enough for the limits above in an unoptimised build. Only the part that is used takes memory.
 const STACK_BYTES: usize = 256 << 20;
 
@@ -139,13 +141,15 @@ pub(crate) fn check_types(module: &Module) -> Result<(), (Span, String)> {
     Ok(())
 }
 
-/// Checks the size of each variable and value that one invocation holds for itself.
+/// Checks the size of each variable and value that one invocation holds for itself. Returns the
+/// first that is allowed, but slow to compile.
 pub(crate) fn check_values(
     module: &Module,
     info: &ModuleInfo,
     layouts: &Layouts,
-) -> Result<(), (Span, String)> {
-    let check = |ty, span| match layouts.get(&ty) {
+) -> Result<Option<(Span, String)>, (Span, String)> {
+    let mut slow = None;
+    let mut check = |ty, span| match layouts.get(&ty) {
         Some(layout) if layout.size > MAX_VALUE_BYTES => {
             let message = format!(
                 "{} takes {} bytes, past the limit of {MAX_VALUE_BYTES} for an invocation's own \
@@ -153,6 +157,15 @@ pub(crate) fn check_values(
                 layout.name, layout.size
             );
             Err((span, message))
+        }
+        Some(layout) if layout.size >= SLOW_VALUE_BYTES && slow.is_none() => {
+            let message = format!(
+                "each invocation holds {} bytes of {}, so the driver may take minutes to compile \
+                 the shader, or until --gpu_timeout; keep it in a storage buffer",
+                layout.size, layout.name
+            );
+            slow = Some((span, message));
+            Ok(())
         }
         _ => Ok(()),
     };
@@ -174,5 +187,5 @@ pub(crate) fn check_values(
             }
         }
     }
-    Ok(())
+    Ok(slow)
 }

@@ -1,7 +1,7 @@
 //! How a WGSL type lies in memory, and which buffers fit it.
 
 use crate::number::Scalar;
-use halmark_tensor::{ElementType, TensorType};
+use halmark_tensor::{ElementType, Structure, TensorType};
 use naga::{ArraySize, Handle, Module, Type, TypeInner};
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -17,6 +17,8 @@ pub struct Layout {
     pub shape: Shape,
     /// The type of every scalar within, if they agree.
     scalar: Option<Scalar>,
+    /// The same for tensors. A type with a `bool` has none.
+    structure: Option<Structure>,
 }
 
 /// The parts of a [`Layout`].
@@ -36,6 +38,8 @@ pub enum Shape {
     },
     /// A struct.
     Struct(Vec<Field>),
+    /// A texture or a sampler.
+    Opaque,
 }
 
 /// A member of a struct.
@@ -67,11 +71,8 @@ pub(crate) fn layouts(module: &Module) -> Layouts {
 impl Layout {
     fn new(ty: &Type, known: &Layouts) -> Option<Self> {
         Some(match ty.inner {
-            TypeInner::Scalar(scalar) => Self::scalar(scalar),
-            TypeInner::Atomic(scalar) => Self {
-                name: format!("atomic<{}>", Scalar(scalar)),
-                ..Self::scalar(scalar)
-            },
+            TypeInner::Scalar(scalar) => Self::scalar(scalar, false),
+            TypeInner::Atomic(scalar) => Self::scalar(scalar, true),
             TypeInner::Vector { size, scalar } => Self::vector(size as u32, scalar),
             TypeInner::Matrix {
                 columns,
@@ -106,8 +107,15 @@ impl Layout {
                 };
                 let fields = members.iter().map(field).collect::<Option<Vec<_>>>()?;
                 let scalar = fields.first()?.layout.scalar;
+                let member =
+                    |it: &Field| Some((it.name.clone(), it.offset, it.layout.structure.clone()?));
+                let (name, members) = (
+                    ty.name.clone()?,
+                    fields.iter().map(member).collect::<Option<_>>(),
+                );
                 Self {
-                    name: ty.name.clone()?,
+                    structure: members.map(|it| Structure::record(&name, it, span)),
+                    name,
                     size: span.into(),
                     scalar: scalar.filter(|_| fields.iter().all(|f| f.layout.scalar == scalar)),
                     shape: Shape::Struct(fields),
@@ -117,9 +125,27 @@ impl Layout {
         })
     }
 
-    fn scalar(scalar: naga::Scalar) -> Self {
+    pub(crate) fn opaque(name: String) -> Self {
         Self {
-            name: Scalar(scalar).to_string(),
+            name,
+            size: 0,
+            shape: Shape::Opaque,
+            scalar: None,
+            structure: None,
+        }
+    }
+
+    fn scalar(scalar: naga::Scalar, is_atomic: bool) -> Self {
+        let plain = Scalar(scalar).to_string();
+        let name = if is_atomic {
+            format!("atomic<{plain}>")
+        } else {
+            plain.clone()
+        };
+        let element_type = plain.parse().ok().filter(|_| scalar != naga::Scalar::BOOL);
+        Self {
+            structure: element_type.map(|it| Structure::scalar(&name, it, is_atomic)),
+            name,
             size: scalar.width.into(),
             shape: Shape::Scalar(Scalar(scalar)),
             scalar: Some(Scalar(scalar)),
@@ -128,12 +154,14 @@ impl Layout {
 
     fn vector(count: u32, scalar: naga::Scalar) -> Self {
         let name = format!("vec{count}<{}>", Scalar(scalar));
-        let element = Arc::new(Self::scalar(scalar));
+        let element = Arc::new(Self::scalar(scalar, false));
         Self::sequence(name, element, Some(count), scalar.width.into())
     }
 
     fn sequence(name: String, element: Arc<Self>, count: Option<u32>, stride: u32) -> Self {
         Self {
+            structure: (element.structure.clone())
+                .map(|it| Structure::array(&name, it, count, stride)),
             name,
             size: u64::from(count.unwrap_or(1)) * u64::from(stride),
             scalar: element.scalar,
@@ -142,6 +170,36 @@ impl Layout {
                 count,
                 stride,
             },
+        }
+    }
+
+    /// The scalar type and the shape of a buffer of this type, whose runtime-sized array has
+    /// `length` elements. One with structs or padding is its bytes.
+    pub fn buffer(&self, length: usize) -> Option<(ElementType, Vec<usize>)> {
+        let Some(element_type) = self.dense_type() else {
+            return Some((
+                ElementType::BYTES,
+                vec![self.structure.as_ref()?.size(length)],
+            ));
+        };
+        let (mut shape, mut part) = (Vec::new(), self);
+        while let Shape::Sequence { element, count, .. } = &part.shape {
+            shape.push(count.map_or(length, |it| it as usize));
+            part = element;
+        }
+        Some((element_type, shape))
+    }
+
+    /// The elements of the runtime-sized array that ends the type, if one does.
+    pub fn open_element(&self) -> Option<&Self> {
+        match &self.shape {
+            Shape::Sequence {
+                count: None,
+                element,
+                ..
+            } => Some(element),
+            Shape::Struct(fields) => fields.last()?.layout.open_element(),
+            _ => None,
         }
     }
 
@@ -180,31 +238,16 @@ impl Layout {
         }
     }
 
-    /// Where its scalars lie in a buffer of `own` elements that fits it. There are none if `own`
-    /// already says what the buffer holds.
-    pub fn fields(&self, own: ElementType) -> Vec<halmark_tensor::Field> {
+    /// What a buffer of `own` elements that fits it really holds, unless `own` already says that.
+    pub fn structure(&self, own: ElementType) -> Option<Structure> {
         // WGSL has no atomic floats, and packs narrow ones into integers.
         let holds_own = |declared: ElementType| {
             declared.is_compatible_with(own)
                 || declared.is_integer()
+                    && own != ElementType::BYTES
                     && (own.bit_count() < declared.bit_count() || self.name.contains("atomic<"))
         };
-        let mut fields = Vec::new();
-        if self.dense_type().is_some_and(holds_own) {
-            return fields;
-        }
-        self.flatten(own, "", 0, &[], &mut fields);
-        if self.tail().is_none() {
-            // What follows the type is no padding, since another kernel may write it.
-            let width = own.bit_count().div_ceil(8) as u32;
-            fields.push(halmark_tensor::Field::new(
-                "",
-                own,
-                self.size as usize,
-                &[(None, width)],
-            ));
-        }
-        fields
+        (self.structure.clone()).filter(|_| !self.dense_type().is_some_and(holds_own))
     }
 
     /// The type of its scalars, if it has no struct and no padding.
@@ -218,64 +261,17 @@ impl Layout {
         }
     }
 
-    fn flatten(
-        &self,
-        own: ElementType,
-        name: &str,
-        offset: usize,
-        repeats: &[(Option<u32>, u32)],
-        fields: &mut Vec<halmark_tensor::Field>,
-    ) {
-        match &self.shape {
-            // A buffer of floats may keep one in an atomic.
-            Shape::Scalar(_)
-                if own == ElementType::F32
-                    && self.size == 4
-                    && self.name.starts_with("atomic<") =>
-            {
-                fields.push(halmark_tensor::Field::new(name, own, offset, repeats));
-            }
-            Shape::Scalar(_) => fields.extend(
-                self.dense_type()
-                    .map(|it| halmark_tensor::Field::new(name, it, offset, repeats)),
-            ),
-            Shape::Sequence {
-                element,
-                count,
-                stride,
-            } => {
-                element.flatten(
-                    own,
-                    name,
-                    offset,
-                    &[repeats, &[(*count, *stride)]].concat(),
-                    fields,
-                );
-            }
-            Shape::Struct(members) => {
-                for member in members {
-                    let dot = if name.is_empty() { "" } else { "." };
-                    let name = format!("{name}{dot}{}", member.name);
-                    (member.layout).flatten(
-                        own,
-                        &name,
-                        offset + member.offset as usize,
-                        repeats,
-                        fields,
-                    );
-                }
-            }
-        }
-    }
-
-    /// The flat tensor type that fills it, padding included.
+    /// The flat tensor type that fills it, padding included: of its scalars if they agree, and
+    /// otherwise of bytes.
     pub(crate) fn tensor_type(&self) -> Option<TensorType> {
-        let scalar = self.scalar?;
+        let own = self.scalar.and_then(|it| it.to_string().parse().ok());
+        let own = own.unwrap_or(ElementType::BYTES);
         let dims = match self.shape {
+            Shape::Opaque => return None,
             Shape::Scalar(_) => Vec::new(),
             _ if self.tail().is_some() => vec![None],
-            _ => vec![usize::try_from(self.size / u64::from(scalar.0.width)).ok()],
+            _ => vec![usize::try_from(self.size / (own.bit_count() as u64 / 8)).ok()],
         };
-        Some(TensorType::new(scalar.to_string().parse().ok()?, dims))
+        Some(TensorType::new(own, dims).with_structure(self.structure(own)))
     }
 }

@@ -15,30 +15,41 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! A [`Reflection`] describes one text, which is all that a device needs. A [`Shader`] also knows
-//! the constants of its file, and makes variants with other values for them. Each mistake is a
-//! [`Problem`], which shows the line that holds it.
+//! A [`Reflection`] describes one text, which is all that a device needs. A [`Shader`] makes
+//! that text from its files, with their includes, imports and defines, and makes variants with other
+//! values. Each mistake is a [`Problem`], which shows the line that holds it in the file as written.
 
 #![forbid(unsafe_code)]
 
+mod binding;
+mod compose;
+mod dialect;
 mod error;
 mod excerpt;
+mod expression;
 mod guard;
 mod layout;
 mod number;
+mod parameter;
 mod pipeline;
 mod reflect;
 mod scan;
 mod shader;
 mod source;
 mod spelling;
+mod texture;
 
+pub use binding::{Binding, Role};
+pub use compose::Preprocessing;
 pub use error::{Error, Problem};
+pub use expression::Expression;
 pub use guard::on_large_stack;
 pub use layout::{Field, Layout, Shape};
 pub use number::{Number, Scalar};
+pub use parameter::{Parameter, ParameterKind};
 pub use pipeline::{Pipeline, PipelineError};
-pub use reflect::{Binding, EntryPoint, Reflection};
-pub use shader::{Parameter, Shader};
+pub use reflect::{EntryPoint, Reflection};
+pub use shader::Shader;
 pub use source::{Place, SourceFile};
 pub use spelling::{choices, closest};
+pub use texture::{Dimension, Format, Texels, Texture};

@@ -1,17 +1,16 @@
 //! The entry points of a shader and the bindings that each one uses, from naga.
 
+use crate::binding::Binding;
 use crate::error::{Error, Problem};
-use crate::layout::{Layout, Layouts, layouts};
+use crate::layout::{Layouts, layouts};
 use crate::source::{Place, SourceFile};
 use crate::spelling::choices;
-use crate::{guard, scan};
-use halmark_tensor::{Access, TensorType};
+use crate::{dialect, guard, scan};
+use halmark_tensor::ElementType;
 use naga::valid::{
-    Capabilities, EntryPointError, GlobalUse, ModuleInfo, ValidationError, ValidationFlags,
-    Validator,
+    Capabilities, EntryPointError, ModuleInfo, ValidationError, ValidationFlags, Validator,
 };
-use naga::{AddressSpace, Module, ShaderStage, Span, StorageAccess, TypeInner, WithSpan};
-use std::fmt;
+use naga::{AddressSpace, Module, ShaderStage, Span, WithSpan};
 use std::sync::Arc;
 
 /// A `@compute` function.
@@ -20,6 +19,8 @@ pub struct EntryPoint {
     name: String,
     place: Place,
     line: usize,
+    /// Where the WGSL, as it is after preprocessing, names it.
+    pub(crate) offset: usize,
     bindings: Vec<Binding>,
     refusals: Vec<Problem>,
 }
@@ -40,7 +41,7 @@ impl EntryPoint {
         &self.place
     }
 
-    /// The buffers and uniforms that it uses, in (group, binding) order.
+    /// What it must be given, in (group, binding) order, and last its immediate.
     pub fn bindings(&self) -> &[Binding] {
         &self.bindings
     }
@@ -52,106 +53,34 @@ impl EntryPoint {
 
     /// Checks that it can be launched with `given` inputs; the error lists those that it takes.
     pub fn check_input_count(&self, given: usize) -> Result<(), Error> {
+        self.check_inputs(given, &[])
+    }
+
+    /// The same, beside the bindings that are `named` elsewhere. A sampler needs no input.
+    pub fn check_inputs(&self, given: usize, named: &[&str]) -> Result<(), Error> {
         self.check_bindable()?;
-        let (name, count) = (&self.name, self.bindings.len());
+        let is_open = |it: &&Binding| !named.contains(&it.name()) && it.type_hint().is_some();
+        let (name, count) = (&self.name, self.bindings.iter().filter(is_open).count());
         if given == count {
             return Ok(());
         }
         let mut problem = Problem::new(format!(
             "`{name}` takes one --input for each binding that it uses, outputs and uniforms \
-             included: {count}, but got {given}"
+             included{}: {count}, but got {given}",
+            if named.is_empty() {
+                ""
+            } else {
+                ", that has no --bind"
+            }
         ));
-        for binding in &self.bindings {
-            let hint = binding.type_hint().map(|hint| hint.to_string());
-            let hint = hint.unwrap_or_else(|| format!("{} bytes", binding.min_byte_length()));
+        for binding in self.bindings.iter().filter(is_open) {
+            let hint = match binding.type_hint() {
+                Some(hint) if hint.element_type() != ElementType::BYTES => hint.to_string(),
+                _ => format!("{} bytes", binding.min_byte_length()),
+            };
             problem = problem.with_line(&format!("{binding}  ({hint})"));
         }
         Err(problem.into())
-    }
-}
-
-/// A buffer or uniform that an entry point uses. It displays as its declaration.
-#[derive(Debug)]
-pub struct Binding {
-    name: String,
-    group: u32,
-    binding: u32,
-    space: AddressSpace,
-    access: Access,
-    layout: Arc<Layout>,
-    place: Place,
-}
-
-impl Binding {
-    /// The variable's name.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// The number in `@group`.
-    pub fn group(&self) -> u32 {
-        self.group
-    }
-
-    /// The number in `@binding`.
-    pub fn binding(&self) -> u32 {
-        self.binding
-    }
-
-    /// Whether the address space is `uniform`, and not `storage`.
-    pub fn is_uniform(&self) -> bool {
-        self.space == AddressSpace::Uniform
-    }
-
-    /// Whether it is declared `read_write`.
-    pub fn is_read_write(&self) -> bool {
-        matches!(self.space, AddressSpace::Storage { access } if access.contains(StorageAccess::STORE))
-    }
-
-    /// What the entry point really does with it.
-    pub fn access(&self) -> Access {
-        self.access
-    }
-
-    /// The type, such as `array<vec4<f32>>`.
-    pub fn wgsl_type(&self) -> &str {
-        &self.layout.name
-    }
-
-    /// How the type lies in memory.
-    pub fn layout(&self) -> &Layout {
-        &self.layout
-    }
-
-    /// Where it is declared.
-    pub fn place(&self) -> &Place {
-        &self.place
-    }
-
-    /// The fewest bytes that can be bound to it.
-    pub fn min_byte_length(&self) -> u64 {
-        self.layout.size
-    }
-
-    /// A flat type that fills it, such as `?xf32`, unless its scalars differ in type. A tensor of
-    /// any other type and shape also binds, if its size fits.
-    pub fn type_hint(&self) -> Option<TensorType> {
-        self.layout.tensor_type()
-    }
-}
-
-impl fmt::Display for Binding {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let space = match (self.is_uniform(), self.is_read_write()) {
-            (true, _) => "uniform",
-            (_, true) => "storage, read_write",
-            (_, false) => "storage, read",
-        };
-        write!(
-            f,
-            "@group({}) @binding({}) var<{space}> {}: {}",
-            self.group, self.binding, self.name, self.layout.name
-        )
     }
 }
 
@@ -159,10 +88,13 @@ impl fmt::Display for Binding {
 #[derive(Debug)]
 pub struct Reflection {
     pub(crate) file: Arc<SourceFile>,
+    /// The same with what only naga refuses. Each word is at the same offset.
+    pub(crate) written: Arc<SourceFile>,
     code: Arc<[u8]>,
     pub(crate) module: Module,
     pub(crate) info: ModuleInfo,
     pub(crate) entry_points: Vec<EntryPoint>,
+    doubt: Option<Problem>,
 }
 
 impl Reflection {
@@ -171,41 +103,49 @@ impl Reflection {
         guard::on_large_stack(file, || Self::parse(file))
     }
 
-    fn parse(file: &Arc<SourceFile>) -> Result<Self, Problem> {
+    fn parse(written: &Arc<SourceFile>) -> Result<Self, Problem> {
+        let file = &dialect::accepted(written);
         let code = scan::blank_comments(file.text());
-        if let Some(span) = scan::directive(&code) {
-            let message = format!(
-                "`{}` is a preprocessor directive, which WGSL does not have; \
-                 run the preprocessor first, and use what it writes",
-                &code[span.clone()]
-            );
-            return Err(Problem::at(&file.place(span), message));
-        }
         guard::check_text(file, &code)?;
         let module = naga::front::wgsl::parse_str(file.text()).map_err(|error| {
             let span = error.labels().next().map(|(span, _)| span);
             let notes = error.notes().map(|note| format!("; {}", note.trim()));
-            let message = error.message().to_owned() + &notes.collect::<String>();
-            Problem::syntax(&place(file, span), &message)
+            let place = place(file, span);
+            let advice = dialect::advice(error.message(), place.text());
+            let notes = advice.map_or_else(|| notes.collect(), |it| format!("; {it}"));
+            Problem::syntax(&place, &(error.message().to_owned() + &notes))
         })?;
         let past_limit = |(span, message)| Problem::at(&place(file, Some(span)), message);
         guard::check_types(&module).map_err(past_limit)?;
-        // What a device lacks is for the device to say.
-        let info = Validator::new(ValidationFlags::all(), Capabilities::all())
+        // What only some devices lack is for the device to say.
+        let capabilities = Capabilities::all() - Capabilities::COOPERATIVE_MATRIX;
+        let info = Validator::new(ValidationFlags::all(), capabilities)
             .validate(&module)
             .map_err(|error| invalid(file, &code, &module, &error))?;
         let layouts = layouts(&module);
-        guard::check_values(&module, &info, &layouts).map_err(past_limit)?;
+        let large_value = guard::check_values(&module, &info, &layouts).map_err(past_limit)?;
         Ok(Self {
+            doubt: large_value.map(past_limit),
             entry_points: entry_points(file, &code, &module, &info, &layouts),
             file: file.clone(),
+            written: written.clone(),
             code: file.text().as_bytes().into(),
             module,
             info,
         })
     }
 
-    /// The text in UTF-8, to be shared between kernels.
+    /// The text as it was given.
+    pub fn written(&self) -> &str {
+        self.written.text()
+    }
+
+    /// What may keep a driver compiling it for long.
+    pub fn doubt(&self) -> Option<&Problem> {
+        self.doubt.as_ref()
+    }
+
+    /// The text that naga takes, in UTF-8, to be shared between kernels.
     pub fn code(&self) -> &Arc<[u8]> {
         &self.code
     }
@@ -317,53 +257,23 @@ fn entry_points(
             if used.is_empty() || is_internal {
                 continue;
             }
-            let name = variable.name.clone().unwrap_or_default();
             let place = place(file, Some(module.global_variables.get_span(handle)));
-            if let (Some(slot), Some(layout)) = (&variable.binding, layouts.get(&variable.ty)) {
-                bindings.push(Binding {
-                    name,
-                    group: slot.group,
-                    binding: slot.binding,
-                    space: variable.space,
-                    access: access(used),
-                    layout: layout.clone(),
-                    place,
-                });
-                continue;
+            match Binding::new(module, variable, used, layouts, place.clone()) {
+                Ok(binding) => bindings.push(binding),
+                Err(reason) => refusals.push(Problem::at(&place, reason)),
             }
-            let kind = match module.types[variable.ty].inner {
-                TypeInner::Image { .. } => "a texture",
-                TypeInner::Sampler { .. } => "a sampler",
-                TypeInner::BindingArray { .. } => "a binding array",
-                _ if variable.space == AddressSpace::Immediate => "immediate data",
-                _ => "not a buffer",
-            };
-            let message = format!(
-                "`{name}` is {kind}, but only storage and uniform buffers can be bound; \
-                 pass its data in a buffer"
-            );
-            refusals.push(Problem::at(&place, message));
         }
-        bindings.sort_by_key(|binding| (binding.group, binding.binding));
+        bindings.sort_by_key(|binding| (binding.group(), binding.binding()));
         let place = place_of_name(file, code, &declarations, &entry_point.name);
         found.push(EntryPoint {
             name: entry_point.name.clone(),
-            line: place.line(),
-            place,
+            line: place.original().line(),
+            offset: place.span.start,
+            place: place.original(),
             bindings,
             refusals,
         });
     }
-    found.sort_by_key(|entry_point| entry_point.place.span.start);
+    found.sort_by_key(|entry_point| entry_point.offset);
     found
-}
-
-fn access(used: GlobalUse) -> Access {
-    if used.contains(GlobalUse::ATOMIC) || used.contains(GlobalUse::READ | GlobalUse::WRITE) {
-        Access::ReadWrite
-    } else if used.contains(GlobalUse::WRITE) {
-        Access::Write
-    } else {
-        Access::Read
-    }
 }

@@ -2,6 +2,7 @@
 //!
 //! naga folds constants away and keeps no places for their initializers.
 
+use crate::Expression;
 use std::ops::Range;
 
 /// A module-scope `const`, `override` or `fn`.
@@ -9,6 +10,8 @@ pub(crate) struct Declaration<'a> {
     pub(crate) keyword: &'a str,
     pub(crate) name: Range<usize>,
     pub(crate) initializer: Option<Range<usize>>,
+    /// Where the last word before its `;` ends.
+    pub(crate) end: usize,
 }
 
 /// The text with each byte of a comment turned into a space, so that places stay the same.
@@ -52,13 +55,57 @@ pub(crate) fn tokens(code: &str) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-/// The first preprocessor directive, such as `#include`. WGSL itself has no use for `#`.
-pub(crate) fn directive(code: &str) -> Option<Range<usize>> {
-    let start = code.find('#')?;
-    let rest = &code[start + 1..];
-    let after = (rest.trim_start_matches([' ', '\t']))
-        .trim_start_matches(|c: char| c.is_ascii_alphabetic() || c == '_');
-    Some(start..code.len() - after.len())
+/// Whether `text` has what only WESL has: a path, or a condition as an attribute.
+pub(crate) fn is_wesl(text: &str) -> bool {
+    let has_marks = |text: &str| text.contains("::") || text.contains("@if");
+    has_marks(text) && has_marks(&blank_comments(text))
+}
+
+/// Whether `code` has a `name` of its own, such as a constant, a variable or a define.
+pub(crate) fn declares(code: &str, name: &str) -> bool {
+    let words = || tokens(code).map(|it| &code[it]);
+    let is_handed_on = ["#{", "constants::"]
+        .iter()
+        .any(|it| code.contains(&format!("{it}{name}")));
+    let declares = |pair: (&str, &str)| {
+        matches!(pair.0, "const" | "define" | "let" | "override" | "var") && pair.1 == name
+            || pair == (name, ":")
+    };
+    !is_handed_on && words().zip(words().skip(1)).any(declares)
+}
+
+/// The names that the conditions of `text` test, and those that it takes from WESL's `constants`.
+pub(crate) fn switches(text: &str) -> Vec<String> {
+    if !text.contains('#') && !is_wesl(text) {
+        return Vec::new();
+    }
+    let code = blank_comments(text).replace("\\\n", " ");
+    let after = |mark: &'static str| code.split(mark).skip(1);
+    let directives = code
+        .lines()
+        .filter_map(|it| Some(it.trim_start().strip_prefix('#')?.trim_start()));
+    let lists = (directives.filter(|it| it.starts_with("if") || it.starts_with("el")))
+        .chain(after("@if").chain(after("@elif")).map(bracketed))
+        .chain(after("constants::").map(bracketed));
+    let words = lists.flat_map(|list| tokens(list).map(move |it| &list[it]));
+    let keywords = [
+        "defined", "elif", "elifdef", "elifndef", "else", "if", "ifdef", "ifndef",
+    ];
+    words
+        .filter(|it| Expression::is_name(it) && !keywords.contains(it))
+        .map(Into::into)
+        .collect()
+}
+
+/// The first word of `code`, or all that its first bracket holds.
+fn bracketed(code: &str) -> &str {
+    let mut depth = 0;
+    let end = tokens(code).find(|it| {
+        let word = &code[it.clone()];
+        depth += i32::from(matches!(word, "(" | "{")) - i32::from(matches!(word, ")" | "}"));
+        depth <= 0
+    });
+    &code[..end.map_or(0, |it| it.end)]
 }
 
 pub(crate) fn declarations(code: &str) -> Vec<Declaration<'_>> {
@@ -71,14 +118,15 @@ pub(crate) fn declarations(code: &str) -> Vec<Declaration<'_>> {
             "}" => depth = depth.saturating_sub(1),
             keyword @ ("const" | "override" | "fn") if depth == 0 => {
                 let Some(name) = tokens.next() else { break };
-                let initializer = match keyword {
-                    "fn" => None,
-                    _ => initializer(code, &mut tokens),
+                let (initializer, end) = match keyword {
+                    "fn" => (None, name.end),
+                    _ => initializer(code, &mut tokens, name.end),
                 };
                 found.push(Declaration {
                     keyword,
                     name,
                     initializer,
+                    end,
                 });
             }
             _ => {}
@@ -87,9 +135,18 @@ pub(crate) fn declarations(code: &str) -> Vec<Declaration<'_>> {
     found
 }
 
-/// Consumes the rest of a declaration, and returns what is between its `=` and its `;`.
-fn initializer(code: &str, tokens: impl Iterator<Item = Range<usize>>) -> Option<Range<usize>> {
-    let mut rest = tokens.take_while(|token| &code[token.clone()] != ";");
-    rest.find(|token| &code[token.clone()] == "=")?;
-    rest.reduce(|first, last| first.start..last.end)
+/// Consumes the rest of a declaration. Returns what is between its `=` and its `;`, and its end.
+fn initializer(
+    code: &str,
+    tokens: impl Iterator<Item = Range<usize>>,
+    mut end: usize,
+) -> (Option<Range<usize>>, usize) {
+    let mut rest = tokens
+        .take_while(|token| &code[token.clone()] != ";")
+        .inspect(|it| end = it.end);
+    let sign = rest.find(|token| &code[token.clone()] == "=");
+    (
+        sign.and_then(|_| rest.reduce(|first, last| first.start..last.end)),
+        end,
+    )
 }

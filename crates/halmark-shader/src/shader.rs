@@ -1,105 +1,132 @@
-//! What a WGSL file offers, and its variants with other constants.
+//! What a WGSL file offers, and its variants with other values.
 
+use crate::compose::{Composed, Define, Preprocessing, Recipe};
 use crate::error::{Error, Problem};
-use crate::number::{Number, Scalar};
+use crate::guard;
+use crate::number::Number;
+use crate::parameter::{Parameter, ParameterKind, parameters, workgroup_sizes};
 use crate::reflect::{EntryPoint, Reflection};
-use crate::source::{Place, SourceFile};
-use crate::{guard, scan};
-use naga::{ScalarKind, TypeInner};
+use crate::source::{SourceFile, Text};
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 /// How many variants are kept, so that a long search does not fill the memory.
 const KEPT_VARIANTS: usize = 256;
+const MAX_LISTED_SWITCHES: usize = 12;
 
-/// A module-scope `override`, or a `const` that is a scalar.
-#[derive(Debug)]
-pub struct Parameter {
-    name: String,
-    is_constant: bool,
-    scalar: Scalar,
-    /// The initializer with its comments blanked out, and its place.
-    initializer: Option<(String, Place)>,
-}
-
-impl Parameter {
-    /// The name.
-    pub fn name(&self) -> &str {
-        &self.name
-    }
-
-    /// Whether it is a `const`, and not an `override`.
-    pub fn is_constant(&self) -> bool {
-        self.is_constant
-    }
-
-    /// The declared or inferred type, such as `u32` or `AbstractInt`.
-    pub fn wgsl_type(&self) -> String {
-        self.scalar.to_string()
-    }
-
-    /// The same type, to convert values to.
-    pub fn scalar(&self) -> Scalar {
-        self.scalar
-    }
-
-    /// The shader's own value, as it is written there.
-    pub fn initializer(&self) -> Option<&str> {
-        self.initializer.as_ref().map(|(_, place)| place.text())
-    }
-
-    /// The same with its comments blanked out, and where it is written.
-    pub fn initializer_code(&self) -> Option<(&str, &Place)> {
-        self.initializer
-            .as_ref()
-            .map(|(code, place)| (code.as_str(), place))
-    }
-
-    /// WGSL for a converted `value` that has this parameter's type.
-    fn literal(&self, value: Number) -> String {
-        match self.scalar.0.kind {
-            ScalarKind::Bool | ScalarKind::AbstractInt | ScalarKind::AbstractFloat => {
-                value.to_string()
-            }
-            _ => format!("{}({value})", self.wgsl_type()),
-        }
-    }
-}
-
-/// A parsed and validated WGSL file. Clones share it.
+/// A preprocessed, parsed and validated WGSL file. Clones share it.
 #[derive(Clone, Debug)]
 pub struct Shader(Arc<Parsed>);
 
 #[derive(Debug)]
 struct Parsed {
+    recipe: Recipe,
+    composed: Arc<Composed>,
     original: Arc<Reflection>,
     parameters: Vec<Parameter>,
-    /// By the constants that were replaced.
+    /// The entry point whose workgroup size is among the parameters.
+    focus: Option<String>,
+    /// By the values that were replaced.
     variants: Mutex<HashMap<String, Arc<Reflection>>>,
 }
 
 impl Shader {
-    /// Reads and validates the file at `path`.
+    /// Reads and validates the file at `path`, with nothing from a host program.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let file =
             SourceFile::read(path.as_ref()).map_err(|error| Problem::new(error.to_string()))?;
-        Ok(Self::parse(&file)?)
+        Ok(Self::parse(&file, &Preprocessing::default())?)
     }
 
-    /// Validates a file that has been read.
-    pub fn parse(file: &Arc<SourceFile>) -> Result<Self, Problem> {
-        let original = Arc::new(Reflection::new(file)?);
+    /// Preprocesses and validates a file that has been read.
+    pub fn parse(file: &Arc<SourceFile>, preprocessing: &Preprocessing) -> Result<Self, Problem> {
+        let (recipe, composed) = Recipe::new(file, preprocessing)?;
+        Self::new(recipe, composed)
+    }
+
+    fn new(recipe: Recipe, composed: Composed) -> Result<Self, Problem> {
+        let original = Reflection::new(&composed.file).map_err(|problem| {
+            let switches = Vec::from_iter(
+                composed
+                    .switches
+                    .iter()
+                    .map(String::as_str)
+                    .take(MAX_LISTED_SWITCHES),
+            );
+            let more = if switches.len() < composed.switches.len() {
+                ", ..."
+            } else {
+                ""
+            };
+            match switches.is_empty() {
+                true => problem,
+                false => problem.with_note(&format!(
+                    "--define can switch {}{more}",
+                    switches.join(", ")
+                )),
+            }
+        })?;
+        let parameters = guard::on_large_stack(&composed.file, || {
+            Ok(parameters(&original, &composed.defines))
+        })?;
         Ok(Self(Arc::new(Parsed {
-            parameters: guard::on_large_stack(file, || Ok(parameters(&original)))?,
-            original,
+            recipe,
+            composed: composed.into(),
+            original: original.into(),
+            parameters,
+            focus: None,
             variants: Mutex::default(),
         })))
     }
 
+    /// The shader with the literals in the `@workgroup_size` of `entry_point` among its parameters.
+    #[must_use]
+    pub fn focused_on(&self, entry_point: &str) -> Self {
+        let Parsed {
+            recipe,
+            composed,
+            original,
+            ..
+        } = &*self.0;
+        let mut parameters = self.0.parameters.clone();
+        parameters.retain(|it| it.kind() != ParameterKind::WorkgroupSize);
+        let mut sizes = original
+            .entry_point(Some(entry_point))
+            .map_or(Vec::new(), |it| workgroup_sizes(original, it.offset));
+        sizes.retain(|size| parameters.iter().all(|it| it.name() != size.name()));
+        Self(Arc::new(Parsed {
+            recipe: recipe.clone(),
+            composed: composed.clone(),
+            original: original.clone(),
+            parameters: [parameters, sizes].concat(),
+            focus: Some(entry_point.into()),
+            variants: Mutex::default(),
+        }))
+    }
+
     /// The file.
     pub fn file(&self) -> &SourceFile {
-        &self.0.original.file
+        &self.0.composed.files[0]
+    }
+
+    /// That file, and then its preludes and all that it includes or imports.
+    pub fn files(&self) -> impl Iterator<Item = &SourceFile> {
+        self.0.composed.files.iter().map(Arc::as_ref)
+    }
+
+    /// The defines that make a difference to it, with their values. A switch has an empty one.
+    pub fn defines(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0
+            .composed
+            .defines
+            .iter()
+            .map(|it| (&*it.name, &*it.value))
+    }
+
+    /// The names that its conditions test, and that only a host program can define.
+    pub fn switches(&self) -> impl Iterator<Item = &str> {
+        self.0.composed.switches.iter().map(String::as_str)
     }
 
     /// The compute entry points, in the order of the file.
@@ -115,130 +142,93 @@ impl Shader {
             .find_entry_point(name, "name one with --function")?)
     }
 
-    /// The overrides and constants, in the order of the file.
+    /// The overrides and constants, in the order of the file, and then the defines.
     pub fn parameters(&self) -> &[Parameter] {
         &self.0.parameters
     }
 
-    /// The override or constant called `name`.
+    /// The parameter called `name`.
     pub fn parameter(&self, name: &str) -> Option<&Parameter> {
-        self.parameters().iter().find(|known| known.name == name)
+        self.parameters().iter().find(|known| known.name() == name)
     }
 
-    /// The shader as it was written.
+    /// The shader with its own values.
     pub fn original(&self) -> &Arc<Reflection> {
         &self.0.original
     }
 
-    /// The shader with other values for some of its own constants, which must be in the order of
-    /// the file and [converted](Scalar::convert). Every line keeps its number.
-    pub fn variant(&self, constants: &[(&Parameter, Number)]) -> Result<Arc<Reflection>, Problem> {
-        if constants.is_empty() {
+    /// The shader with [converted](crate::Scalar::convert) `values` written in for some of its
+    /// parameters.
+    pub fn variant(&self, values: &[(&Parameter, Number)]) -> Result<Arc<Reflection>, Problem> {
+        if values.is_empty() {
             return Ok(self.0.original.clone());
         }
-        let pairs =
-            (constants.iter()).map(|(constant, value)| format!("{} = {value}", constant.name));
+        let pairs = values
+            .iter()
+            .map(|(it, value)| format!("{} = {value}", it.name()));
         let key = pairs.collect::<Vec<_>>().join(", ");
         let mut variants = (self.0.variants.lock()).unwrap_or_else(PoisonError::into_inner);
         if let Some(variant) = variants.get(&key) {
             return Ok(variant.clone());
         }
-        let mut text = self.file().text().to_owned();
-        for (constant, value) in constants.iter().rev() {
-            if let Some((_, old)) = &constant.initializer {
-                let line_breaks = "\n".repeat(old.text().matches('\n').count());
-                text.replace_range(old.span.clone(), &(constant.literal(*value) + &line_breaks));
-            }
-        }
-        let variant = Reflection::new(&self.file().with_text(text))
+        let variant = (self.redefined(values).and_then(|it| it.rewritten(values)))
             .map_err(|problem| problem.with_note(&format!("where {key}")))?;
         if variants.len() >= KEPT_VARIANTS {
             variants.clear();
         }
-        Ok(variants.entry(key).or_insert(Arc::new(variant)).clone())
+        Ok(variants.entry(key).or_insert(variant).clone())
     }
-}
 
-fn parameters(reflection: &Reflection) -> Vec<Parameter> {
-    let Reflection { file, module, .. } = reflection;
-    let overrides = module.overrides.iter().map(|(_, o)| (&o.name, o.ty));
-    let constants = module.constants.iter().map(|(_, c)| (&c.name, c.ty));
-    let types: HashMap<&str, &TypeInner> = (overrides.chain(constants))
-        .filter_map(|(name, ty)| Some((name.as_deref()?, &module.types[ty].inner)))
-        .collect();
-    let code = scan::blank_comments(file.text());
-    let mut declarations = scan::declarations(&code);
-    declarations.retain(|declaration| declaration.keyword != "fn");
-    let is_untyped = |it: &&scan::Declaration<'_>| !types.contains_key(&code[it.name.clone()]);
-    let untyped = Vec::from_iter(declarations.iter().filter(is_untyped));
-    let abstract_types = abstract_types(file.text(), &code, &untyped);
-    let parameter = |declaration: scan::Declaration<'_>| {
-        let name = &code[declaration.name];
-        let initializer =
-            (declaration.initializer).map(|span| (code[span.clone()].into(), file.place(span)));
-        let scalar = match types.get(name) {
-            Some(TypeInner::Scalar(scalar)) => *scalar,
-            Some(_) => return None,
-            None => *abstract_types.get(name)?,
-        };
-        Some(Parameter {
-            name: name.into(),
-            is_constant: declaration.keyword == "const",
-            scalar: Scalar(scalar),
-            initializer,
-        })
-    };
-    declarations.into_iter().filter_map(parameter).collect()
-}
-
-/// The types of those `declarations` that are abstract scalars, whose constants naga drops.
-fn abstract_types<'a>(
-    text: &str,
-    code: &'a str,
-    declarations: &[&scan::Declaration<'_>],
-) -> HashMap<&'a str, naga::Scalar> {
-    let mut types = HashMap::new();
-    let mut names = Vec::new();
-    for declaration in declarations {
-        let name = &code[declaration.name.clone()];
-        let value = (declaration.initializer.clone()).map_or("", |span| &code[span]);
-        match Number::parse(value) {
-            Some(Number::Integer(_)) => _ = types.insert(name, naga::Scalar::ABSTRACT_INT),
-            Some(Number::Float(_)) => _ = types.insert(name, naga::Scalar::ABSTRACT_FLOAT),
-            _ if value.starts_with("array(") && !value.contains('[') => {}
-            _ => names.push(name),
+    fn redefined(&self, values: &[(&Parameter, Number)]) -> Result<Self, Problem> {
+        let mut recipe = self.0.recipe.clone();
+        for (parameter, value) in values
+            .iter()
+            .filter(|it| it.0.kind() == ParameterKind::Define)
+        {
+            let literal = parameter.literal(*value);
+            if parameter.initializer() != Some(&literal) {
+                recipe
+                    .defines
+                    .push(Define::parse(&format!("{}={literal}", parameter.name()))?);
+            }
         }
-    }
-    probe(text, &names, &mut types);
-    types
-}
-
-/// Asks naga for the type of a variable made from each name. One that is no number fails the
-/// whole parse, so the rest are then asked for in halves.
-fn probe<'a>(text: &str, names: &[&'a str], types: &mut HashMap<&'a str, naga::Scalar>) {
-    const PROBE: &str = "halmark_type_probe_";
-    if names.is_empty() {
-        return;
-    }
-    let mut probed = text.to_owned();
-    for (index, name) in names.iter().enumerate() {
-        probed += &format!("\nvar<private> {PROBE}{index} = {name} - {name};");
-    }
-    let Ok(module) = naga::front::wgsl::parse_str(&probed) else {
-        if names.len() > 1 {
-            let (first, second) = names.split_at(names.len() / 2);
-            probe(text, first, types);
-            probe(text, second, types);
+        if recipe.defines.len() == self.0.recipe.defines.len() {
+            return Ok(self.clone());
         }
-        return;
-    };
-    types.extend(module.global_variables.iter().filter_map(|(_, variable)| {
-        let index: usize = variable.name.as_ref()?.strip_prefix(PROBE)?.parse().ok()?;
-        let scalar = match module.types[variable.ty].inner {
-            TypeInner::Scalar(naga::Scalar::I32) => naga::Scalar::ABSTRACT_INT,
-            TypeInner::Scalar(naga::Scalar::F32) => naga::Scalar::ABSTRACT_FLOAT,
-            _ => return None,
-        };
-        Some((*names.get(index)?, scalar))
-    }));
+        let composed = recipe.compose()?;
+        let shader = Self::new(recipe, composed)?;
+        Ok(self
+            .0
+            .focus
+            .as_ref()
+            .map_or(shader.clone(), |it| shader.focused_on(it)))
+    }
+
+    fn rewritten(&self, values: &[(&Parameter, Number)]) -> Result<Arc<Reflection>, Problem> {
+        // Other defines may have moved a declaration, or left it out.
+        let own = values
+            .iter()
+            .filter_map(|(it, value)| Some((self.parameter(it.name())?, *value)));
+        let mut own = Vec::from_iter(own.filter(|it| it.0.kind() != ParameterKind::Define));
+        if own.is_empty() {
+            return Ok(self.0.original.clone());
+        }
+        own.sort_by_key(|it| it.0.slot.start);
+        let (file, mut text, mut done) = (&self.0.original.written, Text::default(), 0);
+        for (parameter, value) in own {
+            let old = file.place(parameter.slot.clone());
+            let sign = if old.span.is_empty() { " = " } else { "" };
+            let line_breaks = "\n".repeat(old.text().matches('\n').count());
+            text.copy(
+                file,
+                std::mem::replace(&mut done, old.span.end)..old.span.start,
+            );
+            text.push(
+                &format!("{sign}{}{line_breaks}", parameter.literal(value)),
+                old,
+            );
+        }
+        text.copy(file, done..file.text().len());
+        Reflection::new(&text.finish(file)).map(Arc::new)
+    }
 }

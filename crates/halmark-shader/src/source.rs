@@ -17,6 +17,8 @@ pub struct SourceFile {
     text: String,
     /// Whether the text is a flag's value, which has no line numbers.
     pub(crate) is_argument: bool,
+    /// Where each piece of a text that was made from others comes from.
+    origins: Vec<(Range<usize>, Place)>,
 }
 
 impl SourceFile {
@@ -62,17 +64,8 @@ impl SourceFile {
             text: text.replace("\r\n", "\n").replace('\r', "\n"),
             bytes,
             is_argument: false,
+            origins: Vec::new(),
         }))
-    }
-
-    /// The same file with edited text.
-    pub(crate) fn with_text(&self, text: String) -> Arc<Self> {
-        Arc::new(Self {
-            path: self.path.clone(),
-            bytes: Vec::new(),
-            text,
-            is_argument: false,
-        })
     }
 
     /// The place of the bytes `span` of the text.
@@ -106,6 +99,7 @@ impl Place {
             bytes: Vec::new(),
             text: text.into(),
             is_argument: true,
+            origins: Vec::new(),
         });
         file.place(0..text.len())
     }
@@ -115,9 +109,98 @@ impl Place {
         self.file.text.get(self.span.clone()).unwrap_or_default()
     }
 
+    /// The place of `part` of `text`, if this one spells out `text`; quoting with escapes does not.
+    #[must_use]
+    pub fn narrow(&self, text: &str, part: Range<usize>) -> Self {
+        match self.text().find(text) {
+            Some(offset) if !text.is_empty() => {
+                let start = self.span.start + offset;
+                self.file.place(start + part.start..start + part.end)
+            }
+            _ => self.clone(),
+        }
+    }
+
+    /// The same stretch in the file that the user wrote.
+    pub(crate) fn original(&self) -> Self {
+        let (origins, Range { start, end }) = (&self.file.origins, self.span.clone());
+        let piece = |offset| {
+            origins.get(
+                origins
+                    .partition_point(|it| it.0.start <= offset)
+                    .saturating_sub(1),
+            )
+        };
+        let Some((first, last)) = piece(start).zip(piece(end.saturating_sub(1).max(start))) else {
+            return self.clone();
+        };
+        // A piece that was replaced has no places within it.
+        let within = |(own, from): &(Range<usize>, Self), offset: usize| {
+            (own.len() == from.span.len())
+                .then(|| from.span.start + offset.min(own.end) - own.start)
+        };
+        let start = within(first, start).unwrap_or(first.1.span.start);
+        let end = match Arc::ptr_eq(&first.1.file, &last.1.file) {
+            true => within(last, end).unwrap_or(last.1.span.end),
+            false => first.1.span.end,
+        };
+        first.1.file.place(start..end.max(start)).original()
+    }
+
     /// The line on which this begins, from 1.
     pub(crate) fn line(&self) -> usize {
         let before = self.file.text.bytes().take(self.span.start);
         before.filter(|&byte| byte == b'\n').count() + 1
+    }
+}
+
+/// A text that is being made of pieces of others.
+#[derive(Default)]
+pub(crate) struct Text {
+    text: String,
+    origins: Vec<(Range<usize>, Place)>,
+}
+
+impl Text {
+    pub(crate) fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    /// Adds `piece`, which stands for what is written at `origin`.
+    pub(crate) fn push(&mut self, piece: &str, origin: Place) {
+        let span = self.text.len()..self.text.len() + piece.len();
+        self.text += piece;
+        match self.origins.last_mut() {
+            _ if piece.is_empty() => {}
+            Some((own, last))
+                if Arc::ptr_eq(&last.file, &origin.file)
+                    && (last.span.end, own.len(), span.len())
+                        == (origin.span.start, last.span.len(), origin.span.len()) =>
+            {
+                (own.end, last.span.end) = (span.end, origin.span.end);
+            }
+            _ => self.origins.push((span, origin)),
+        }
+    }
+
+    pub(crate) fn copy(&mut self, file: &Arc<SourceFile>, span: Range<usize>) {
+        self.push(&file.text[span.clone()], file.place(span));
+    }
+
+    pub(crate) fn append(&mut self, other: Self) {
+        for (span, origin) in other.origins {
+            self.push(&other.text[span], origin);
+        }
+    }
+
+    /// The text as a version of `file`.
+    pub(crate) fn finish(self, file: &Arc<SourceFile>) -> Arc<SourceFile> {
+        Arc::new(SourceFile {
+            path: file.path.clone(),
+            bytes: Vec::new(),
+            text: self.text,
+            is_argument: false,
+            origins: self.origins,
+        })
     }
 }

@@ -4,7 +4,10 @@ use halmark_shader::{Problem, Shader, SourceFile};
 
 fn shader(top: &str, body: &str) -> Result<Shader, Problem> {
     let text = format!("{top}\n@compute @workgroup_size(1) fn main() {{ var x = 1u; {body} }}");
-    Shader::parse(&SourceFile::new("k.wgsl", text.into()).unwrap())
+    Shader::parse(
+        &SourceFile::new("k.wgsl", text.into()).unwrap(),
+        &Default::default(),
+    )
 }
 
 fn numbered(count: usize, item: impl Fn(usize, usize) -> String) -> String {

@@ -67,8 +67,7 @@ impl Tolerance {
     }
 
     /// For checking one program against another. Unless an absolute tolerance is set for a type,
-    /// it follows the type's precision and the typical size of the expected values. The expected
-    /// tensor's [fields](Tensor::with_fields) are compared one by one, as their own types.
+    /// it follows the type's precision and the typical size of the expected values.
     #[must_use]
     pub fn scaled(self) -> Self {
         Self {
@@ -122,12 +121,16 @@ impl Tolerance {
         }
     }
 
-    /// Checks a tensor. Equal integers match whatever their signedness labels.
+    /// Checks a tensor. Equal integers match whatever their signedness labels. If the expected one
+    /// has a [structure](Tensor::with_structure), each field is compared as its own type.
     ///
     /// # Errors
     /// With the first difference.
     pub fn compare(&self, expected: &Tensor, actual: &Tensor) -> Result<(), Mismatch> {
         let wanted = expected.tensor_type();
+        let is_raw = actual.element_type() == ElementType::BYTES && actual.structure.is_some();
+        let recast = is_raw.then(|| actual.recast(&wanted)).flatten();
+        let actual = recast.as_ref().unwrap_or(actual);
         if !wanted.accepts(actual) && !actual.tensor_type().accepts(expected) {
             let found = actual.tensor_type();
             return Err(Mismatch {
@@ -135,13 +138,15 @@ impl Tolerance {
                 message: format!("metadata is {found}; expected that the view matches {wanted}"),
             });
         }
-        let Some(fields) = expected.fields.as_ref().filter(|_| self.scaled) else {
+        let Some(structure) = &expected.structure else {
             return self.compare_elements("", expected, actual);
         };
-        fields.iter().try_for_each(|field| {
-            let both = field.gather(expected).zip(field.gather(actual));
+        let own = expected.element_type();
+        let mut fields = structure.fields(own).into_iter().chain(structure.rest(own));
+        fields.try_for_each(|field| {
+            let both = field.gather(expected).ok().zip(field.gather(actual).ok());
             both.map_or(Ok(()), |(expected, actual)| {
-                let tolerance = match holds_counts(&expected) {
+                let tolerance = match self.scaled && holds_counts(&expected) {
                     true => Self::exact(),
                     false => *self,
                 };

@@ -75,6 +75,7 @@ macro_rules! constants {
 
 impl ElementType {
     constants! {
+        BYTES = family::OPAQUE, 8, "`*8`: bytes to which a [`Structure`](crate::Structure) gives their meaning.";
         I1 = family::BOOLEAN, 8, "A boolean, stored in one byte.";
         I2 = family::SIGNLESS, 2, "A signless 2-bit integer, packed four to a byte.";
         I4 = family::SIGNLESS, 4, "A signless 4-bit integer, packed two to a byte.";

@@ -6,8 +6,9 @@ use halmark_text::quoted;
 use crate::access::part_count;
 use crate::error::failure;
 use crate::number::{Codec, Number};
+use crate::structure::Kind;
 use crate::text::literal;
-use crate::{ElementType, Error, Tensor};
+use crate::{ElementType, Error, Structure, Tensor};
 
 /// Rounding can push a sample out of its range. This many in a row means the range is empty.
 const MAX_REDRAWS: usize = 1000;
@@ -21,9 +22,42 @@ impl Generator {
         Self(Random::new(Random::new(mixed).bits()))
     }
 
-    /// Fills a tensor from `range`, the text after `random`: nothing, or `(low, high)`.
-    pub(crate) fn tensor(
+    /// As [`Self::tensor`], but each field of `structure` is drawn as its own type.
+    pub(crate) fn structured(
         mut self,
+        element_type: ElementType,
+        shape: Vec<usize>,
+        range: &str,
+        structure: Option<&Structure>,
+    ) -> Result<Tensor, Error> {
+        let is_normalized = structure.is_some_and(|it| *it.kind == Kind::Normalized);
+        if is_normalized && element_type.is_unsigned() && range.trim().is_empty() {
+            let range = format!("(0,{})", 1_u128 << element_type.bit_count().min(64));
+            return self.tensor(element_type, shape, &range);
+        }
+        let is_raw = element_type == ElementType::BYTES;
+        let Some(structure) = structure.filter(|it| is_raw || it.has_records()) else {
+            return self.tensor(element_type, shape, range);
+        };
+        let mut tensor = match is_raw {
+            true => Tensor::zeros(element_type, shape)?,
+            false => self.tensor(element_type, shape, range)?,
+        };
+        for field in structure.fields(element_type) {
+            if !field.element_type.is_compatible_with(element_type) {
+                let count = field.offsets(tensor.bytes().len()).len();
+                let values = self.tensor(field.element_type, vec![count], range);
+                let within =
+                    |error: Error| error.within(format_args!("field {}", quoted(&field.name)));
+                field.scatter(&values.map_err(within)?, &mut tensor)?;
+            }
+        }
+        Ok(tensor)
+    }
+
+    /// Fills a tensor from `range`, the text after `random`: nothing, or `(low, high)`.
+    fn tensor(
+        &mut self,
         element_type: ElementType,
         shape: Vec<usize>,
         range: &str,

@@ -1,8 +1,7 @@
 //! A dense tensor in host memory.
 
 use crate::error::failure;
-use crate::{ElementType, Error, Field, TensorType};
-use std::sync::Arc;
+use crate::{ElementType, Error, Structure, TensorType};
 
 /// The most that one tensor may take, and all the arrays of one archive.
 pub(crate) const MAX_BYTES: u64 = 64 << 30;
@@ -17,7 +16,7 @@ pub struct Tensor {
     shape: Vec<usize>,
     element_count: usize,
     bytes: Vec<u8>,
-    pub(crate) fields: Option<Arc<[Field]>>,
+    pub(crate) structure: Option<Structure>,
 }
 
 impl PartialEq for Tensor {
@@ -52,15 +51,15 @@ impl Tensor {
             shape,
             element_count: size.elements,
             bytes,
-            fields: None,
+            structure: None,
         })
     }
 
-    /// Says what the bytes really hold; the rest of them is padding. Only a
-    /// [scaled](crate::Tolerance::scaled) comparison heeds it.
+    /// Says what the bytes really hold; the rest of them is padding. An expected tensor is compared
+    /// field by field, and [`BYTES`](ElementType::BYTES) are saved as a structured array.
     #[must_use]
-    pub fn with_fields(self, fields: Option<Arc<[Field]>>) -> Self {
-        Self { fields, ..self }
+    pub fn with_structure(self, structure: Option<Structure>) -> Self {
+        Self { structure, ..self }
     }
 
     /// A tensor whose bytes are all zero.
@@ -105,6 +104,16 @@ impl Tensor {
     /// Takes the elements' bytes.
     pub fn into_bytes(self) -> Vec<u8> {
         self.bytes
+    }
+
+    /// The same bytes as `wanted`, if that is static and of their size.
+    pub(crate) fn recast(&self, wanted: &TensorType) -> Option<Self> {
+        let tensor = Self::new(
+            wanted.element_type(),
+            wanted.static_shape()?,
+            self.bytes.clone(),
+        );
+        Some(tensor.ok()?.with_structure(self.structure.clone()))
     }
 
     pub(crate) fn bytes_mut(&mut self) -> &mut [u8] {

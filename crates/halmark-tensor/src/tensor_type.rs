@@ -1,24 +1,49 @@
 //! The type of a tensor, whose dimensions may be unknown.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::str::FromStr;
 
 use halmark_text::quoted;
 
 use crate::error::failure;
-use crate::{ElementType, Error, Tensor};
+use crate::{ElementType, Error, Structure, Tensor};
 
 /// An element type and dimensions, of which some may be dynamic: `?x128xf32`.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Eq)]
 pub struct TensorType {
     element_type: ElementType,
     dims: Vec<Option<usize>>,
+    pub(crate) structure: Option<Structure>,
+}
+
+impl PartialEq for TensorType {
+    fn eq(&self, other: &Self) -> bool {
+        (self.element_type, &self.dims) == (other.element_type, &other.dims)
+    }
+}
+
+impl Hash for TensorType {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.element_type, &self.dims).hash(state);
+    }
 }
 
 impl TensorType {
     /// A type with these dimensions, where `None` is dynamic.
     pub fn new(element_type: ElementType, dims: Vec<Option<usize>>) -> Self {
-        Self { element_type, dims }
+        Self {
+            element_type,
+            dims,
+            structure: None,
+        }
+    }
+
+    /// Says what the bytes really hold, for `random` and structured arrays to follow. It is no
+    /// part of the type's text or its equality.
+    #[must_use]
+    pub fn with_structure(self, structure: Option<Structure>) -> Self {
+        Self { structure, ..self }
     }
 
     /// A type with no dynamic dimension.

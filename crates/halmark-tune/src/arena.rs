@@ -2,11 +2,10 @@
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::ledger::Ledger;
-use crate::space::{Space, apply};
-use crate::trial::Trial;
-use crate::{Budget, Options, Progress, label};
+use crate::space::Space;
+use crate::stage::Stage;
+use crate::{Budget, Progress, label};
 use halmark_graph::GraphProgram;
-use halmark_graph::manifest::{Manifest, Settings};
 use halmark_machine::Interference;
 use halmark_search::{Candidates, Failure, Outcome};
 use halmark_text::inert;
@@ -15,16 +14,9 @@ use std::time::Instant;
 
 /// The candidates of one kernel, each named by its index in `space`.
 pub(crate) struct Arena<'a> {
-    pub(crate) manifest: &'a Manifest,
-    /// With the winners of earlier kernels.
-    pub(crate) settings: &'a Settings,
-    /// The program under those settings, whose compiled kernels the candidates share.
-    pub(crate) incumbent: &'a GraphProgram,
+    pub(crate) stage: &'a Stage<'a>,
     pub(crate) kernel: &'a str,
-    /// Those that launch the kernel.
-    pub(crate) trials: Vec<&'a Trial>,
     pub(crate) space: &'a Space,
-    pub(crate) options: &'a Options,
     pub(crate) ledger: Ledger<'a>,
     pub(crate) observer: &'a mut dyn FnMut(&Progress<'_>) -> ControlFlow<()>,
     pub(crate) started: Instant,
@@ -35,7 +27,10 @@ pub(crate) struct Arena<'a> {
 impl Arena<'_> {
     /// The most candidates that will be tried.
     pub(crate) fn planned(&self) -> usize {
-        self.options.budget.candidates(self.space.candidates.len())
+        self.stage
+            .options
+            .budget
+            .candidates(self.space.candidates.len())
     }
 
     /// Tells the observer where the search is, and lets it stop the search.
@@ -52,18 +47,7 @@ impl Arena<'_> {
             planned: self.planned().max(tried),
             best_ns,
         };
-        match (self.observer)(&progress) {
-            ControlFlow::Continue(()) => Ok(()),
-            ControlFlow::Break(()) => Err(Error::new(ErrorKind::Cancelled, "interrupted")),
-        }
-    }
-
-    fn load(&self, index: usize) -> Result<GraphProgram> {
-        let settings = apply(self.settings, self.kernel, &self.space.candidates[index]);
-        let graph = self.manifest.instantiate(&settings)?;
-        let mut program = self.incumbent.load_variant(&graph)?;
-        (self.trials.iter()).try_for_each(|trial| trial.verify(&mut program))?;
-        Ok(program)
+        progress.show(self.observer)
     }
 
     /// A candidate that cost the device is rejected too, so that the next run gets past it.
@@ -91,8 +75,8 @@ impl Candidates<usize> for Arena<'_> {
     type Error = Error;
 
     fn admit(&mut self, &index: &usize) -> Result<Self::Ready, Failure<Error>> {
-        let program = self.load(index).map_err(|it| self.failure(index, it))?;
-        Ok((index, program))
+        let program = self.stage.load(self.kernel, &self.space.candidates[index]);
+        Ok((index, program.map_err(|it| self.failure(index, it))?))
     }
 
     fn sample(
@@ -100,20 +84,11 @@ impl Candidates<usize> for Arena<'_> {
         (index, program): &mut Self::Ready,
         times_ns: &mut [f64],
     ) -> Result<(), Failure<Error>> {
-        times_ns.fill(0.0);
         self.losses = vec![Interference::default(); times_ns.len()];
-        let warmup_runs = self.options.warmup_runs;
-        (self.trials.iter())
-            .try_for_each(|trial| {
-                trial.time(
-                    program,
-                    self.kernel,
-                    warmup_runs,
-                    times_ns,
-                    &mut self.losses,
-                )
-            })
-            .map_err(|error| self.failure(*index, error))
+        (self
+            .stage
+            .time(self.kernel, program, times_ns, &mut self.losses))
+        .map_err(|error| self.failure(*index, error))
     }
 
     fn interference(&self, index: usize) -> Interference {
@@ -121,7 +96,7 @@ impl Candidates<usize> for Arena<'_> {
     }
 
     fn has_time(&self) -> bool {
-        !matches!(self.options.budget, Budget::Time(limit) if self.started.elapsed() >= limit)
+        !matches!(self.stage.options.budget, Budget::Time(limit) if self.started.elapsed() >= limit)
     }
 
     fn record(&mut self, &index: &usize, outcome: &Outcome) -> Result<()> {

@@ -4,6 +4,7 @@ use crate::Budget;
 use crate::arena::Arena;
 use crate::error::{Error, ErrorKind, Result};
 use crate::report::{KernelReport, Rejected, Timed, label};
+use crate::space::Space;
 use crate::trial::{UNTIMED, WRONG_RESULT};
 use halmark_search::{Candidates, Contest, Outcome, Search, Time};
 use halmark_text::{inert, inert_lines};
@@ -20,18 +21,15 @@ pub(crate) fn search(arena: &mut Arena<'_>, samples: NonZeroU32) -> Result<Kerne
         None => decide(arena, &mut contest)?,
         standing => standing,
     };
-    report(arena, &contest, verdict)
+    report(arena.kernel, arena.space, &contest, verdict)
 }
 
 fn decide(arena: &mut Arena<'_>, contest: &mut Contest<usize>) -> Result<Option<Verdict>> {
     let leaders = contest.decide(arena)?;
-    let Some(&winner) = leaders.first() else {
+    let Some((winner, finals)) = verdict(contest, &leaders) else {
         return Ok(None);
     };
-    let finals = (contest.ranking().into_iter())
-        .filter(|(index, _)| contest.retimed().contains(index))
-        .map(|(index, time)| (index, time, leaders.len() > 1 && leaders.contains(&index)));
-    let (finals, values) = (Vec::from_iter(finals), &arena.space.candidates);
+    let values = &arena.space.candidates;
     let named = Vec::from_iter(
         finals
             .iter()
@@ -39,6 +37,13 @@ fn decide(arena: &mut Arena<'_>, contest: &mut Contest<usize>) -> Result<Option<
     );
     arena.ledger.select(&values[winner], &named)?;
     Ok(Some((winner, finals)))
+}
+
+pub(crate) fn verdict(contest: &Contest<usize>, leaders: &[usize]) -> Option<Verdict> {
+    let finals = (contest.ranking().into_iter())
+        .filter(|(index, _)| contest.retimed().contains(index))
+        .map(|(index, time)| (index, time, leaders.len() > 1 && leaders.contains(&index)));
+    Some((*leaders.first()?, finals.collect()))
 }
 
 /// Takes over what the cache knows. A rejection that may follow from the inputs, the tolerance or
@@ -72,7 +77,7 @@ fn resume(arena: &mut Arena<'_>, contest: &mut Contest<usize>) -> Result<()> {
 }
 
 fn explore(arena: &mut Arena<'_>, contest: &mut Contest<usize>) -> Result<()> {
-    let (space, options, planned) = (arena.space, arena.options, arena.planned());
+    let (space, options, planned) = (arena.space, arena.stage.options, arena.planned());
     // The defaults ran before the search, so whatever cost them the device was not their fault.
     if (contest.outcomes().get(&space.default)).is_none_or(|it| it.median_ns().is_none()) {
         contest.race(arena, &[space.default])?;
@@ -116,30 +121,31 @@ fn standing_verdict(
     }
 }
 
-fn report(
-    arena: &Arena<'_>,
+pub(crate) fn report(
+    kernel: &str,
+    space: &Space,
     contest: &Contest<usize>,
     verdict: Option<Verdict>,
 ) -> Result<KernelReport> {
     let rejected = (contest.outcomes().iter()).filter_map(|(&index, outcome)| match outcome {
         Outcome::Rejected(reason) => Some(Rejected {
-            values: arena.space.candidates[index].clone(),
+            values: space.candidates[index].clone(),
             reason: reason.clone(),
         }),
         _ => None,
     });
     let rejected = Vec::from_iter(rejected);
     let Some((winner, finals)) = verdict else {
-        return Err(all_rejected(arena.kernel, &rejected));
+        return Err(all_rejected(kernel, &rejected));
     };
     let timed = |(index, time): (usize, Time)| {
         let finalist = finals.iter().find(|it| it.0 == index);
         let time = finalist.map_or(time, |it| it.1);
         Timed {
-            values: arena.space.candidates[index].clone(),
+            values: space.candidates[index].clone(),
             median_ns: time.median_ns,
             samples: time.samples,
-            is_default: index == arena.space.default,
+            is_default: index == space.default,
             is_cached: contest.is_restored(&index),
             is_tied: finalist.is_some_and(|it| it.2),
             is_finalist: finalist.is_some(),
@@ -154,11 +160,11 @@ fn report(
     let mut others = Vec::from_iter(ranking.into_iter().map(timed));
     others.sort_by(|left, right| left.median_ns.total_cmp(&right.median_ns));
     Ok(KernelReport {
-        name: arena.kernel.into(),
+        name: kernel.into(),
         selected,
         others,
         rejected,
-        space: arena.space.candidates.len(),
+        space: space.candidates.len(),
     })
 }
 

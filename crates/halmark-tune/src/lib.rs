@@ -44,7 +44,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! Kernels are tuned one after another, each inside its graph and with the winners before it.
+//! Kernels are tuned one after another, each inside its graph and with the winners before it. Values
+//! that all of them share come first.
 //!
 //! 1. A candidate runs once on restored and poisoned buffers, and the outputs of every function
 //!    that launches it are compared with those of the default values.
@@ -55,6 +56,7 @@
 
 #![forbid(unsafe_code)]
 
+mod across;
 mod arena;
 pub mod cache;
 mod error;
@@ -65,9 +67,11 @@ mod recheck;
 mod report;
 pub mod search;
 mod space;
+mod stage;
 mod trial;
 mod tuner;
 
+pub use across::tune_across;
 pub use error::{Error, ErrorKind, Result};
 pub use options::{Budget, Case, Options};
 pub use recheck::apply_checked;

@@ -1,7 +1,9 @@
 //! What a caller decides about tuning.
 
+use crate::error::{Error, Result};
 use halmark_program::{Expectation, Value};
 use halmark_tensor::Tolerance;
+use std::num::NonZeroU32;
 use std::time::Duration;
 
 /// How to tune.
@@ -34,6 +36,17 @@ impl Default for Options {
             warmup_runs: 1,
             samples: 7,
         }
+    }
+}
+
+impl Options {
+    /// The number of samples, if the options are valid.
+    pub(crate) fn check(&self) -> Result<NonZeroU32> {
+        if self.budget == Budget::Candidates(0) {
+            return Err(Error::invalid("the budget must be at least one candidate"));
+        }
+        NonZeroU32::new(self.samples)
+            .ok_or_else(|| Error::invalid("a candidate needs at least one sample"))
     }
 }
 

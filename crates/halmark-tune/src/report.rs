@@ -1,12 +1,15 @@
 //! What tuning tells its caller.
 
+use crate::error::{Error, ErrorKind, Result};
 use halmark_graph::manifest::{Number, Settings};
+use std::ops::ControlFlow;
 
 /// The outcome of [`tune`](crate::tune).
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Report {
-    /// Each kernel that had values to search, in the order of the manifest.
+    /// Each kernel that had values to search, in the order in which they were searched. Values
+    /// that kernels share are a kernel called [`SHARED`](halmark_graph::manifest::SHARED).
     pub kernels: Vec<KernelReport>,
     /// The caller's settings, with every selected value.
     pub settings: Settings,
@@ -101,6 +104,19 @@ pub struct Progress<'a> {
     pub planned: usize,
     /// The lowest median so far.
     pub best_ns: Option<f64>,
+}
+
+impl Progress<'_> {
+    /// Tells `observer`, and lets it stop the search.
+    pub(crate) fn show(
+        &self,
+        observer: &mut dyn FnMut(&Progress<'_>) -> ControlFlow<()>,
+    ) -> Result<()> {
+        match observer(self) {
+            ControlFlow::Continue(()) => Ok(()),
+            ControlFlow::Break(()) => Err(Error::new(ErrorKind::Cancelled, "interrupted")),
+        }
+    }
 }
 
 /// Values as they are shown: `WG=64 UNROLL=2`.

@@ -1,7 +1,8 @@
 //! The candidates of one kernel.
 
 use crate::error::{Error, Result};
-use halmark_graph::manifest::{KernelInfo, Manifest, Number, Settings};
+use crate::stage::Stage;
+use halmark_graph::manifest::{KernelInfo, Manifest, Number, SHARED, Settings};
 use halmark_graph::{Graph, Kernel};
 use halmark_text::inert;
 
@@ -9,6 +10,7 @@ use halmark_text::inert;
 pub const MAX_CANDIDATES: usize = 100_000;
 
 pub(crate) type Values = Vec<(String, Number)>;
+type Axis = (String, Vec<Number>);
 
 pub(crate) struct Space {
     /// The combinations that meet the restrictions, then the defaults if they are not among them.
@@ -19,12 +21,14 @@ pub(crate) struct Space {
 }
 
 /// The `tune` lists that no override fixes.
-pub(crate) fn axes<'a>(
-    kernel: &KernelInfo<'a>,
-    settings: &Settings,
-) -> Vec<&'a (String, Vec<Number>)> {
+pub(crate) fn axes<'a>(kernel: &KernelInfo<'a>, settings: &Settings) -> Vec<&'a Axis> {
     let is_free = |axis: &&(String, _)| !settings.fixes(kernel.name(), &axis.0);
     kernel.tune().iter().filter(is_free).collect()
+}
+
+/// Whether the values of `tuned` bear on a launch of `kernel`.
+pub(crate) fn covers(tuned: &str, kernel: &str) -> bool {
+    tuned == kernel || tuned == SHARED
 }
 
 pub(crate) fn apply(settings: &Settings, kernel: &str, values: &[(String, Number)]) -> Settings {
@@ -55,26 +59,27 @@ pub(crate) fn defaults(manifest: &Manifest, settings: &Settings) -> Result<(Grap
 }
 
 impl Space {
-    /// `graph` is the manifest under `settings`, which give the default values.
-    pub(crate) fn new(
-        manifest: &Manifest,
-        settings: &Settings,
-        graph: &Graph,
-        kernel: &KernelInfo<'_>,
-    ) -> Result<Self> {
-        let (name, axes) = (kernel.name(), axes(kernel, settings));
+    /// How many combinations `axes` have, unless that is past the limit.
+    pub(crate) fn size(kernel: &KernelInfo<'_>, axes: &[&Axis]) -> Result<usize> {
         let count = (axes.iter()).fold(1_usize, |all, axis| all.saturating_mul(axis.1.len()));
         if count > MAX_CANDIDATES {
             return Err(Error::invalid(format_args!(
                 "kernel `{}` is past the limit of {MAX_CANDIDATES} candidates; list fewer \
                  values, or fix some with --override",
-                inert(name)
+                inert(kernel.name())
             )));
         }
+        Ok(count)
+    }
+
+    pub(crate) fn new(stage: &Stage<'_>, kernel: &KernelInfo<'_>, axes: &[&Axis]) -> Result<Self> {
+        let (manifest, settings, graph) =
+            (stage.manifest, &stage.settings, stage.incumbent.graph());
+        let (name, count) = (kernel.name(), Self::size(kernel, axes)?);
         let (mut candidates, mut points) = (Vec::new(), Vec::new());
         for mut rest in 0..count {
             let mut point = vec![0; axes.len()];
-            for (index, (_, values)) in point.iter_mut().zip(&axes).rev() {
+            for (index, (_, values)) in point.iter_mut().zip(axes).rev() {
                 (*index, rest) = (rest % values.len(), rest / values.len());
             }
             let values: Values = (axes.iter().zip(&point))

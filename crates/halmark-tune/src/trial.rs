@@ -1,14 +1,15 @@
 //! Checking and timing a loaded candidate on one function.
 
 use crate::error::{Error, ErrorKind, Result};
+use crate::space::covers;
 use crate::{Case, Options};
-use halmark_graph::{Access, Action, Argument, BufferId, BufferSpec, GraphCall, GraphProgram};
+use halmark_graph::{Access, Action, BufferId, BufferSpec, GraphCall, GraphProgram};
 use halmark_hal::Device;
 use halmark_machine::{Interference, Watch};
 use halmark_profile::Session;
 use halmark_program::{Call, Expectation, Program, Value};
 use halmark_program::{expand_auto_inputs, find_function, parse_inputs};
-use halmark_tensor::{Tolerance, ValueParser};
+use halmark_tensor::{ElementType, Tolerance, ValueParser};
 use halmark_text::{hex, inert};
 use sha2::{Digest, Sha256};
 use std::collections::BTreeMap;
@@ -40,7 +41,7 @@ pub(crate) struct Trial {
     has_outputs: bool,
     /// Whether each call would work on what the last one left.
     drifts: bool,
-    poisoned: Vec<BufferSpec>,
+    poisoned: Vec<BufferId>,
     /// An output that the default values do not write all of.
     half_written: Option<String>,
     reference: Vec<Value>,
@@ -81,7 +82,7 @@ impl Trial {
     }
 
     pub(crate) fn launches(&self, kernel: &str) -> bool {
-        self.kernels.iter().any(|it| it == kernel)
+        self.kernels.iter().any(|it| covers(kernel, it))
     }
 
     pub(crate) fn has_outputs(&self) -> bool {
@@ -117,14 +118,14 @@ impl Trial {
             } else {
                 // The poison shows only where nothing is written, and must for a candidate too.
                 self.reference = outputs;
-                self.half_written = self.poisoned.last().map(|buffer| buffer.name().into());
+                self.half_written = Some(defaults.graph().buffers()[buffer.index()].name().into());
             }
         }
         Ok(())
     }
 
     /// The buffers that are stored to before any load, and whether each is ever loaded.
-    fn written_first(&self, program: &GraphProgram) -> Result<Vec<(BufferSpec, bool)>> {
+    fn written_first(&self, program: &GraphProgram) -> Result<Vec<(BufferId, bool)>> {
         let graph = program.graph();
         let mut fates = BTreeMap::new();
         let mut note = |buffer: BufferId, access: Access| {
@@ -132,13 +133,9 @@ impl Trial {
         };
         for step in graph.unrolled_steps(&self.function)? {
             match step.action() {
-                Action::Launch(launch) => {
-                    for argument in launch.arguments() {
-                        if let Argument::Buffer(buffer, access) = argument {
-                            note(*buffer, *access);
-                        }
-                    }
-                }
+                Action::Launch(launch) => launch
+                    .buffers()
+                    .for_each(|(buffer, access)| note(buffer, access)),
                 Action::Clear(buffer) => note(*buffer, Access::Write),
                 Action::Copy { from, to, .. } => {
                     note(*from, Access::Read);
@@ -155,9 +152,7 @@ impl Trial {
         let mut steps = function.iter().flat_map(|it| it.steps());
         let loops = steps.any(|step| matches!(step.action(), Action::Loop(_)));
         fates.retain(|_, (first, _)| *first == Access::Write);
-        let describe = |(id, (_, is_read)): (BufferId, (Access, bool))| {
-            (graph.buffers()[id.index()].clone(), is_read || loops)
-        };
+        let describe = |(id, (_, is_read))| (id, is_read || loops);
         Ok(fates.into_iter().map(describe).collect())
     }
 
@@ -189,6 +184,9 @@ impl Trial {
     /// Whether the default values give nothing but zeros and NaN.
     pub(crate) fn is_blank(&self) -> bool {
         self.reference.iter().all(|value| match value {
+            Value::Tensor(tensor) if tensor.element_type() == ElementType::BYTES => {
+                tensor.bytes().iter().all(|&it| it == 0)
+            }
             Value::Tensor(tensor) => (0..tensor.element_count())
                 .all(|index| (tensor.get_f64(index)).is_some_and(|it| it == 0.0 || it.is_nan())),
             _ => false,
@@ -237,8 +235,14 @@ impl Trial {
     }
 
     fn outputs(&self, program: &mut GraphProgram) -> Result<Vec<Value>> {
+        // A shared value may give a candidate's buffers sizes of their own.
+        let poisoned = Vec::from_iter(
+            self.poisoned
+                .iter()
+                .map(|it| program.graph().buffers()[it.index()].clone()),
+        );
         let mut call = self.bind(program)?;
-        for buffer in &self.poisoned {
+        for buffer in &poisoned {
             call.write_buffer(buffer.name(), &poison(buffer))?;
         }
         call.call()?;
@@ -304,8 +308,12 @@ fn time_call(
     call.call()?;
     let lost = watch.and_then(Watch::stop).unwrap_or_default();
     let profile = session.finish()?;
-    let found = (profile.functions().into_iter()).find(|it| it.name() == kernel);
-    let time = found.and_then(|it| it.total_ns().filter(|_| it.faulty_samples() == 0));
+    let times = (profile
+        .functions()
+        .into_iter()
+        .filter(|it| covers(kernel, it.name())))
+    .map(|it| it.total_ns().filter(|_| it.faulty_samples() == 0));
+    let time = times.reduce(|sum, it| Some(sum? + it?)).flatten();
     Ok(time.map(|time| (time, lost)))
 }
 

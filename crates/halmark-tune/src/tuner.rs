@@ -2,16 +2,15 @@
 
 use crate::arena::Arena;
 use crate::cache::{CacheFile, Key, Labels, real_path};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::ledger::Ledger;
-use crate::space::{self, Space};
-use crate::trial::{Trial, check_name};
-use crate::{Budget, Case, Options, Progress, Report, kernel};
-use halmark_graph::manifest::{KernelInfo, Manifest, Settings};
-use halmark_graph::{FunctionSpec, Graph, GraphProgram};
+use crate::space::{Space, axes};
+use crate::stage::Stage;
+use crate::trial::{Trial, WRONG_RESULT, check_name};
+use crate::{KernelReport, Options, Progress, Report, kernel};
+use halmark_graph::manifest::{KernelInfo, Manifest, Number, Settings};
 use halmark_hal::Device;
 use halmark_text::inert;
-use std::num::NonZeroU32;
 use std::ops::ControlFlow;
 use std::time::Instant;
 
@@ -28,133 +27,83 @@ pub fn tune(
     options: &Options,
     mut observer: impl FnMut(&Progress<'_>) -> ControlFlow<()>,
 ) -> Result<Report> {
-    let Some(samples) = NonZeroU32::new(options.samples) else {
-        return Err(Error::invalid("a candidate needs at least one sample"));
-    };
-    if options.budget == Budget::Candidates(0) {
-        return Err(Error::invalid("the budget must be at least one candidate"));
-    }
+    let samples = options.check()?;
     cache.read()?;
-    let (graph, defaults) = space::defaults(manifest, settings)?;
-    let of_defaults = |error: Error| error.during("with the default values");
-    let mut incumbent = GraphProgram::load(device, &graph).map_err(|it| of_defaults(it.into()))?;
-    let cases = match &options.cases[..] {
-        [] => (graph.functions().iter().map(|it| Case::new(it.name()))).collect(),
-        cases => cases.to_vec(),
-    };
-    let mut trials =
-        (cases.iter().map(|it| Trial::new(&incumbent, it, options))).collect::<Result<Vec<_>>>()?;
+    let mut stage = Stage::new(device, manifest, settings, options)?;
+    let defaults = stage.incumbent.graph().clone();
+    stage
+        .kernels
+        .iter()
+        .try_for_each(|it| Space::size(it, &axes(it, settings)).map(drop))?;
+    stage.learn()?;
 
-    let mut entries = Vec::new();
-    for kernel in searched_kernels(manifest, settings, &trials)? {
-        let space = Space::new(manifest, &defaults, &graph, &kernel)?;
-        let key = key(device, manifest, &graph, &kernel, &trials);
-        entries.push((kernel.name(), space, key));
-    }
-    let is_searched = |kernel: &str| entries.iter().any(|(name, ..)| *name == kernel);
-    // A record stands for all launches of its kernel, and its winner is used in every function.
-    for function in graph.functions().iter().map(FunctionSpec::name) {
-        let launches_one = graph.work(function)?.iter().any(|it| is_searched(&it.name));
-        if launches_one && cases.iter().all(|case| case.function != function) {
-            trials.push(Trial::new(&incumbent, &Case::new(function), options)?);
+    let mut warnings = Vec::from_iter(stage.trials.iter().filter_map(Trial::warning));
+    let mut search = |stage: &mut Stage<'_>, kernel: &KernelInfo<'_>, axes: &[_]| {
+        let space = Space::new(stage, kernel, axes)?;
+        let mut key =
+            Key::new(device.info(), &defaults, kernel.name()).expect("the kernel is launched");
+        if manifest.is_bare() {
+            key = key.with_inputs(&defaults, stage.trials[0].inputs());
         }
-    }
-    trials.retain(|trial| entries.iter().any(|(name, ..)| trial.launches(name)));
-    for trial in &mut trials {
-        trial.learn(&mut incumbent).map_err(of_defaults)?;
-    }
-
-    let mut report = Report {
-        kernels: Vec::new(),
-        settings: defaults,
-        warnings: trials.iter().filter_map(Trial::warning).collect(),
-    };
-    for (kernel, space, key) in entries {
-        let mut labels = Labels::new(kernel);
+        let mut labels = Labels::new(kernel.name());
         labels.module = manifest.files()[0].path().display().to_string();
         labels.path = real_path(manifest.files()[0].path());
         labels.dims = settings.label();
-        let ledger = Ledger::open(
-            cache,
-            manifest,
-            &report.settings,
-            key,
-            &labels,
-            check_name(options),
-        )?;
         let mut arena = Arena {
-            manifest,
-            settings: &report.settings,
-            incumbent: &incumbent,
-            kernel,
-            trials: trials.iter().filter(|it| it.launches(kernel)).collect(),
+            stage,
+            kernel: kernel.name(),
             space: &space,
-            options,
-            ledger,
+            ledger: Ledger::open(
+                cache,
+                manifest,
+                &stage.settings,
+                key,
+                &labels,
+                check_name(options),
+            )?,
             observer: &mut observer,
             started: Instant::now(),
             losses: Vec::new(),
         };
-        let outcome = kernel::search(&mut arena, samples)?;
-        report.settings = space::apply(&report.settings, kernel, &outcome.selected.values);
-        report.kernels.push(outcome);
-        incumbent = incumbent.load_variant(&manifest.instantiate(&report.settings)?)?;
-    }
-    for trial in &trials {
-        let verdict = trial.verify(&mut incumbent);
-        verdict.map_err(|error| error.during("with all the selected values"))?;
-    }
-    Ok(report)
-}
-
-fn key(
-    device: &Device,
-    manifest: &Manifest,
-    graph: &Graph,
-    kernel: &KernelInfo<'_>,
-    trials: &[Trial],
-) -> Key {
-    let key = Key::new(device.info(), graph, kernel.name()).expect("the kernel is launched");
-    let is_bare_shader = manifest.files().len() == 1;
-    match is_bare_shader {
-        true => key.with_shader_inputs(kernel.entry_point(), trials[0].inputs()),
-        false => key,
-    }
-}
-
-/// The kernels that have values to search and are launched: at least one.
-fn searched_kernels<'a>(
-    manifest: &'a Manifest,
-    settings: &Settings,
-    trials: &[Trial],
-) -> Result<Vec<KernelInfo<'a>>> {
-    let mut kernels: Vec<_> = manifest.kernels().collect();
-    let mut keep = |test: &dyn Fn(&KernelInfo<'_>) -> bool, otherwise: &str| {
-        kernels.retain(test);
-        match kernels.is_empty() {
-            true => Err(Error::invalid(format_args!("nothing to tune: {otherwise}"))),
-            false => Ok(()),
-        }
+        let report = kernel::search(&mut arena, samples)?;
+        stage
+            .adopt(kernel.name(), &report.selected.values)
+            .map(|()| report)
     };
-    keep(
-        &|kernel| !kernel.tune().is_empty(),
-        "give a kernel values such as `tune = { WG = [32, 64] }`, or a bare shader --tune=WG=32,64",
-    )?;
-    keep(
-        &|kernel| !space::axes(kernel, settings).is_empty(),
-        "--override fixes every value that has candidates",
-    )?;
-    keep(
-        &|kernel| trials.iter().any(|it| it.launches(kernel.name())),
-        "no kernel with `tune` values is launched; name a function that launches one",
-    )?;
-    let is_checked = |name| (trials.iter()).any(|it| it.launches(name) && it.has_outputs());
-    match kernels.iter().find(|kernel| !is_checked(kernel.name())) {
-        None => Ok(kernels),
-        Some(kernel) => Err(Error::invalid(format_args!(
-            "the candidates of kernel `{}` cannot be checked; list `outputs` in a function that \
-             launches it",
-            inert(kernel.name())
-        ))),
+    let mut kernels = Vec::new();
+    for kernel in stage.kernels.clone() {
+        kernels.push(search(&mut stage, &kernel, &axes(&kernel, settings))?);
     }
+    if let Some(common) = manifest.common() {
+        let mut coupled = axes(&common, settings);
+        coupled.retain(|(name, values)| {
+            values
+                .iter()
+                .any(|&it| is_coupled(&kernels, (name.clone(), it)))
+        });
+        warnings.extend(coupled.iter().map(|(name, _)| format!(
+            "some values of `{}` are wrong in each kernel alone, so it was also tuned for all of them \
+             together; if they must agree on it, move its candidates to a top-level `tune` table",
+            inert(name)
+        )));
+        if !coupled.is_empty() {
+            kernels.push(search(&mut stage, &common, &coupled)?);
+        }
+    }
+    stage.verify()?;
+    Ok(Report {
+        kernels,
+        settings: stage.settings,
+        warnings,
+    })
+}
+
+/// Whether `value` only ever gave wrong outputs, in several kernels.
+fn is_coupled(kernels: &[KernelReport], value: (String, Number)) -> bool {
+    let is_wrong = |kernel: &&KernelReport| {
+        kernel.ranking().all(|it| !it.values.contains(&value))
+            && (kernel.rejected.iter())
+                .any(|it| it.values.contains(&value) && it.reason.starts_with(WRONG_RESULT))
+    };
+    kernels.iter().filter(is_wrong).count() > 1
 }

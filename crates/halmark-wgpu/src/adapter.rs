@@ -32,6 +32,14 @@ const COMPUTE_FEATURES: [Features; 14] = [
     Features::TIMESTAMP_QUERY,
 ];
 
+/// What textures can use. The device's list leaves these out, since it is in released tuning keys.
+const TEXTURE_FEATURES: Features = Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES
+    .union(Features::BGRA8UNORM_STORAGE)
+    .union(Features::FLOAT32_FILTERABLE)
+    .union(Features::TEXTURE_ATOMIC)
+    .union(Features::TEXTURE_FORMAT_16BIT_NORM)
+    .union(Features::TEXTURE_INT64_ATOMIC);
+
 /// Every adapter, best first, as it would be with default options. Empty if there is no driver.
 ///
 /// The adapter at index `N` is also `wgpu://N`.
@@ -206,7 +214,7 @@ impl Found {
 
     fn features(&self) -> Features {
         let wanted = COMPUTE_FEATURES.into_iter();
-        self.adapter.features() & wanted.fold(Features::empty(), Features::union)
+        self.adapter.features() & wanted.fold(TEXTURE_FEATURES, Features::union)
     }
 
     fn describe(&self, options: &Options) -> DeviceInfo {
@@ -228,7 +236,7 @@ impl Found {
         if self.info.backend == wgpu::Backend::Vulkan {
             info.executable_formats.push(VULKAN_FORMAT.into());
         }
-        info.features = (features.iter_names())
+        info.features = ((features - TEXTURE_FEATURES).iter_names())
             .map(|(name, _)| name.to_lowercase().replace('_', "-"))
             .collect();
         info.features.sort();

@@ -2,6 +2,7 @@
 
 use crate::encode::{self, Op};
 use crate::gpu::{DROP_GRACE, Gpu};
+use crate::lower::Lowering;
 use crate::memory::{self, Memory, WORD};
 use crate::queue::Queue;
 use crate::timing::{self, KnownMode, Timer};
@@ -48,6 +49,20 @@ impl GpuBackend {
             .bindings
             .forget_dropped(self.gpu());
         Memory::new(self.gpu(), size)
+    }
+
+    /// Runs any steps that `add` adds, so that no later measurement pays for them.
+    fn run_now<T>(&self, add: impl FnOnce(&mut Lowering, &mut Vec<Op>) -> T) -> Result<T> {
+        let mut guard = self.queue.state();
+        let state = &mut *guard;
+        let before = state.steps.ops.len();
+        let value = add(&mut state.lowering, &mut state.steps.ops);
+        let has_added = state.steps.ops.len() > before;
+        drop(guard);
+        if has_added {
+            self.queue.finish(None)?;
+        }
+        Ok(value)
     }
 
     /// Returns once the bytes have arrived, so that no later measurement pays for them.
@@ -104,16 +119,21 @@ impl Backend for GpuBackend {
     }
 
     fn write(&self, buffer: &Buffer, offset: u64, bytes: &[u8]) -> Result<()> {
-        let target = &Memory::of(self.gpu(), buffer)?.buffer;
+        let memory = Memory::of(self.gpu(), buffer)?;
+        self.run_now(|it, ops| it.bindings.textures.before_use(ops, memory))?;
         if offset.is_multiple_of(WORD) && offset + bytes.len() as u64 == buffer.size() {
-            return self.upload_to_end(target, offset, bytes);
+            self.upload_to_end(&memory.buffer, offset, bytes)?;
+        } else {
+            self.upload(&memory.buffer, offset, bytes)?;
         }
-        self.upload(target, offset, bytes)
+        self.run_now(|it, ops| it.bindings.textures.after_write(ops, memory))
     }
 
     fn read(&self, buffer: &Buffer, offset: u64, bytes: &mut [u8]) -> Result<()> {
         let gpu = self.gpu();
-        let source = &Memory::of(gpu, buffer)?.buffer;
+        let memory = Memory::of(gpu, buffer)?;
+        self.run_now(|it, ops| it.bindings.textures.before_use(ops, memory))?;
+        let source = &memory.buffer;
         self.queue.finish(None)?;
         let skew = offset % WORD;
         let offsets = (offset - skew..).step_by(STAGING_BYTES);
@@ -136,7 +156,7 @@ impl Backend for GpuBackend {
 
     fn load_executable(&self, source: &ExecutableSource<'_>) -> Result<Executable> {
         Ok(kernel::executable(match source.format {
-            WGSL_FORMAT => vec![wgsl::load(self.gpu(), source)?],
+            WGSL_FORMAT => vec![wgsl::load(&self.queue, source)?],
             // A caller can get here past the device's own check of the format.
             VULKAN_FORMAT if self.info.loads(VULKAN_FORMAT) => vulkan::load(self.gpu(), source)?,
             other => {
@@ -147,7 +167,7 @@ impl Backend for GpuBackend {
     }
 
     fn prepare_commands(&self, commands: &[Command]) -> Result<Payload> {
-        let prepared = self.queue.state().lowering.prepare(self.gpu(), commands)?;
+        let prepared = self.run_now(|it, ops| it.prepare(self.gpu(), ops, commands))??;
         Ok(Box::new(prepared))
     }
 

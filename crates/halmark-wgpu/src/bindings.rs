@@ -4,10 +4,12 @@ use crate::encode::Op;
 use crate::gpu::{Gpu, advise, limit};
 use crate::kernel::{Access, Groups, Interface, Kernel, Language, Parameter};
 use crate::memory::{self, Memory, WORD};
+use crate::textures::{Level, Textures};
 use crate::transfer::{Place, copy_words};
 use halmark_hal::{Binding, Buffer, BufferRange, Error, ErrorKind, Result};
 use std::collections::HashMap;
 use std::num::NonZeroU64;
+use std::sync::Arc;
 
 /// The cache holds at most twice this many dispatches, and always this many of the latest.
 const GENERATION: usize = 8192;
@@ -22,6 +24,7 @@ pub(crate) struct BindingCache {
     older: Generation,
     /// Kept between lookups, so that a hit allocates nothing.
     key: Vec<KeyPart>,
+    pub(crate) textures: Textures,
 }
 
 struct Bound {
@@ -52,12 +55,18 @@ impl BindingCache {
         for (buffer, offset, length) in ranges.clone() {
             (self.key).push((Memory::of(gpu, buffer)?.token.id(), offset, length));
         }
+        let levels = self.attach(gpu, ops, kernel, bindings, table, true)?;
+        (self.key).extend(
+            levels
+                .iter()
+                .map(|it| (kernel.token.id(), it.texture_id, it.index.into())),
+        );
         if let Some(bound) = self.recent.get(&*self.key) {
             return Ok(bound.begin(ops));
         }
         let bound = match self.older.remove(&*self.key) {
             Some(bound) => bound,
-            None => Bound::new(gpu, kernel, &ranges.collect::<Vec<_>>())?,
+            None => Bound::new(gpu, kernel, &ranges.collect::<Vec<_>>(), &levels)?,
         };
         if self.recent.len() >= GENERATION {
             self.older = std::mem::take(&mut self.recent);
@@ -67,10 +76,40 @@ impl BindingCache {
         Ok(groups)
     }
 
+    /// The first level of each texture of a dispatch. If it `is_run`, it gets ahead of their buffers.
+    pub(crate) fn attach(
+        &mut self,
+        gpu: &Gpu,
+        ops: &mut Vec<Op>,
+        kernel: &Kernel,
+        bindings: &[Binding],
+        table: &[Option<BufferRange>],
+        is_run: bool,
+    ) -> Result<Vec<Arc<Level>>> {
+        let mut ranges = bindings
+            .iter()
+            .skip(kernel.interface.parameters.len())
+            .map(|it| it.resolve(table));
+        let first_level = |view: &crate::handle::View| {
+            let buffers = Vec::from_iter(
+                ranges
+                    .by_ref()
+                    .take(view.descriptor.mip_level_count as usize),
+            );
+            let level = self.textures.find(gpu, ops, view, &buffers)?;
+            if is_run && view.is_written {
+                self.textures.run_ahead(Memory::of(gpu, buffers[0].0)?);
+            }
+            Ok(level)
+        };
+        kernel.interface.views().map(first_level).collect()
+    }
+
     /// Lets go of buffers and kernels that only their bind groups keep alive.
     pub(crate) fn forget_dropped(&mut self, gpu: &Gpu) {
         let dropped = gpu.registry.take_dropped();
         if !dropped.is_empty() {
+            self.textures.levels.retain(|id, _| !dropped.contains(id));
             for generation in [&mut self.recent, &mut self.older] {
                 generation.retain(|key, _| !key.iter().any(|(id, ..)| dropped.contains(id)));
             }
@@ -84,7 +123,12 @@ impl BindingCache {
 }
 
 impl Bound {
-    fn new(gpu: &Gpu, kernel: &Kernel, ranges: &[(&Buffer, u64, u64)]) -> Result<Self> {
+    fn new(
+        gpu: &Gpu,
+        kernel: &Kernel,
+        ranges: &[(&Buffer, u64, u64)],
+        levels: &[Arc<Level>],
+    ) -> Result<Self> {
         let pairs = || kernel.interface.parameters.iter().zip(ranges);
         let is_written = |buffer: &Buffer| {
             pairs().any(|(parameter, (other, _, length))| {
@@ -123,7 +167,11 @@ impl Bound {
                 size,
             })
             .collect();
-        let groups = kernel.bind(gpu, &bindings)?;
+        let groups = kernel.bind(
+            gpu,
+            &bindings,
+            &Vec::from_iter(levels.iter().map(|it| (&it.texture, it.index))),
+        )?;
         Ok(Self { groups, snapshots })
     }
 

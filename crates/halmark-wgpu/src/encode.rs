@@ -3,6 +3,7 @@
 use crate::gpu::Gpu;
 use crate::kernel::{Groups, Kernel};
 use crate::memory;
+use crate::textures::Level;
 use halmark_hal::{CommandBuffer, ErrorKind, Result};
 use std::sync::Arc;
 
@@ -19,6 +20,9 @@ pub(crate) enum Op {
         length: u64,
     },
     Launch(Launch),
+    /// From a buffer to the texture behind it.
+    Upload(Arc<Level>),
+    Download(Arc<Level>),
 }
 
 pub(crate) struct Launch {
@@ -147,6 +151,14 @@ fn encode_ops(encoder: &mut wgpu::CommandEncoder, ops: &[Op], mut queries: Optio
             ) => {
                 shared = None;
                 encoder.copy_buffer_to_buffer(&source.0, source.1, &target.0, target.1, *length);
+            }
+            (Op::Upload(level), _) => {
+                shared = None;
+                level.upload(encoder);
+            }
+            (Op::Download(level), _) => {
+                shared = None;
+                level.download(encoder);
             }
             // Only the ends of a pass can take timestamps on every back end.
             (Op::Launch(launch), Some(queries))

@@ -17,12 +17,13 @@ const LONGEST_WAIT: Duration = Duration::from_secs(365 * 24 * 3600);
 pub(crate) struct Gpu {
     pub(crate) device: wgpu::Device,
     queue: wgpu::Queue,
+    hardware: wgpu::Adapter,
     pub(crate) adapter: wgpu::AdapterInfo,
     pub(crate) limits: wgpu::Limits,
     pub(crate) features: wgpu::Features,
     pub(crate) shader_checks: bool,
     pub(crate) registry: Arc<Registry>,
-    timeout: Duration,
+    pub(crate) timeout: Duration,
     /// Why the device can do no more work. wgpu's calls go on succeeding after a loss.
     pub(crate) failure: Arc<OnceLock<Error>>,
     host_time_ns: AtomicU64,
@@ -60,6 +61,7 @@ impl Gpu {
         Ok(Self {
             device,
             queue,
+            hardware: adapter.clone(),
             adapter: info,
             limits,
             features,
@@ -76,7 +78,7 @@ impl Gpu {
         self.failure.get().cloned().map_or(Ok(()), Err)
     }
 
-    fn fail(&self, error: Error) -> Error {
+    pub(crate) fn fail(&self, error: Error) -> Error {
         self.failure.get_or_init(|| error).clone()
     }
 
@@ -176,6 +178,16 @@ impl Gpu {
             buffer.unmap();
             value.map_err(|error| failed(&error))
         })?
+    }
+
+    pub(crate) fn format_features(
+        &self,
+        format: wgpu::TextureFormat,
+    ) -> wgpu::TextureFormatFeatures {
+        match (self.features).contains(wgpu::Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES) {
+            true => self.hardware.get_texture_format_features(format),
+            false => format.guaranteed_format_features(self.features),
+        }
     }
 
     /// The nanoseconds in a tick of the timestamps.

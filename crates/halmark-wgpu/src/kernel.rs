@@ -1,6 +1,7 @@
 //! A compiled entry point and what it must be given, whichever language it came from.
 
 use crate::gpu::{Gpu, advise, check_limit, limit};
+use crate::handle::{Handle, Kind, View};
 use crate::token::Token;
 use halmark_hal::{Dispatch, ErrorKind, Executable, FunctionInfo, Result, SourceLocation};
 use std::num::NonZeroU64;
@@ -45,8 +46,9 @@ pub(crate) struct Interface {
     pub(crate) name: String,
     pub(crate) source: Option<SourceLocation>,
     pub(crate) language: Language,
-    /// In the order of a dispatch's bindings.
+    /// In the order of a dispatch's bindings, which go on with the levels of the textures.
     pub(crate) parameters: Vec<Parameter>,
+    pub(crate) handles: Vec<Handle>,
     pub(crate) constant_count: usize,
     pub(crate) workgroup_size: [u32; 3],
     pub(crate) workgroup_bytes: u64,
@@ -77,6 +79,10 @@ pub(crate) type Groups = Arc<[(u32, wgpu::BindGroup)]>;
 struct Kernels(Vec<Arc<Kernel>>);
 
 impl Interface {
+    pub(crate) fn views(&self) -> impl Iterator<Item = &View> {
+        self.handles.iter().filter_map(Handle::view)
+    }
+
     /// wgpu checks none of this for SPIR-V, and for WGSL does not name the limit.
     pub(crate) fn check_limits(&self, gpu: &Gpu) -> Result<()> {
         let [x, y, z] = self.workgroup_size.map(u64::from);
@@ -84,9 +90,10 @@ impl Interface {
         let uniforms = parameters()
             .filter(|it| it.access == Access::Uniform)
             .count() as u64;
-        let count = |number: fn(&Parameter) -> u32| {
-            let counts = parameters().map(|it| u64::from(number(it)) + 1);
-            counts.max().unwrap_or(0)
+        let count = |part: usize| {
+            let handles = self.handles.iter().map(|it| [it.group, it.binding]);
+            let slots = parameters().map(|it| [it.group, it.binding]).chain(handles);
+            slots.map(|it| u64::from(it[part]) + 1).max().unwrap_or(0)
         };
         let check = |value: u64, limit, what: &str| {
             check_limit(value, limit, || {
@@ -121,9 +128,9 @@ impl Interface {
         )?;
         let limit = limit!(gpu, max_uniform_buffers_per_shader_stage);
         check(uniforms, limit, "uniform buffers")?;
-        check(count(|it| it.group), limit!(gpu, max_bind_groups), "groups")?;
+        check(count(0), limit!(gpu, max_bind_groups), "groups")?;
         let limit = limit!(gpu, max_bindings_per_bind_group);
-        check(count(|it| it.binding), limit, "binding numbers in a group")?;
+        check(count(1), limit, "binding numbers in a group")?;
         let limit = limit!(gpu, max_immediate_size);
         check(
             self.constant_count as u64 * 4,
@@ -173,7 +180,7 @@ impl Kernel {
         overrides: &[(&str, f64)],
     ) -> Result<Arc<Self>> {
         let (layouts, pipeline) = gpu.guard(ErrorKind::InvalidExecutable, || {
-            let layouts = group_layouts(gpu, &interface.parameters);
+            let layouts = group_layouts(gpu, &interface);
             let layout = (gpu.device).create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
                 label: None,
                 bind_group_layouts: &layouts.iter().map(Option::as_ref).collect::<Vec<_>>(),
@@ -208,15 +215,37 @@ impl Kernel {
         Ok(kernel)
     }
 
-    /// Binds one range to each parameter.
-    pub(crate) fn bind(&self, gpu: &Gpu, ranges: &[wgpu::BufferBinding<'_>]) -> Result<Groups> {
+    /// Binds one range to each parameter, and to each view a texture from the given level on.
+    pub(crate) fn bind(
+        &self,
+        gpu: &Gpu,
+        ranges: &[wgpu::BufferBinding<'_>],
+        textures: &[(&wgpu::Texture, u32)],
+    ) -> Result<Groups> {
+        let views = gpu.guard(ErrorKind::InvalidUse, || {
+            Vec::from_iter(
+                (self.interface.views().zip(textures)).map(|(view, it)| view.of(it.0, it.1)),
+            )
+        })?;
+        let buffers = (self.interface.parameters.iter().zip(ranges)).map(|(it, range)| {
+            (
+                it.group,
+                it.binding,
+                wgpu::BindingResource::Buffer(range.clone()),
+            )
+        });
+        let mut views = views.iter();
+        let handles = self.interface.handles.iter().filter_map(|it| {
+            let resource = match &it.kind {
+                Kind::Texture(_) => wgpu::BindingResource::TextureView(views.next()?),
+                Kind::Sampler(sampler) => wgpu::BindingResource::Sampler(sampler),
+            };
+            Some((it.group, it.binding, resource))
+        });
+        let resources = Vec::from_iter(buffers.chain(handles));
         let create = |(group, layout): (u32, &Option<wgpu::BindGroupLayout>)| {
-            let entries: Vec<_> = (self.interface.parameters.iter().zip(ranges))
-                .filter(|(parameter, _)| parameter.group == group)
-                .map(|(parameter, range)| wgpu::BindGroupEntry {
-                    binding: parameter.binding,
-                    resource: wgpu::BindingResource::Buffer(range.clone()),
-                })
+            let entries: Vec<_> = (resources.iter().filter(|it| it.0 == group).cloned())
+                .map(|(_, binding, resource)| wgpu::BindGroupEntry { binding, resource })
                 .collect();
             let descriptor = wgpu::BindGroupDescriptor {
                 label: Some(&self.interface.name),
@@ -230,16 +259,33 @@ impl Kernel {
         })
     }
 
+    /// Any textures that it takes are new ones.
     pub(crate) fn bind_whole(&self, gpu: &Gpu, buffers: &[wgpu::Buffer]) -> Result<Groups> {
         let ranges = buffers.iter().map(wgpu::Buffer::as_entire_buffer_binding);
-        self.bind(gpu, &ranges.collect::<Vec<_>>())
+        let textures = gpu.guard(ErrorKind::LimitExceeded, || {
+            Vec::from_iter(
+                self.interface
+                    .views()
+                    .map(|it| gpu.device.create_texture(&it.descriptor)),
+            )
+        })?;
+        self.bind(
+            gpu,
+            &Vec::from_iter(ranges),
+            &Vec::from_iter(textures.iter().map(|it| (it, 0))),
+        )
     }
 }
 
 pub(crate) fn executable(kernels: Vec<Arc<Kernel>>) -> Executable {
     let functions = (kernels.iter().map(|kernel| &kernel.interface))
         .map(|it| {
-            let mut info = FunctionInfo::new(&it.name, it.constant_count, it.parameters.len());
+            let levels: u32 = it.views().map(|it| it.descriptor.mip_level_count).sum();
+            let mut info = FunctionInfo::new(
+                &it.name,
+                it.constant_count,
+                it.parameters.len() + levels as usize,
+            );
             info.workgroup_size = Some(it.workgroup_size);
             info.source.clone_from(&it.source);
             info
@@ -248,11 +294,28 @@ pub(crate) fn executable(kernels: Vec<Arc<Kernel>>) -> Executable {
     Executable::new(functions, Box::new(Kernels(kernels)))
 }
 
-fn group_layouts(gpu: &Gpu, parameters: &[Parameter]) -> Vec<Option<wgpu::BindGroupLayout>> {
-    let group_count = parameters.iter().map(|it| it.group + 1).max().unwrap_or(0);
+fn group_layouts(gpu: &Gpu, interface: &Interface) -> Vec<Option<wgpu::BindGroupLayout>> {
+    let buffers = interface
+        .parameters
+        .iter()
+        .map(|it| (it.group, it.binding, buffer_type(it)));
+    let slots = Vec::from_iter(
+        buffers.chain(
+            interface
+                .handles
+                .iter()
+                .map(|it| (it.group, it.binding, it.ty)),
+        ),
+    );
+    let group_count = slots.iter().map(|it| it.0 + 1).max().unwrap_or(0);
     let create = |group| {
-        let members = parameters.iter().filter(|it| it.group == group);
-        let entries: Vec<_> = members.map(layout_entry).collect();
+        let entry = |&(_, binding, ty): &_| wgpu::BindGroupLayoutEntry {
+            binding,
+            visibility: wgpu::ShaderStages::COMPUTE,
+            ty,
+            count: None,
+        };
+        let entries: Vec<_> = slots.iter().filter(|it| it.0 == group).map(entry).collect();
         let descriptor = wgpu::BindGroupLayoutDescriptor {
             label: None,
             entries: &entries,
@@ -262,20 +325,15 @@ fn group_layouts(gpu: &Gpu, parameters: &[Parameter]) -> Vec<Option<wgpu::BindGr
     (0..group_count).map(create).collect()
 }
 
-fn layout_entry(parameter: &Parameter) -> wgpu::BindGroupLayoutEntry {
-    wgpu::BindGroupLayoutEntry {
-        binding: parameter.binding,
-        visibility: wgpu::ShaderStages::COMPUTE,
-        ty: wgpu::BindingType::Buffer {
-            ty: match parameter.access {
-                Access::Uniform => wgpu::BufferBindingType::Uniform,
-                Access::Read => wgpu::BufferBindingType::Storage { read_only: true },
-                Access::ReadWrite => wgpu::BufferBindingType::Storage { read_only: false },
-            },
-            has_dynamic_offset: false,
-            // Known here, the size is not checked again at every dispatch.
-            min_binding_size: NonZeroU64::new(parameter.min_size),
+fn buffer_type(parameter: &Parameter) -> wgpu::BindingType {
+    wgpu::BindingType::Buffer {
+        ty: match parameter.access {
+            Access::Uniform => wgpu::BufferBindingType::Uniform,
+            Access::Read => wgpu::BufferBindingType::Storage { read_only: true },
+            Access::ReadWrite => wgpu::BufferBindingType::Storage { read_only: false },
         },
-        count: None,
+        has_dynamic_offset: false,
+        // Known here, the size is not checked again at every dispatch.
+        min_binding_size: NonZeroU64::new(parameter.min_size),
     }
 }

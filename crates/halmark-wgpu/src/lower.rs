@@ -3,7 +3,7 @@
 use crate::bindings::BindingCache;
 use crate::encode::{Grid, Launch, Op, Origin};
 use crate::gpu::Gpu;
-use crate::kernel::Kernel;
+use crate::kernel::{Access, Kernel};
 use crate::memory::{self, Memory, WORD};
 use crate::token::Registry;
 use crate::transfer::{Place, Transfers, copy_words};
@@ -53,7 +53,24 @@ pub(crate) struct Lowering {
 }
 
 impl Lowering {
-    pub(crate) fn prepare(&mut self, gpu: &Gpu, commands: &[Command]) -> Result<Prepared> {
+    /// What must run before the first submission is added to `ops`.
+    pub(crate) fn prepare(
+        &mut self,
+        gpu: &Gpu,
+        ops: &mut Vec<Op>,
+        commands: &[Command],
+    ) -> Result<Prepared> {
+        for command in commands {
+            if let Command::Dispatch(dispatch) = command
+                && dispatch
+                    .bindings()
+                    .iter()
+                    .all(|it| matches!(it, Binding::Direct(_)))
+                && let Ok(kernel) = Kernel::of(gpu, dispatch)
+            {
+                (self.bindings).attach(gpu, ops, kernel, dispatch.bindings(), &[], false)?;
+            }
+        }
         if commands.iter().any(needs_scratch) {
             self.transfers.warm_up(gpu)?;
         }
@@ -80,7 +97,9 @@ impl Lowering {
         self.bindings.forget_dropped(gpu);
         let outcome = self.lower_each(gpu, steps, commands, table, is_timed);
         if outcome.is_err() {
-            steps.ops.truncate(op_count);
+            // The textures already count on their copies.
+            let added = steps.ops.split_off(op_count).into_iter();
+            (steps.ops).extend(added.filter(|it| matches!(it, Op::Upload(_) | Op::Download(_))));
             steps.audits.truncate(audit_count);
         }
         outcome
@@ -99,6 +118,12 @@ impl Lowering {
         let mut update_count = 0;
         for (index, command) in commands.commands().iter().enumerate() {
             let ops = &mut steps.ops;
+            let textures = &mut self.bindings.textures;
+            let used = match textures.levels.is_empty() {
+                true => Vec::new(),
+                false => used_as_buffers(gpu, command, table)?,
+            };
+            used.iter().for_each(|it| textures.before_use(ops, it.0));
             match command {
                 Command::Barrier => {}
                 Command::Fill {
@@ -126,6 +151,9 @@ impl Lowering {
                     let message = format!("a GPU device cannot run {command:?}");
                     return Err(Error::new(ErrorKind::Unsupported, message));
                 }
+            }
+            for (memory, _) in used.into_iter().filter(|it| it.1) {
+                self.bindings.textures.after_write(&mut steps.ops, memory);
             }
         }
         Ok(())
@@ -166,6 +194,36 @@ impl Lowering {
         ops.push(Op::Launch(launch));
         Ok(())
     }
+}
+
+/// The memory that a command uses other than as a texture, and whether it may write each.
+fn used_as_buffers<'a>(
+    gpu: &Gpu,
+    command: &'a Command,
+    table: &'a [Option<BufferRange>],
+) -> Result<Vec<(&'a Memory, bool)>> {
+    let used = match command {
+        Command::Fill { target, .. } | Command::Update { target, .. } => vec![(target, true)],
+        Command::Copy { source, target, .. } => vec![(source, false), (target, true)],
+        Command::Dispatch(dispatch) => {
+            let parameters = Kernel::of(gpu, dispatch)?.interface.parameters.iter();
+            let mut used = Vec::from_iter(
+                dispatch
+                    .bindings()
+                    .iter()
+                    .zip(parameters.map(|it| it.access == Access::ReadWrite)),
+            );
+            if let Workgroups::Indirect(counts) = dispatch.workgroups() {
+                used.push((counts, false));
+            }
+            used
+        }
+        _ => Vec::new(),
+    };
+    (used
+        .into_iter()
+        .map(|(it, is_written)| Ok((Memory::of(gpu, it.resolve(table).0)?, is_written))))
+    .collect()
 }
 
 fn locate<'a>(

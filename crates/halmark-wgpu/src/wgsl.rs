@@ -3,16 +3,25 @@
 use crate::WGSL_FORMAT;
 use crate::encode::warm_up;
 use crate::gpu::Gpu;
+use crate::handle::Handle;
 use crate::kernel::{Access, Interface, Kernel, Language, Parameter};
+use crate::queue::Queue;
 use halmark_hal::{Error, ErrorKind, ExecutableSource, Result};
-use halmark_shader::{Binding, EntryPoint, PipelineError, Reflection, Shape, SourceFile};
-use std::sync::Arc;
+use halmark_shader::{Binding, EntryPoint, PipelineError, Reflection, Role, Shape, SourceFile};
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
 
 /// What errors call the code, which comes from no file that the device knows.
 const PATH: &str = "<shader>";
 
-/// Compiles a user's shader.
-pub(crate) fn load(gpu: &Gpu, source: &ExecutableSource<'_>) -> Result<Arc<Kernel>> {
+/// A short time-out is meant for kernels, and would refuse any shader on a busy machine.
+const LEAST_PATIENCE: Duration = Duration::from_secs(2);
+/// wgpu's compiler recurses on long chains. Only the part that is used takes memory.
+const STACK_BYTES: usize = 256 << 20;
+
+/// Compiles a user's shader. A driver cannot be interrupted, so one that takes too long is left
+/// behind on its thread.
+pub(crate) fn load(queue: &Arc<Queue>, source: &ExecutableSource<'_>) -> Result<Arc<Kernel>> {
     let file = SourceFile::new(PATH, source.data.into()).map_err(invalid)?;
     let reflection = Reflection::new(&file).map_err(invalid)?;
     let entry_point = reflection
@@ -26,7 +35,22 @@ pub(crate) fn load(gpu: &Gpu, source: &ExecutableSource<'_>) -> Result<Arc<Kerne
             "WGSL kernels take no positional constants; {advice}"
         )));
     }
-    compile(gpu, source, &reflection, entry_point, gpu.shader_checks)
+    let (gpu, shared) = (&queue.gpu, Arc::clone(queue));
+    let compile = plan(gpu, source, &reflection, entry_point, gpu.shader_checks)?;
+    let (sender, receiver) = mpsc::channel();
+    let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
+    let thread = thread
+        .spawn(move || sender.send(compile(&shared.gpu)))
+        .map_err(invalid)?;
+    if let Ok(kernel) = receiver.recv_timeout(gpu.timeout.max(LEAST_PATIENCE)) {
+        let _ = thread.join();
+        return kernel;
+    }
+    let message = format!(
+        "the driver did not compile it within {:?}; look for large arrays that an invocation holds, or allow more time",
+        gpu.timeout.max(LEAST_PATIENCE)
+    );
+    Err(gpu.fail(Error::new(ErrorKind::TimedOut, message)))
 }
 
 /// Compiles one of this crate's own shaders, which take their constants as immediates.
@@ -35,16 +59,17 @@ pub(crate) fn built_in(gpu: &Gpu, text: &str) -> Result<Arc<Kernel>> {
     let reflection = Reflection::new(&file).map_err(invalid)?;
     let entry_point = reflection.entry_point(None).map_err(invalid)?;
     let source = ExecutableSource::new(WGSL_FORMAT, text.as_bytes());
-    compile(gpu, &source, &reflection, entry_point, true)
+    plan(gpu, &source, &reflection, entry_point, true)?(gpu)
 }
 
-fn compile(
+/// Checks a kernel, and returns what hands it to the driver.
+fn plan(
     gpu: &Gpu,
     source: &ExecutableSource<'_>,
     reflection: &Reflection,
     entry_point: &EntryPoint,
     checks: bool,
-) -> Result<Arc<Kernel>> {
+) -> Result<impl FnOnce(&Gpu) -> Result<Arc<Kernel>> + use<>> {
     let name = source.function_name.unwrap_or(entry_point.name());
     let pipeline = (reflection.pipeline(entry_point.name(), source.overrides))
         .map_err(|error| refusal(gpu, name, source.overrides, error))?;
@@ -52,22 +77,38 @@ fn compile(
         name: name.to_owned(),
         source: source.location.cloned(),
         language: Language::Wgsl,
-        parameters: entry_point.bindings().iter().map(parameter).collect(),
+        parameters: entry_point
+            .bindings()
+            .iter()
+            .filter_map(parameter)
+            .collect(),
+        handles: Handle::all(gpu, entry_point.bindings(), source.resources)?,
         constant_count: pipeline.immediate_bytes.div_ceil(4) as usize,
         workgroup_size: pipeline.workgroup_size,
         workgroup_bytes: pipeline.workgroup_bytes,
     };
     interface.check_limits(gpu)?;
-    let module = gpu.guard(ErrorKind::InvalidExecutable, || {
-        create_module(gpu, name, entry_point.place().file.text(), checks)
-    })?;
-    let overrides: Vec<_> = (pipeline.constants.iter())
-        .map(|(key, value)| (key.as_str(), *value))
-        .collect();
-    warm_up(
-        gpu,
-        Kernel::new(gpu, interface, &module, entry_point.name(), &overrides)?,
-    )
+    let (code, entry_point) = (Arc::clone(reflection.code()), entry_point.name().to_owned());
+    Ok(move |gpu: &Gpu| {
+        let module = gpu.guard(ErrorKind::InvalidExecutable, || {
+            create_module(
+                gpu,
+                &interface.name,
+                &String::from_utf8_lossy(&code),
+                checks,
+            )
+        })?;
+        let overrides = Vec::from_iter(
+            pipeline
+                .constants
+                .iter()
+                .map(|(key, value)| (key.as_str(), *value)),
+        );
+        warm_up(
+            gpu,
+            Kernel::new(gpu, interface, &module, &entry_point, &overrides)?,
+        )
+    })
 }
 
 #[allow(unsafe_code, reason = "a shader without checks is trusted code")]
@@ -112,17 +153,18 @@ fn refusal(gpu: &Gpu, name: &str, values: &[(String, f64)], error: PipelineError
     }
 }
 
-fn parameter(binding: &Binding) -> Parameter {
-    Parameter {
+fn parameter(binding: &Binding) -> Option<Parameter> {
+    Some(Parameter {
         label: format!("`{}`", binding.name()),
         group: binding.group(),
         binding: binding.binding(),
-        access: match (binding.is_uniform(), binding.is_read_write()) {
-            (true, _) => Access::Uniform,
-            (_, true) => Access::ReadWrite,
-            (_, false) => Access::Read,
+        access: match binding.role() {
+            Role::Uniform => Access::Uniform,
+            Role::Storage(true) => Access::ReadWrite,
+            Role::Storage(false) => Access::Read,
+            _ => return None,
         },
         min_size: binding.min_byte_length(),
         may_be_empty: matches!(binding.layout().shape, Shape::Sequence { count: None, .. }),
-    }
+    })
 }

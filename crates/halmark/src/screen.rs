@@ -1,7 +1,7 @@
 //! Runs a job, and puts its events and its result on the terminal.
 
 use crate::engine::execute;
-use crate::exit::{Exit, both};
+use crate::exit::{Exit, both, usage};
 use crate::terminal::{self, ProgressLine, print};
 use anyhow::{Context as _, Result, ensure};
 use halmark_job::{Benchmarked, ErrorKind, Event, Job, Output, Row};
@@ -50,6 +50,11 @@ impl Screen {
         if prints_job {
             job.check()?;
             return print(&job.to_json()?);
+        }
+        if matches!(&job, Job::Benchmark(it) if it.watch) && self.form != Form::Console {
+            return Err(usage(
+                "--watch prints tables; for JSON, pipe --print_job into `halmark job -`",
+            ));
         }
         let result = execute(&job, |event| self.watch(event));
         self.progress.erase();
@@ -110,6 +115,9 @@ impl Screen {
                 self.lost = written.transpose().context(REPORT_LOST).err();
             }
             Event::Tuned(kernel) if is_live => self.lost = print(&kernel.to_console()).err(),
+            Event::Compared(comparison) if is_live => {
+                self.lost = print(&comparison.to_console()).err()
+            }
             _ => {}
         }
     }

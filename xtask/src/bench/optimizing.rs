@@ -64,9 +64,7 @@ fn tune(bench: &Bench, name: &str, workers: usize, budget: &str, goal: f64) -> R
         let run = Invocation::new(&bench.binary)
             .args([command, "--format=json"])
             .module(&model);
-        let run = run
-            .path_arg("--iree_compile=", onnx::compiler())
-            .args(device);
+        let run = run.path_arg("--iree_compile=", onnx::compiler());
         let run = run.args(dims.iter().filter(|_| name.starts_with("minilm")));
         run.env("XDG_CACHE_HOME", folder.path())
             .current_dir(&folder)
@@ -74,6 +72,7 @@ fn tune(bench: &Bench, name: &str, workers: usize, budget: &str, goal: f64) -> R
     };
     let start = Instant::now();
     let tuning = halmark("tune")
+        .args(device)
         .args(&inputs)
         .args([&format!("--budget={budget}"), "--output_module=fast.vmfb"]);
     let found = &tuning.try_success()?.json()["model"];

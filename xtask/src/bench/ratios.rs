@@ -66,6 +66,7 @@ fn verdict(figure: f64, goal: Goal) -> String {
         "MISSED"
     };
     let goal = match goal.into_inner() {
+        (f64::NEG_INFINITY, f64::INFINITY) => return "no goal".into(),
         (least, f64::INFINITY) => format!("at least {least}"),
         (f64::NEG_INFINITY, most) => format!("at most {most}"),
         (least, most) => format!("{least} to {most}"),

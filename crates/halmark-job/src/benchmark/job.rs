@@ -34,6 +34,8 @@ pub struct BenchmarkJob {
     pub enable_output_processing: bool,
     /// What becomes of those outputs.
     pub results: Results,
+    /// For WGSL: whether to go on until cancelled, and compare each save with the last good one.
+    pub watch: bool,
     /// Whether the result may lack the modules' hashes, which take a read of every byte. A stored
     /// job always has them.
     #[serde(skip)]

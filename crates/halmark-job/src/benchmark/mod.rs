@@ -6,6 +6,7 @@ mod instruments;
 mod job;
 mod statistics;
 mod subject;
+mod watch;
 
 pub use job::{BenchmarkJob, Diagnostics, Measure, Reporting};
 
@@ -56,9 +57,13 @@ fn stem(benchmark: &str) -> &str {
 type Selection<'a> = [(&'a Workload, Vec<&'a Benchmark>)];
 
 impl Engine<'_> {
-    /// Measures the job's functions. If any fails, the error has the rows.
+    /// Measures the job's functions. If any fails, the error has the rows. A job that watches only
+    /// tells its results as events, and ends with an error once it is cancelled.
     pub fn benchmark(&self, job: &BenchmarkJob) -> Result<Benchmarked> {
         let plan = job.plan()?;
+        if job.watch {
+            return Err(self.watch(job));
+        }
         if let Some(text) = &job.measure.benchmark_min_time
             && MinTime::lacks_unit(text)
         {

@@ -56,6 +56,11 @@ pub(super) fn describe(
             Vec::from_iter(call.setup_input.iter().map(shorten)).join(", "),
         ),
         ("seed", call.seed.to_string()),
+        (
+            "bind",
+            Vec::from_iter(call.bind.iter().map(shorten)).join(" "),
+        ),
+        ("defines", call.define.join(" ")),
         ("overrides", call.overrides.join(" ")),
         ("tuned", Vec::from_iter(tuned).join("; ")),
         ("workgroups", call.workgroups.clone().unwrap_or_default()),

@@ -72,7 +72,7 @@ fn origin(job: &ExplainJob, source: &Source, workload: &Workload) -> Origin {
     let Some(target) = targets.first() else {
         return Origin::Shader;
     };
-    if target.manifest.kernels().any(|it| !it.tune().is_empty()) {
+    if target.manifest.tunables().any(|it| !it.tune().is_empty()) {
         return Origin::TunableShader(Vec::new());
     }
     // A value that a bare shader's workgroup counts follow is the size of a workgroup or its like.

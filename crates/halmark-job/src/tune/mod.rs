@@ -4,6 +4,7 @@ mod model;
 mod report;
 mod summary;
 mod trial;
+mod winners;
 
 pub use report::TunedKernel;
 pub use summary::TunedModel;
@@ -16,13 +17,15 @@ use crate::{
 };
 use halmark_file::OutputFile;
 use halmark_host::{Request, TuningTarget, describe_device, wgsl_device};
-use halmark_program::{Function, expand_auto_inputs, find_function, parse_inputs};
+use halmark_manifest::Settings;
+use halmark_program::{Function, find_function};
 use halmark_runner::parse_duration;
-use halmark_tensor::{Tolerance, ValueParser};
-use halmark_tune::{Budget, Case, Options, Progress};
+use halmark_tensor::Tolerance;
+use halmark_tune::{Budget, Case, Options, Progress, Report, tune_across};
 use serde::{Deserialize, Serialize};
 use std::ops::ControlFlow;
 use std::path::PathBuf;
+use winners::Files;
 
 const MAX_SAMPLES: u32 = 100_000;
 
@@ -37,7 +40,7 @@ pub struct TuneJob {
     pub call: Call,
     /// Where to call it.
     pub devices: Devices,
-    /// A bare shader's candidates for an override or a constant, such as `WG=32,64`.
+    /// A bare shader's candidates for an override, a constant or a define, such as `WG=32,64`.
     pub tune: Vec<String>,
     /// How much to try for a model, or for each kernel of a shader: a number of candidates such as `40`, or a time such as `10s`.
     pub budget: Option<String>,
@@ -49,8 +52,14 @@ pub struct TuneJob {
     pub tolerance: Tolerances,
     /// Where to write the candidates as one HTML page.
     pub report: Option<PathBuf>,
-    /// For a model: where to write the fastest module, with the folder that rebuilds it beside it.
+    /// Where to write a model's fastest module, with the folder that rebuilds it beside it, or a
+    /// shader as plain WGSL with its winners written in.
     pub output_module: Option<PathBuf>,
+    /// For WGSL: where to write the winners as `#define` lines.
+    pub output_defines: Option<PathBuf>,
+    /// For WGSL: whether to also select one setting for all points of the sweep. Writing the
+    /// winners out implies it.
+    pub across_dims: bool,
     /// For a model: allows lower precision, up to this share of the largest output, such as `1%`.
     pub max_error: Option<String>,
 }
@@ -79,9 +88,11 @@ impl TuneJob {
                  setup's kernels in the function that is tuned",
             ));
         }
-        if !self.is_for_model() && (self.output_module.is_some() || self.max_error.is_some()) {
+        if !self.is_for_model() && self.max_error.is_some() {
+            return Err(Error::invalid("--max_error is for an .onnx or .mlir model"));
+        } else if self.is_for_model() && (self.output_defines.is_some() || self.across_dims) {
             return Err(Error::invalid(
-                "--output_module and --max_error are for an .onnx or .mlir model",
+                "--output_defines and --across_dims are for WGSL",
             ));
         }
         call::check_named(&self.module).map(|()| options)
@@ -99,12 +110,7 @@ impl TuneJob {
         }
         let case = |function: &Function| {
             let mut case = Case::new(&function.name);
-            case.inputs.clone_from(&target.shader_inputs);
-            if case.inputs.is_none() && !request.inputs.is_empty() {
-                let texts = expand_auto_inputs(function, &request.inputs)?;
-                let parser = ValueParser::default().with_seed(request.seed);
-                case.inputs = Some(parse_inputs(function, &texts, parser)?);
-            }
+            case.inputs = target.inputs(function, request)?;
             case.expectation = outputs::expectation(function, &self.expected_output, tolerance)?;
             Ok(case)
         };
@@ -115,6 +121,14 @@ impl TuneJob {
                 .within("the values given must fit every function, unless --function names one"),
         })
     }
+}
+
+fn is_name(text: &str) -> bool {
+    text.trim().starts_with(|it: char| !it.is_ascii_digit())
+        && text
+            .trim()
+            .chars()
+            .all(|it| it.is_alphanumeric() || it == '_')
 }
 
 fn budget(text: &str) -> Result<Budget, &'static str> {
@@ -131,13 +145,27 @@ impl Engine<'_> {
         let common = job.options()?;
         let page = job.report.as_ref().map(OutputFile::open).transpose()?;
         let mut loader = Loader::new(self, &job.call, &job.devices)?;
-        let source = self.open(&job.module)?;
+        // A define that is tuned needs no other value.
+        let firsts = job
+            .tune
+            .iter()
+            .filter_map(|it| it.split(',').next())
+            .filter(|it| it.split_once('=').is_some_and(|it| is_name(it.0)));
+        loader.request.preprocessing.fallbacks = firsts.map(Into::into).collect();
+        loader.is_tuned = false;
+        let source = loader.open_compiled(&job.module)?;
         let mut targets = Vec::new();
         for target in source.tuning_targets(&loader.request, &job.tune)? {
             let mut options = common.clone();
             options.cases = job.cases(&loader.request, &target, common.tolerance)?;
             targets.push((target.manifest, target.settings, options));
         }
+        let graph = targets[0].0.instantiate(&targets[0].1);
+        graph
+            .iter()
+            .flat_map(|it| it.doubts())
+            .for_each(|it| loader.warn_once(it.clone()));
+        let files = Files::open(job, &targets[0].0)?;
         let cache = job.call.cache_file()?;
         let devices = loader.devices(&source)?;
         let device = wgsl_device(&devices)?;
@@ -147,28 +175,46 @@ impl Engine<'_> {
 
         self.tell(Event::Started);
         let (mut kernels, mut sections) = (Vec::new(), Vec::new());
-        let tuned: Result<()> = targets
-            .iter()
-            .try_for_each(|(manifest, settings, options)| {
-                let observer = |progress: &Progress<'_>| {
-                    self.progress(report::describe(progress));
-                    self.check_cancelled()
-                        .map_or(ControlFlow::Break(()), ControlFlow::Continue)
+        let mut show = |found: &Report, settings: &Settings, is_across: bool| {
+            let mut warnings = found.warnings.clone();
+            warnings.iter().for_each(|it| self.warn(it));
+            for report in found.kernels.iter().cloned() {
+                let kernel = TunedKernel {
+                    report,
+                    settings: settings.clone(),
+                    is_across,
                 };
-                let mut found =
+                self.tell(Event::Tuned(&kernel));
+                sections.push(kernel.to_section(std::mem::take(&mut warnings)));
+                kernels.push(kernel);
+            }
+        };
+        let observer = |progress: &Progress<'_>| {
+            self.progress(report::describe(progress));
+            self.check_cancelled()
+                .map_or(ControlFlow::Break(()), ControlFlow::Continue)
+        };
+        let tune = || {
+            let mut reports = Vec::new();
+            for (manifest, settings, options) in &targets {
+                let found =
                     halmark_tune::tune(device, manifest, settings, &cache, options, observer)?;
-                found.warnings.iter().for_each(|it| self.warn(it));
-                for report in found.kernels {
-                    let kernel = TunedKernel {
-                        report,
-                        settings: settings.clone(),
-                    };
-                    self.tell(Event::Tuned(&kernel));
-                    sections.push(kernel.to_section(std::mem::take(&mut found.warnings)));
-                    kernels.push(kernel);
-                }
-                Ok(())
-            });
+                show(&found, settings, false);
+                reports.push(found);
+            }
+            if reports.len() > 1 && (job.across_dims || !files.is_empty()) {
+                let points = Vec::from_iter(
+                    targets
+                        .iter()
+                        .zip(&reports)
+                        .map(|(it, report)| (&it.0, &it.1, &it.2, report)),
+                );
+                reports[0] = tune_across(device, &points, observer)?;
+                show(&reports[0], &Settings::new(), true);
+            }
+            files.write(self, &targets[0].0, &reports[0])
+        };
+        let tuned = tune();
         report::disturbance(&kernels).inspect(|it| self.warn(it));
         let is_cancelled = tuned
             .as_ref()

@@ -17,6 +17,8 @@ pub struct TunedKernel {
     pub report: KernelReport,
     /// The point's dims, and the values that the job fixed.
     pub settings: Settings,
+    /// Whether it is for all points of the sweep together. Its times are then geometric means.
+    pub is_across: bool,
 }
 
 pub(super) fn describe(progress: &Progress<'_>) -> String {
@@ -63,6 +65,7 @@ impl TunedKernel {
 
     fn name(&self) -> String {
         match self.settings.label().as_str() {
+            _ if self.is_across => format!("{}/all sizes, by geometric mean", self.report.name),
             "" => self.report.name.clone(),
             dims => format!("{}/{dims}", self.report.name),
         }
@@ -200,6 +203,7 @@ impl TunedKernel {
         json!({
             "name": self.report.name,
             "dims": self.settings.dims().iter().cloned().collect::<serde_json::Value>(),
+            "across_dims": self.is_across,
             "selected": values_to_json(&self.report.selected.values),
             "median_ns": self.report.selected.median_ns,
             "default_median_ns": self.report.default_median_ns(),

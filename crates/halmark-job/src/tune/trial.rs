@@ -26,12 +26,12 @@ pub struct TrialJob {
 impl Engine<'_> {
     pub(crate) fn trial(&self, job: &TrialJob) -> Result<Report> {
         let mut loader = Loader::new(self, &job.call, &job.devices)?;
-        let source = self.open(&[job.trial.reference().into()])?;
+        let source = self.open(&[job.trial.reference().into()], &Default::default())?;
         let workload = only_function(loader.workloads(&source)?)?;
         let function = workload.benchmarks()[0].function();
         let options = self.load_options(&job.call.parameters)?;
         let load = |module: &Path, device: &Device| {
-            let source = self.open(&[module.into()])?;
+            let source = self.open(&[module.into()], &Default::default())?;
             // Any function will do, since a program is loaded whole.
             let mut request = Request::default();
             request.function = source.functions()?.pop().map(|it| it.name);

@@ -2,11 +2,11 @@
 
 use std::io::Read;
 
-use super::read_up_to;
+use super::{read_up_to, records};
 use halmark_text::quoted;
 
 use crate::error::failure;
-use crate::{ElementType, Error};
+use crate::{ElementType, Error, Structure};
 
 pub(crate) const MAGIC: &[u8] = b"\x93NUMPY";
 
@@ -40,6 +40,8 @@ pub(super) struct Header {
     pub(super) shape: Vec<usize>,
     pub(super) big_endian: bool,
     pub(super) fortran_order: bool,
+    /// That of a structured array, whose elements are then its bytes.
+    pub(super) structure: Option<Structure>,
 }
 
 impl Header {
@@ -94,24 +96,37 @@ impl Header {
         let enclosed = |key: &str, open: char, close: char| {
             Some(value(key)?.strip_prefix(open)?.split_once(close)?.0)
         };
-        if value("descr").is_some_and(|descriptor| descriptor.starts_with('[')) {
-            return Err(failure!(
-                Unsupported,
-                "the array has fields; save each as its own array"
-            ));
-        }
-        let descriptor = enclosed("descr", '\'', '\'').ok_or_else(damaged)?;
         let fortran_order = match value("fortran_order") {
             Some(rest) if rest.starts_with("True") => true,
             Some(rest) if rest.starts_with("False") => false,
             _ => return Err(damaged()),
         };
         // Python 2 wrote long integers as `3L`.
-        let shape = (enclosed("shape", '(', ')')
+        let shape: Vec<usize> = (enclosed("shape", '(', ')')
             .ok_or_else(damaged)?
             .split_terminator(','))
         .map(|size| size.trim_end_matches('L').parse().map_err(|_| damaged()))
         .collect::<Result<_, _>>()?;
+        if let Some(fields) = value("descr").filter(|it| it.starts_with('[')) {
+            if fortran_order {
+                return Err(failure!(Unsupported, "save a structured array in C order"));
+            }
+            let record = records::parse(fields)?;
+            let stride = record.size(0);
+            return Ok(Self {
+                element_type: ElementType::BYTES,
+                shape: vec![shape.into_iter().fold(stride, usize::saturating_mul)],
+                big_endian: false,
+                fortran_order,
+                structure: Some(Structure::array(
+                    "the file's records",
+                    record,
+                    None,
+                    stride as u32,
+                )),
+            });
+        }
+        let descriptor = enclosed("descr", '\'', '\'').ok_or_else(damaged)?;
         let element_type = described_type(descriptor).ok_or_else(|| {
             failure!(
                 Unsupported,
@@ -124,11 +139,12 @@ impl Header {
             shape,
             big_endian: descriptor.starts_with('>'),
             fortran_order,
+            structure: None,
         })
     }
 }
 
-fn described_type(descriptor: &str) -> Option<ElementType> {
+pub(super) fn described_type(descriptor: &str) -> Option<ElementType> {
     let name = descriptor
         .strip_prefix(['<', '>', '|', '='])
         .unwrap_or(descriptor);
@@ -143,8 +159,8 @@ fn described_type(descriptor: &str) -> Option<ElementType> {
     ElementType::from_hal_code(bits.into())
 }
 
-/// The header that `numpy.save` writes. The element type is a whole number of bytes.
-pub(super) fn encode(element_type: ElementType, shape: &[usize]) -> Vec<u8> {
+/// NumPy's name for an element type of whole bytes, in quotes.
+pub(super) fn descriptor(element_type: ElementType) -> String {
     let width = element_type.bit_count() / 8;
     let described = |known: ElementType| {
         known == element_type
@@ -159,9 +175,14 @@ pub(super) fn encode(element_type: ElementType, shape: &[usize]) -> Vec<u8> {
             if element_type.is_opaque() { '|' } else { '<' }
         ),
     };
+    format!("'{descriptor}'")
+}
+
+/// The header that `numpy.save` writes.
+pub(super) fn encode(descriptor: &str, shape: &[usize]) -> Vec<u8> {
     let sizes: Vec<String> = shape.iter().map(usize::to_string).collect();
     let tuple = sizes.join(", ") + if sizes.len() == 1 { "," } else { "" };
-    let text = format!("{{'descr': '{descriptor}', 'fortran_order': False, 'shape': ({tuple}), }}");
+    let text = format!("{{'descr': {descriptor}, 'fortran_order': False, 'shape': ({tuple}), }}");
     let growth = sizes.first().map_or(0, |first| GROWTH_DIGITS - first.len());
 
     let fits_version_1 = text.len() + growth + ALIGNMENT < usize::from(u16::MAX);

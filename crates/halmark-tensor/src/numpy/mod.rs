@@ -6,6 +6,7 @@
 pub(crate) mod header;
 mod npy;
 pub(crate) mod npz;
+mod records;
 
 use std::io::Read;
 

@@ -3,25 +3,27 @@
 use std::io::{Read, Write};
 
 use super::header::{self, Header};
-use super::read_up_to;
+use super::{read_up_to, records};
 use crate::error::failure;
 use crate::tensor::Size;
-use crate::{Error, Tensor, TensorType};
+use crate::{ElementType, Error, Tensor, TensorType};
 
 impl Tensor {
     /// Reads one `.npy` array, of any version, order and endianness, and stops at its end.
     ///
     /// NumPy's signed integers become `si8` to `si64`. Two-byte void elements become `bf16`, as
-    /// `ml_dtypes` saves it, and other void elements are opaque.
+    /// `ml_dtypes` saves it, and other void elements are opaque. A structured array becomes its
+    /// bytes, which [conform](Self::conform) to any structure with the same fields.
     ///
     /// # Errors
-    /// If the data is damaged or truncated, or holds strings, objects or records.
+    /// If the data is damaged or truncated, or holds strings or objects.
     pub fn read_npy(reader: &mut dyn Read) -> Result<Self, Error> {
         let Header {
             element_type,
             shape,
             big_endian,
             fortran_order,
+            structure,
         } = Header::read(reader)?;
         let length = Size::of(element_type, &shape)?.bytes;
         let mut bytes = read_up_to(reader, length)?;
@@ -37,7 +39,7 @@ impl Tensor {
             let part_width = element_type.part_type().bit_count() / 8;
             bytes.chunks_exact_mut(part_width).for_each(<[u8]>::reverse);
         }
-        let tensor = Self::new(element_type, shape, bytes)?;
+        let tensor = Self::new(element_type, shape, bytes)?.with_structure(structure);
         if fortran_order && length > 0 {
             from_column_major(&tensor)
         } else {
@@ -54,6 +56,10 @@ impl Tensor {
     /// If `writer` fails, or the elements are opaque and not whole bytes.
     pub fn write_npy(&self, writer: &mut dyn Write) -> Result<(), Error> {
         let element_type = self.element_type();
+        if let (ElementType::BYTES, Some(structure)) = (element_type, &self.structure) {
+            let (descriptor, shape, packed) = records::pack(self, structure)?;
+            return packed.write_array(writer, &descriptor, &shape);
+        }
         if element_type.is_odd_integer() {
             return self.convert(element_type.widened())?.write_npy(writer);
         }
@@ -63,7 +69,16 @@ impl Tensor {
                 "NumPy has no {element_type}; write a raw file"
             ));
         }
-        (writer.write_all(&header::encode(element_type, self.shape())))
+        self.write_array(writer, &header::descriptor(element_type), self.shape())
+    }
+
+    fn write_array(
+        &self,
+        writer: &mut dyn Write,
+        descriptor: &str,
+        shape: &[usize],
+    ) -> Result<(), Error> {
+        (writer.write_all(&header::encode(descriptor, shape)))
             .and_then(|()| writer.write_all(self.bytes()))
             .map_err(Error::from_io)
     }

@@ -2,10 +2,19 @@
 
 use crate::error::failure;
 use crate::number::{Codec, load};
-use crate::{ElementType, Error, Scalar, ScalarType, Tensor, TensorType, Value, ValueHint};
+use crate::{
+    ElementType, Error, Scalar, ScalarType, Structure, Tensor, TensorType, Value, ValueHint,
+};
 
 /// An array from a file named without a type. It is never converted behind the user's back.
 pub(super) fn array(tensor: Tensor, hint: &ValueHint, reference: &str) -> Result<Value, Error> {
+    if let ValueHint::Tensor(wanted) = hint
+        && let Some(structure) = &wanted.structure
+        && (tensor.structure.is_some() || wanted.element_type() == ElementType::BYTES)
+    {
+        let tensor = tensor.conform(structure)?;
+        return Ok(Value::Tensor(tensor.recast(wanted).unwrap_or(tensor)));
+    }
     let wanted = match hint {
         ValueHint::Scalar(scalar_type) => return scalar(tensor, *scalar_type).map(Value::Scalar),
         ValueHint::Tensor(tensor_type) => tensor_type.element_type(),
@@ -27,6 +36,29 @@ pub(super) fn array(tensor: Tensor, hint: &ValueHint, reference: &str) -> Result
         tensor.tensor_type(),
         TensorType::with_shape(wanted, tensor.shape())
     ))
+}
+
+pub(super) fn structure(hint: &ValueHint) -> Option<&Structure> {
+    match hint {
+        ValueHint::Tensor(tensor_type) => tensor_type.structure.as_ref(),
+        _ => None,
+    }
+}
+
+/// A PNG's pixels as the elements and channels of `wanted`.
+pub(super) fn image(image: &Tensor, wanted: &TensorType) -> Result<Tensor, Error> {
+    let (element_type, channels) = (
+        wanted.element_type(),
+        wanted.dims().last().copied().flatten(),
+    );
+    let is_normalized =
+        element_type.is_float() || wanted.structure == Some(Structure::normalized());
+    let texels = image.to_texels(
+        element_type,
+        channels.unwrap_or(4).clamp(1, 4),
+        is_normalized,
+    )?;
+    declared_array(texels, wanted)
 }
 
 /// An array from a file named with a type, which asks for a conversion.

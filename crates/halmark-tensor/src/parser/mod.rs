@@ -9,6 +9,7 @@ use self::files::{Files, Source};
 use halmark_text::quoted;
 
 use crate::error::failure;
+use crate::image::{is_png, read_png};
 use crate::random::Generator;
 use crate::text::{elements, literal};
 use crate::{ElementType, Error, ErrorKind, ScalarType, Tensor, TensorType, Value, ValueHint};
@@ -24,6 +25,7 @@ use crate::{ElementType, Error, ErrorKind, ScalarType, Tensor, TensorType, Value
 /// | `@a.npz`, `@a.npz:name` | All of an archive's arrays, or one |
 /// | `4xf32=@a.npy` | An array, converted if its values fit |
 /// | `4xf32=@a.bin`, `4xf32=+a.bin` | A raw file's first bytes or its next; all must be read |
+/// | `@a.png`, `64x64x4xf32=@a.png` | Height × width × channels; as floats, from 0 to 1 |
 /// | `&4xf32` | [`Value::Storage`] |
 /// | `(null)`, `(ignored)` | [`Value::Null`] |
 ///
@@ -173,6 +175,14 @@ impl<'a> List<'a> {
     /// `@file`, `+file` or `*file`.
     fn push_arrays(&mut self, reference: &str) -> Result<(), Error> {
         let (mode, path) = reference.split_at(1);
+        if is_png(path) {
+            let image = read_png(path)?;
+            self.values.push(Value::Tensor(match self.hint() {
+                ValueHint::Tensor(wanted) => fit::image(&image, wanted)?,
+                _ => image,
+            }));
+            return Ok(());
+        }
         let source = self.files.open(path, mode == "@")?;
         let arrays = if mode == "*" || mode == "@" && matches!(source, Source::Npz(_)) {
             std::iter::from_fn(|| source.next_array().transpose()).collect::<Result<_, _>>()?
@@ -201,6 +211,10 @@ impl<'a> List<'a> {
             let generator = Generator::new(self.seed, self.values.len());
             return written_tensor(declared, contents, hint, generator);
         }
+        // With fewer dimensions, the file's own bytes are meant.
+        if is_png(contents) && declared.dims().len() == 3 {
+            return fit::image(&read_png(&contents[1..])?, declared);
+        }
         let restart = contents.starts_with('@');
         match self.files.open(&contents[1..], restart)? {
             Source::Raw(file) => file.read(declared, fit::shape(declared, hint, 0)?),
@@ -222,7 +236,8 @@ fn written_tensor(
 ) -> Result<Tensor, Error> {
     let element_type = declared.element_type();
     if let Some(range) = random_range(contents.trim()) {
-        return generator.tensor(element_type, fit::shape(declared, hint, 0)?, range);
+        let shape = fit::shape(declared, hint, 0)?;
+        return generator.structured(element_type, shape, range, fit::structure(hint));
     }
     let tokens = elements::tokens(contents);
     elements::parse(

@@ -4,3 +4,4 @@ pub(crate) mod elements;
 pub(crate) mod general;
 pub(crate) mod literal;
 pub(crate) mod print;
+mod typed;

@@ -1,6 +1,7 @@
 //! What identifies a kernel's launches on a device.
 
-use halmark_graph::manifest::EntryPoint;
+use crate::space::covers;
+use halmark_graph::manifest::{Binding, EntryPoint, SHARED};
 use halmark_graph::{Action, Argument, Graph, Kernel, Launch};
 use halmark_hal::DeviceInfo;
 use halmark_program::Value;
@@ -115,17 +116,32 @@ impl Key {
 
     /// Covers the uniforms of a bare shader, which are among its inputs and not in its graph.
     #[must_use]
-    pub fn with_shader_inputs(mut self, entry_point: &EntryPoint, inputs: &[Value]) -> Self {
-        let uniforms: Vec<Vec<u8>> = (entry_point.bindings().iter().zip(inputs))
-            .filter(|(binding, _)| binding.is_uniform())
+    pub fn with_shader_inputs(self, entry_point: &EntryPoint, inputs: &[Value]) -> Self {
+        self.with_uniforms(
+            entry_point.bindings().iter().map(Binding::is_uniform),
+            inputs,
+        )
+    }
+
+    /// The same where some bindings of the shader's `graph` take no input.
+    pub(crate) fn with_inputs(self, graph: &Graph, inputs: &[Value]) -> Self {
+        self.with_uniforms(uniform_inputs(graph), inputs)
+    }
+
+    fn with_uniforms(mut self, are_uniform: impl Iterator<Item = bool>, inputs: &[Value]) -> Self {
+        let mut uniforms: Vec<Vec<u8>> = (are_uniform.zip(inputs).filter(|it| it.0))
             .filter_map(|(_, input)| match input {
                 Value::Tensor(tensor) => Some(tensor.bytes().to_vec()),
                 Value::Scalar(scalar) => Some(Tensor::from(*scalar).into_bytes()),
                 _ => None,
             })
             .collect();
+        let own = &mut self.0[Part::Uniforms as usize];
         if !uniforms.is_empty() {
-            self.0[Part::Uniforms as usize] = hex(&hash(uniforms));
+            // Stored keys of graphs without uniforms of their own have the inputs alone.
+            uniforms
+                .extend((*own != hex(&hash([hash([""; 0])]))).then(|| own.clone().into_bytes()));
+            *own = hex(&hash(uniforms));
         }
         self
     }
@@ -145,6 +161,17 @@ impl Key {
         let differs = |part: &Part| self.part(*part) != other.part(*part);
         Part::ALL.into_iter().filter(differs).collect()
     }
+}
+
+/// Whether each input of a bare shader's `graph` is bound to a uniform.
+pub(super) fn uniform_inputs(graph: &Graph) -> impl Iterator<Item = bool> {
+    graph.functions().iter().flat_map(|function| {
+        function.inputs().iter().map(|input| {
+            (function.steps().iter()).any(
+                |step| matches!(step.action(), Action::Launch(it) if it.uniforms().contains(input)),
+            )
+        })
+    })
 }
 
 /// Identifies all that one candidate launches: code, values, workgroups, sizes and uniforms.
@@ -199,7 +226,7 @@ impl<'a> Launches<'a> {
         let mut launches = (graph.functions().iter())
             .flat_map(|function| graph.unrolled_steps(function.name()).into_iter().flatten())
             .filter_map(|step| match step.action() {
-                Action::Launch(launch) if kernel_of(launch).name() == name => Some(launch),
+                Action::Launch(launch) if covers(name, kernel_of(launch).name()) => Some(launch),
                 _ => None,
             })
             .peekable();
@@ -215,7 +242,11 @@ impl<'a> Launches<'a> {
             })
         });
         Some(Self {
-            entry: entry.unwrap_or_default(),
+            entry: if name == SHARED {
+                SHARED
+            } else {
+                entry.unwrap_or_default()
+            },
             each: each.collect(),
         })
     }
@@ -236,10 +267,22 @@ impl LaunchHashes {
                 Argument::Buffer(buffer, _) => {
                     sizes.push(graph.buffers()[buffer.index()].tensor_type().to_string());
                 }
-                Argument::Constant(bytes) => uniforms.push(bytes),
+                Argument::Constant(bytes) => uniforms.push(bytes.to_vec()),
                 _ => {}
             }
         }
+        let initial = launch
+            .uniforms()
+            .iter()
+            .filter_map(|it| graph.buffers()[it.index()].initial());
+        uniforms.extend(initial.map(Vec::from));
+        uniforms.extend(launch.immediates().iter().map(|it| it.to_le_bytes().into()));
+        sizes.extend(kernel.source().resources.iter().map(ToString::to_string));
+        sizes.extend(
+            launch
+                .indirect()
+                .map(|(_, offset)| format!("counts at {offset}")),
+        );
         let overrides = kernel.source().overrides.iter();
         Self {
             source,

@@ -1,5 +1,6 @@
 //! Gives a manifest the winners that were measured on its very launches.
 
+use super::key::uniform_inputs;
 use super::{Cache, Key, Labels, LaunchDigest, Part, Record, Trial};
 use halmark_graph::Graph;
 use halmark_graph::manifest::{KernelInfo, Manifest, Number, Settings};
@@ -60,11 +61,11 @@ impl Cache {
     ) -> (Settings, Vec<(String, Lookup)>) {
         let defaults = manifest.instantiate(settings).ok();
         let (mut tuned, mut lookups) = (settings.clone(), Vec::new());
-        for kernel in manifest.kernels() {
+        for kernel in manifest.tunables().chain(manifest.common()) {
             let query = Query {
                 device,
                 manifest,
-                settings,
+                settings: &tuned.clone(),
                 shader_inputs,
                 kernel,
             };
@@ -75,6 +76,15 @@ impl Cache {
             lookups.extend(lookup.map(|lookup| (kernel.name().to_owned(), lookup)));
         }
         (tuned, lookups)
+    }
+
+    /// The winners of the shader or manifest at `path`, at any size and on any device.
+    pub fn winners_of(&self, path: &Path) -> impl Iterator<Item = &Trial> {
+        let path = real_path(path);
+        (self
+            .records()
+            .filter(move |it| path.is_some() && it.labels().path == path))
+        .filter_map(Record::winner)
     }
 
     /// The first winner that [`Self::apply`] would use and that is yet to be checked.
@@ -98,8 +108,7 @@ impl Cache {
                 shader_inputs,
                 kernel,
             };
-            let key = defaults.as_ref().and_then(|graph| query.key(graph));
-            let (record, winner) = query.winner(self, key.as_ref())?;
+            let (record, winner) = query.winner(self, defaults.as_ref())?;
             tuned = query.with_values(tuned.clone(), winner.values());
             if winner.check.is_some() || winner.values().iter().all(|it| query.is_fixed(&it.0)) {
                 return None;
@@ -132,8 +141,7 @@ struct Query<'a> {
 
 impl Query<'_> {
     fn look_up(&self, cache: &Cache, defaults: Option<&Graph>) -> Option<Lookup> {
-        let key = defaults.and_then(|graph| self.key(graph));
-        if let Some((_, winner)) = self.winner(cache, key.as_ref()) {
+        if let Some((_, winner)) = self.winner(cache, defaults) {
             let free = (winner.values().iter()).filter(|(name, _)| !self.is_fixed(name));
             let free: Vec<_> = free.cloned().collect();
             return (!free.is_empty()).then_some(Lookup::Hit(free));
@@ -143,7 +151,7 @@ impl Query<'_> {
         }
         // Many shaders call their kernel `main`, so a name counts only within its own file.
         let path = real_path(self.manifest.files()[0].path());
-        let (record, changed) = cache.nearest_to(&key?, |labels| {
+        let (record, changed) = cache.nearest_to(&self.key(defaults?)?, |labels| {
             labels.kernel == self.kernel.name()
                 && labels.path.clone().or_else(|| real_path(&labels.module)) == path
         })?;
@@ -159,43 +167,59 @@ impl Query<'_> {
         })
     }
 
-    fn winner<'c>(&self, cache: &'c Cache, key: Option<&Key>) -> Option<(&'c Record, &'c Trial)> {
-        let with_winner = |record| Some((record, self.valid_winner(record)?));
-        if let Some(exact) = key.and_then(|key| with_winner(cache.get(key)?)) {
-            return Some(exact);
+    fn winner<'c>(
+        &self,
+        cache: &'c Cache,
+        defaults: Option<&Graph>,
+    ) -> Option<(&'c Record, &'c Trial)> {
+        let key = defaults.and_then(|graph| self.key(graph));
+        if let Some(record) = key.as_ref().and_then(|key| cache.get(key))
+            && let Some((winner, _)) = self.valid_winner(record)
+        {
+            return Some((record, winner));
         }
         // A bare shader may have been tuned at other defaults.
         self.shader_inputs?;
         let entry = self.kernel.entry_point().name();
         (cache.records())
             .filter(|record| record.key().part(Part::Entry) == entry)
-            .filter(|record| key.is_none_or(|key| differ_only_in_values(key, record.key())))
-            .filter_map(with_winner)
+            .filter(|record| {
+                key.as_ref()
+                    .is_none_or(|key| differ_only_in_values(key, record.key(), true))
+            })
+            .filter_map(|record| {
+                let (winner, graph) = self.valid_winner(record)?;
+                // The winner's digest covers the uniforms that are no inputs.
+                let has_uniform_inputs = uniform_inputs(&graph).any(|it| it);
+                differ_only_in_values(&self.key(&graph)?, record.key(), !has_uniform_inputs)
+                    .then_some((record, winner))
+            })
             .min_by_key(|(record, winner)| (record.selection().is_none(), winner.timing()))
     }
 
     /// The record's winner, if the shader has all its names.
     fn known_winner<'r>(&self, record: &'r Record) -> Option<&'r Trial> {
-        let parameters = self.kernel.shader().parameters();
-        let is_known = |(name, _): &(String, Number)| parameters.iter().any(|it| it.name() == name);
-        (record.winner()).filter(|winner| winner.values().iter().all(is_known))
+        (record.winner()).filter(|winner| {
+            winner
+                .values()
+                .iter()
+                .all(|it| self.kernel.has_value(&it.0))
+        })
     }
 
-    /// The record's winner, if it would launch here what was measured.
-    fn valid_winner<'r>(&self, record: &'r Record) -> Option<&'r Trial> {
+    /// The record's winner and its graph, if it would launch here what was measured.
+    fn valid_winner<'r>(&self, record: &'r Record) -> Option<(&'r Trial, Graph)> {
         let winner = self.known_winner(record)?;
         let settings = self.with_values(self.settings.clone(), winner.values());
         let graph = self.manifest.instantiate(&settings).ok()?;
-        let is_same = LaunchDigest::new(&graph, self.kernel.name()) == winner.launches()
-            && (self.shader_inputs.is_none()
-                || differ_only_in_values(&self.key(&graph)?, record.key()));
-        is_same.then_some(winner)
+        (LaunchDigest::new(&graph, self.kernel.name()) == winner.launches())
+            .then_some((winner, graph))
     }
 
     fn key(&self, graph: &Graph) -> Option<Key> {
         let key = Key::new(self.device, graph, self.kernel.name())?;
         let inputs = self.shader_inputs.unwrap_or_default();
-        Some(key.with_shader_inputs(self.kernel.entry_point(), inputs))
+        Some(key.with_inputs(graph, inputs))
     }
 
     fn is_fixed(&self, name: &str) -> bool {
@@ -209,6 +233,7 @@ impl Query<'_> {
     }
 }
 
-fn differ_only_in_values(one: &Key, other: &Key) -> bool {
-    (one.differences(other).iter()).all(|part| VALUE_PARTS.contains(part))
+fn differ_only_in_values(one: &Key, other: &Key, uniforms_may: bool) -> bool {
+    (one.differences(other).iter())
+        .all(|part| VALUE_PARTS.contains(part) || uniforms_may && *part == Part::Uniforms)
 }

@@ -45,6 +45,7 @@ fn compile(gpu: &Gpu, pipeline: Pipeline<'_>, constants: &[u32]) -> Result<Arc<K
         name: name.to_owned(),
         source: pipeline.source,
         language: Language::SpirV,
+        handles: Vec::new(),
         parameters: (pipeline.bindings.iter().enumerate())
             .map(|(index, binding)| parameter(index, binding))
             .collect(),

@@ -9,7 +9,7 @@ use clap::{Args, Command, FromArgMatches};
 use std::ffi::{OsStr, OsString};
 
 /// Flags that are given once for each name, so a side replaces only the value of the same name.
-const BY_NAME: [&str; 3] = ["override", "dim", "compile_flag"];
+const BY_NAME: [&str; 5] = ["override", "dim", "compile_flag", "define", "bind"];
 
 /// `words` are the whole command line, normalized.
 pub(super) fn resolve(root: &Command, words: &[OsString], flags: &mut CompareFlags) -> Result<()> {

@@ -47,6 +47,7 @@ fn event_line(event: Event<'_>) -> Option<String> {
         Event::Warning(text) => ("warning", text),
         Event::Statistics(text) => ("statistics", text),
         Event::Error(error) => return Some(error_line("failure", error)),
+        Event::Compared(it) => return Some(output_line("compared", &Output::Compare(it.clone()))),
         _ => return None,
     };
     Some(format!("{}\n", json!({ key: text })))

@@ -17,15 +17,21 @@ pub(crate) struct TuneFlags {
     module: ModuleFlags,
     #[command(flatten)]
     call: CallFlags,
-    /// A bare shader's candidates for an override or a constant
+    /// A bare shader's candidates for an override, a constant, a define or workgroup_size_x, _y or _z
     #[arg(long, value_name = "NAME=VALUE,...", help_heading = "Search")]
     tune: Vec<String>,
     /// How much to try for a model, or for each kernel of a shader: a number of candidates such as 40, or a time such as 10m [default: 10m for a model; else 64 candidates or a fifth, whichever is more]
     #[arg(long, value_name = "N|TIME", help_heading = "Search")]
     budget: Option<String>,
-    /// Write a model's fastest module, and beside it a folder that rebuilds it with iree-compile alone
-    #[arg(long, value_name = "FILE.vmfb", help_heading = "Search")]
+    /// Write a model's fastest .vmfb, with a folder that rebuilds it with iree-compile alone, or a shader as plain WGSL with its winners written in
+    #[arg(long, value_name = "FILE", help_heading = "Search")]
     output_module: Option<PathBuf>,
+    /// Write a shader's winners as #define lines
+    #[arg(long, value_name = "FILE", help_heading = "Search")]
+    output_defines: Option<PathBuf>,
+    /// Also select one setting of a shader for all the sizes that --dim lists; writing the winners out implies it
+    #[arg(long, help_heading = "Search")]
+    across_dims: bool,
     /// Also try lower precision on a model, and accept outputs that differ by this share of the largest, such as 1%
     #[arg(long, value_name = "SHARE", help_heading = "Search")]
     max_error: Option<String>,
@@ -48,7 +54,7 @@ pub(crate) struct TuneFlags {
 }
 
 pub(crate) fn run(flags: &TuneFlags) -> Result<()> {
-    let mut job = fill!(TuneJob, flags => tune, budget, samples, report, output_module, max_error);
+    let mut job = fill!(TuneJob, flags => tune, budget, samples, report, output_module, output_defines, across_dims, max_error);
     job.module.clone_from(&flags.module.module);
     job.call = flags.cache.apply(flags.call.get());
     job.devices = flags.devices.get();

@@ -31,6 +31,9 @@ pub(crate) struct BenchmarkFlags {
     /// Take those rows from the measured calls, so that they add up; --report implies it, unless --dispatch_statistics is given
     #[arg(long, help_heading = "Measuring")]
     same_call_statistics: bool,
+    /// At each save of the shader or an include, check it and time it against the last good version
+    #[arg(long, help_heading = "WGSL")]
+    watch: bool,
     #[command(flatten)]
     measure: MeasureFlags,
     #[command(flatten)]
@@ -48,7 +51,7 @@ pub(crate) struct BenchmarkFlags {
 
 impl BenchmarkFlags {
     pub(crate) fn job(&self) -> Result<BenchmarkJob> {
-        let mut job = fill!(BenchmarkJob, self => dispatch_statistics, same_call_statistics, enable_output_processing);
+        let mut job = fill!(BenchmarkJob, self => dispatch_statistics, same_call_statistics, enable_output_processing, watch);
         job.module.clone_from(&self.module.module);
         job.call = self.tuned.apply(self.call.get());
         job.devices = self.devices.get();

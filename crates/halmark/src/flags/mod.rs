@@ -11,7 +11,8 @@ mod values;
 
 pub(crate) use benchmark::{BenchmarkFlags, ListFlags, MeasureFlags, ReportFlags};
 pub(crate) use program::{
-    CacheFlags, CallFlags, DeviceFlags, ModelFlags, ModuleCacheFlags, ModuleFlags, TunedFlags,
+    CacheFlags, CallFlags, DeviceFlags, ModelFlags, ModuleCacheFlags, ModuleFlags, ShaderFlags,
+    TunedFlags,
 };
 pub(crate) use results::{ExpectationFlags, ResultFlags, ToleranceFlags};
 
@@ -66,11 +67,13 @@ pub(crate) struct RunFlags {
 pub(crate) struct InspectFlags {
     #[command(flatten)]
     pub(crate) module: ModuleFlags,
-    /// The device to compile a model for [default: the CPU]
+    /// The device to compile a model for, or that must accept a shader [default: the CPU for a model]
     #[arg(long, value_name = "NAME", value_parser = values::device(), hide_possible_values = true)]
     pub(crate) device: Vec<String>,
     #[command(flatten)]
     pub(crate) model: ModelFlags,
+    #[command(flatten)]
+    pub(crate) shader: ShaderFlags,
     /// The form of the listing
     #[arg(long, value_enum, default_value_t)]
     pub(crate) format: Listing,

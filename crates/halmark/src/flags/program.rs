@@ -8,7 +8,7 @@ use std::path::PathBuf;
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Program")]
 pub(crate) struct ModuleFlags {
-    /// An .onnx, .mlir or .mlirbc model, .vmfb module (- for standard input), .wgsl shader or .toml manifest. Of several modules, the last has the functions
+    /// An .onnx, .mlir or .mlirbc model, .vmfb module (- for standard input), .wgsl or .wesl shader or .toml manifest. Of several modules, the last has the functions
     #[arg(long, value_name = "FILE")]
     pub(crate) module: Vec<PathBuf>,
 }
@@ -36,6 +36,11 @@ pub(crate) struct CallFlags {
     parameters: Vec<String>,
     #[command(flatten)]
     model: ModelFlags,
+    #[command(flatten)]
+    shader: ShaderFlags,
+    /// An input by its name: any form of --input, 64xParticle=random, a struct such as {n=64,dt=0.5}, or a sampler such as {filter="linear"}
+    #[arg(long, value_name = "NAME=VALUE", help_heading = "WGSL")]
+    bind: Vec<String>,
     /// The value of a WGSL override or constant, in every kernel that has it or in one
     #[arg(
         long = "override",
@@ -50,8 +55,30 @@ pub(crate) struct CallFlags {
 
 impl CallFlags {
     pub(crate) fn get(&self) -> Call {
-        let call = fill!(Call, self => function, input, setup, setup_input, seed, parameters, overrides, workgroups);
-        self.model.apply(call)
+        let call = fill!(Call, self => function, input, setup, setup_input, seed, parameters, overrides, bind, workgroups);
+        self.shader.apply(self.model.apply(call))
+    }
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct ShaderFlags {
+    /// What the shader's host program would define, for #ifdef, @if and macros
+    #[arg(long, value_name = "NAME[=VALUE]", help_heading = "WGSL")]
+    define: Vec<String>,
+    /// Where to look for includes and imports, beside the shader's own folder
+    #[arg(long, value_name = "DIR", help_heading = "WGSL")]
+    include_path: Vec<PathBuf>,
+    /// A file whose text goes in front of the shader
+    #[arg(long, value_name = "FILE", help_heading = "WGSL")]
+    prelude: Vec<PathBuf>,
+}
+
+impl ShaderFlags {
+    pub(crate) fn apply(&self, mut call: Call) -> Call {
+        call.define.clone_from(&self.define);
+        call.include_path.clone_from(&self.include_path);
+        call.prelude.clone_from(&self.prelude);
+        call
     }
 }
 

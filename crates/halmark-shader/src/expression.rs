@@ -1,13 +1,12 @@
-//! Integer expressions, such as `ceil_div(n, WG)`.
+//! Expressions, such as `ceil_div(n, WG)` or `1.0 / n`.
 
-use crate::located::narrow;
-use halmark_shader::{Place, Problem, choices};
+use crate::{Number, Place, Problem, choices};
 use std::ops::Range;
 
 const MAX_NESTING: usize = 32;
 /// Bounds the depth of a long chain such as `1 + 1 + ...`.
 const MAX_OPERANDS: usize = 256;
-const FUNCTIONS: [&str; 3] = ["min", "max", "ceil_div"];
+const FUNCTIONS: [&str; 4] = ["min", "max", "ceil_div", "sqrt"];
 /// Operators and how tightly they bind, each before any that is a prefix of it.
 const OPERATORS: [(&str, u8); 15] = [
     ("||", 1),
@@ -31,37 +30,42 @@ const COMPARISON: u8 = 3;
 type Span = Range<usize>;
 type Outcome<T> = Result<T, (Span, String)>;
 
+/// Arithmetic on 64-bit integers and floats, whose names get their values later.
 #[derive(Clone, Debug)]
-pub(crate) struct Expression {
-    pub(crate) text: String,
-    pub(crate) place: Place,
+pub struct Expression {
+    /// How it was written.
+    pub text: String,
+    /// Where it was written.
+    pub place: Place,
     root: Node,
     names: Vec<(String, Span)>,
 }
 
 #[derive(Clone, Debug)]
 enum Node {
-    Integer(i64),
+    Number(Number),
     /// An index into the expression's names.
     Name(usize),
     Binary(&'static str, Box<[Node; 2]>, Span),
 }
 
 impl Expression {
-    pub(crate) fn parse(text: &str, place: &Place) -> Result<Self, Problem> {
+    /// Reads `text`, which is written at `place`.
+    pub fn parse(text: &str, place: &Place) -> Result<Self, Problem> {
         Self::parse_dialect(text, place, false)
     }
 
-    /// Reads a WGSL initializer, if it is plain integer arithmetic.
-    pub(crate) fn parse_wgsl(text: &str, place: &Place) -> Option<Self> {
-        Self::parse_dialect(text, place, true).ok()
+    /// The same with WGSL's suffixes and conversions of integers.
+    pub fn parse_wgsl(text: &str, place: &Place) -> Result<Self, Problem> {
+        Self::parse_dialect(text, place, true)
     }
 
-    pub(crate) fn integer(value: i64, place: &Place) -> Self {
+    /// Just `value`.
+    pub fn integer(value: i64, place: &Place) -> Self {
         Self {
             text: value.to_string(),
             place: place.clone(),
-            root: Node::Integer(value),
+            root: Node::Number(value.into()),
             names: Vec::new(),
         }
     }
@@ -79,7 +83,7 @@ impl Expression {
                 "" => Ok(root),
                 _ => Err(parser.expected("an operator")),
             })
-            .map_err(|(span, message)| Problem::at(&narrow(place, text, span), message))?;
+            .map_err(|(span, message)| Problem::at(&place.narrow(text, span), message))?;
         Ok(Self {
             text: text.into(),
             place: place.clone(),
@@ -89,21 +93,45 @@ impl Expression {
     }
 
     /// The names that it mentions, in order, and where.
-    pub(crate) fn names(&self) -> impl Iterator<Item = (&str, Place)> {
+    pub fn names(&self) -> impl Iterator<Item = (&str, Place)> {
         (self.names.iter())
-            .map(|(name, span)| (name.as_str(), narrow(&self.place, &self.text, span.clone())))
+            .map(|(name, span)| (name.as_str(), self.place.narrow(&self.text, span.clone())))
     }
 
-    /// The result, given a value for each of [`Self::names`].
-    pub(crate) fn evaluate(&self, values: &[i64]) -> Result<i64, Problem> {
-        self.root.evaluate(values).map_err(|(span, message)| {
-            let message = format!("{message}{}", self.given(values));
-            Problem::at(&narrow(&self.place, &self.text, span), message)
-        })
+    /// The result, which must be an integer, given a value for each of [`Self::names`].
+    pub fn evaluate(&self, values: &[i64]) -> Result<i64, Problem> {
+        self.integer_result(&Vec::from_iter(values.iter().map(|&it| it.into())))
+    }
+
+    /// The same for values that may be floats.
+    pub fn integer_result(&self, values: &[Number]) -> Result<i64, Problem> {
+        match self.result(values)?.0 {
+            Number::Integer(value) => Ok(value),
+            float => {
+                let message = format!(
+                    "an integer is needed, but this is the float {float}{}",
+                    self.given(values)
+                );
+                Err(Problem::at(&self.place, message))
+            }
+        }
+    }
+
+    /// The result, and whether a division of integers dropped a remainder on the way.
+    pub fn result(&self, values: &[Number]) -> Result<(Number, bool), Problem> {
+        let mut is_cut = false;
+        let result = self
+            .root
+            .evaluate(values, &mut is_cut)
+            .map_err(|(span, message)| {
+                let message = format!("{message}{}", self.given(values));
+                Problem::at(&self.place.narrow(&self.text, span), message)
+            })?;
+        Ok((result, is_cut))
     }
 
     /// Such as ", where n = 4, WG = 8".
-    pub(crate) fn given(&self, values: &[i64]) -> String {
+    pub fn given(&self, values: &[Number]) -> String {
         let mut pairs = Vec::new();
         for ((name, _), value) in self.names.iter().zip(values) {
             let pair = format!("{name} = {value}");
@@ -116,22 +144,53 @@ impl Expression {
             false => format!(", where {}", pairs.join(", ")),
         }
     }
+
+    /// Whether an expression can mention `name`.
+    pub fn is_name(name: &str) -> bool {
+        name.starts_with(|c: char| !c.is_ascii_digit())
+            && name.chars().all(|c| c.is_alphanumeric() || c == '_')
+            && !matches!(name, "true" | "false")
+    }
 }
 
 impl Node {
-    fn evaluate(&self, values: &[i64]) -> Outcome<i64> {
+    fn evaluate(&self, values: &[Number], is_cut: &mut bool) -> Outcome<Number> {
         let (operator, [left, right], span) = match self {
-            Self::Integer(value) => return Ok(*value),
+            Self::Number(value) => return Ok(*value),
             Self::Name(index) => return Ok(values[*index]),
             Self::Binary(operator, operands, span) => (*operator, &**operands, span),
         };
-        match (operator, left.evaluate(values)?) {
-            ("&&", 0) => Ok(0),
-            ("||", left) if left != 0 => Ok(1),
-            (_, left) => apply(operator, left, right.evaluate(values)?)
-                .map_err(|message| (span.clone(), message)),
+        let left = left.evaluate(values, is_cut)?;
+        if let ("&&", false) | ("||", true) = (operator, left.to_f64() != 0.0) {
+            return Ok(i64::from(operator == "||").into());
         }
+        let result = match (left, right.evaluate(values, is_cut)?) {
+            (Number::Integer(left), Number::Integer(right)) if operator != "sqrt" => {
+                *is_cut |= operator == "/" && left.checked_rem(right) != Some(0);
+                apply(operator, left, right).map(Number::Integer)
+            }
+            (left, right) => apply_to_floats(operator, left.to_f64(), right.to_f64()),
+        };
+        result.map_err(|message| (span.clone(), message))
     }
+}
+
+fn apply_to_floats(operator: &str, a: f64, b: f64) -> Result<Number, String> {
+    let result = match operator {
+        "+" => a + b,
+        "-" => a - b,
+        "*" => a * b,
+        "/" => a / b,
+        "%" => a % b,
+        "min" => a.min(b),
+        "max" => a.max(b),
+        "sqrt" => b.sqrt(),
+        "<<" | ">>" | "ceil_div" => return Err(format!("`{operator}` takes integers, not floats")),
+        "&&" | "||" => return Ok(i64::from(b != 0.0).into()),
+        _ => return apply(operator, i64::from(a > b) - i64::from(a < b), 0).map(Number::Integer),
+    };
+    (result.is_finite().then_some(Number::Float(result)))
+        .ok_or_else(|| "the result is not a finite number".into())
 }
 
 fn apply(operator: &str, left: i64, right: i64) -> Result<i64, String> {
@@ -238,7 +297,7 @@ impl<'a> Parser<'a> {
         }
         for (prefix, operator) in [("-", "-"), ("!", "==")] {
             if self.eat(prefix) {
-                let operands = Box::new([Node::Integer(0), self.operand(nesting + 1)?]);
+                let operands = Box::new([Node::Number(0.into()), self.operand(nesting + 1)?]);
                 return Ok(Node::Binary(operator, operands, start..self.at));
             }
         }
@@ -247,14 +306,26 @@ impl<'a> Parser<'a> {
         }
         let is_number = rest.starts_with(|c: char| c.is_ascii_digit());
         let in_word = |c: char| c.is_alphanumeric() || c == '_' || is_number && c == '.';
-        let word = rest.split(|c| !in_word(c)).next().unwrap_or_default();
+        let end = |from: usize| {
+            rest[from..]
+                .find(|c| !in_word(c))
+                .map_or(rest.len(), |it| from + it)
+        };
+        let mut word = &rest[..end(0)];
+        if is_number
+            && !word.starts_with("0x")
+            && word.ends_with(['e', 'E'])
+            && rest[word.len()..].starts_with(['-', '+'])
+        {
+            word = &rest[..end(word.len() + 1)];
+        }
         let span = start..start + word.len();
         self.at = span.end;
         match word {
             "" => Err(self.expected("a number, a name or `(`")),
-            "true" | "false" => Ok(Node::Integer((word == "true").into())),
-            _ if is_number => self.integer(word).ok_or_else(|| {
-                let message = format!("`{word}` is not a 64-bit integer, as expressions need");
+            "true" | "false" => Ok(Node::Number(i64::from(word == "true").into())),
+            _ if is_number => self.number(word).ok_or_else(|| {
+                let message = format!("`{word}` is not a 64-bit integer or float");
                 (span, message)
             }),
             _ if self.eat("(") => self.call(word, span, nesting),
@@ -271,14 +342,16 @@ impl<'a> Parser<'a> {
         self.expect(")").map(|()| inner)
     }
 
-    fn integer(&self, word: &str) -> Option<Node> {
+    fn number(&self, word: &str) -> Option<Node> {
         let suffixes: &[char] = if self.wgsl { &['u', 'i', 'l'] } else { &[] };
         let digits = word.trim_end_matches(suffixes).replace('_', "");
         let value = match digits.strip_prefix("0x") {
             Some(digits) => i64::from_str_radix(digits, 16),
             None => digits.parse(),
         };
-        value.ok().map(Node::Integer)
+        (value.ok().map(Number::Integer))
+            .or_else(|| Number::parse(&digits).filter(|_| !self.wgsl))
+            .map(Node::Number)
     }
 
     fn call(&mut self, name: &str, span: Span, nesting: usize) -> Outcome<Node> {
@@ -289,6 +362,10 @@ impl<'a> Parser<'a> {
             let choices = choices(name, "functions", FUNCTIONS);
             return Err((span, format!("unknown function `{name}`; {choices}")));
         };
+        if function == "sqrt" {
+            let operands = Box::new([Node::Number(0.into()), self.parenthesized(nesting)?]);
+            return Ok(Node::Binary(function, operands, span.start..self.at));
+        }
         let mut result = self.binary(0, nesting + 1)?;
         self.expect(",")?;
         loop {
@@ -303,25 +380,4 @@ impl<'a> Parser<'a> {
             }
         }
     }
-}
-
-/// Whether an expression can mention `name`.
-pub(crate) fn is_name(name: &str) -> bool {
-    name.starts_with(|c: char| !c.is_ascii_digit())
-        && name.chars().all(|c| c.is_alphanumeric() || c == '_')
-        && !matches!(name, "true" | "false")
-}
-
-/// Splits a flag's value at the commas that are outside parentheses.
-pub(crate) fn split_list(text: &str) -> impl Iterator<Item = &str> {
-    let mut depth = 0usize;
-    text.split(move |c| {
-        match c {
-            '(' => depth += 1,
-            ')' => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        c == ',' && depth == 0
-    })
-    .map(str::trim)
 }

@@ -1,5 +1,7 @@
 //! `halmark inspect`: what a module holds.
 
+mod shader;
+
 use super::{print, print_json};
 use crate::engine::interruptible;
 use crate::exit::usage;
@@ -17,7 +19,7 @@ pub(crate) fn run(flags: &InspectFlags) -> Result<()> {
         return Err(usage("name a module with --module=FILE"));
     }
     let (call, devices) = (
-        flags.model.apply(Call::default()),
+        flags.shader.apply(flags.model.apply(Call::default())),
         fill!(Devices, flags => device),
     );
     let mut screen = Screen::default();
@@ -27,9 +29,13 @@ pub(crate) fn run(flags: &InspectFlags) -> Result<()> {
     )?;
     drop(screen);
     let functions = source.functions()?;
+    let kernels = shader::describe(&source, &flags.module.module[0], &call, &devices)?;
     match flags.format {
-        Listing::Json => print_json(&to_json(&source, &functions)),
-        Listing::Console => print(&to_text(&source, &functions)),
+        Listing::Json => print_json(&to_json(&source, &functions, &kernels)),
+        Listing::Console => print(
+            &(to_text(&source, &functions)
+                + &String::from_iter(kernels.iter().map(shader::to_text))),
+        ),
     }
 }
 
@@ -76,7 +82,11 @@ fn to_text(source: &Source, functions: &[Function]) -> String {
     model.iter().chain(&sections).map(section).collect()
 }
 
-fn to_json(source: &Source, functions: &[Function]) -> serde_json::Value {
+fn to_json(
+    source: &Source,
+    functions: &[Function],
+    described: &[serde_json::Value],
+) -> serde_json::Value {
     let types = |types: &[ValueType]| Vec::from_iter(types.iter().map(ToString::to_string));
     let functions = functions.iter().map(|function| {
         json!({
@@ -119,6 +129,6 @@ fn to_json(source: &Source, functions: &[Function]) -> serde_json::Value {
         "model": model,
         "functions": Vec::from_iter(functions),
         "targets": Vec::from_iter(targets),
-        "kernels": Vec::from_iter(source.kernels().iter().map(|name| json!({ "name": name }))),
+        "kernels": if source.is_wgsl() { described.into() } else { Vec::from_iter(source.kernels().iter().map(|name| json!({ "name": name }))) },
     })
 }

@@ -1,0 +1,147 @@
+//! What a user must know of WGSL to run it.
+
+use crate::source::Kind;
+use crate::{Error, Request, Result, Source};
+use halmark_manifest::{Binding, Dimension, EntryPoint, Layout, Role, Shader, Shape, Texels};
+use halmark_tensor::{Access, ElementType, TensorType};
+
+/// How many elements a first try gives an array of no fixed size.
+const LENGTH: usize = 1024;
+/// The same for a texture's side.
+const SIDE: usize = 64;
+
+/// An entry point of a bare shader, or a kernel of a manifest.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Outline<'a> {
+    /// The name of its row.
+    pub name: &'a str,
+    /// The shader, with the values that can be set for this entry point.
+    pub shader: Shader,
+    /// The entry point.
+    pub entry_point: &'a EntryPoint,
+    /// With the shader's own values, unless an override has none.
+    pub workgroup_size: Option<[u32; 3]>,
+    /// For a bare shader: a request with small made-up inputs, or why it cannot be run.
+    pub start: Option<Result<Request>>,
+}
+
+impl Source {
+    /// The kernels of a shader or manifest, which was opened for `request`.
+    pub fn outlines(&self, request: &Request) -> Vec<Outline<'_>> {
+        let outline = |name, shader: &Shader, entry_point| Outline {
+            name,
+            shader: shader.focused_on(EntryPoint::name(entry_point)),
+            entry_point,
+            workgroup_size: (shader.original().pipeline(entry_point.name(), &[]).ok())
+                .map(|it| it.workgroup_size),
+            start: matches!(self.0, Kind::Shader(_))
+                .then(|| self.start(shader, entry_point, request)),
+        };
+        match &self.0 {
+            Kind::Iree(..) => Vec::new(),
+            Kind::Manifest(manifest) => manifest
+                .kernels()
+                .map(|it| outline(it.name(), it.shader(), it.entry_point()))
+                .collect(),
+            Kind::Shader(shader) => shader
+                .entry_points()
+                .iter()
+                .map(|it| outline(it.name(), shader, it))
+                .collect(),
+        }
+    }
+
+    fn start(
+        &self,
+        shader: &Shader,
+        entry_point: &EntryPoint,
+        request: &Request,
+    ) -> Result<Request> {
+        let mut request = request.clone();
+        request.function = Some(entry_point.name().into());
+        request.workgroups = Some("1".into());
+        request.binds = entry_point
+            .bindings()
+            .iter()
+            .map(|it| format!("{}={}", it.name(), value(it)))
+            .collect();
+        let mut values = Vec::new();
+        while let Some(name) = shader
+            .original()
+            .missing_override(entry_point.name(), &values)
+        {
+            let is_switch = shader
+                .parameter(&name)
+                .is_some_and(|it| it.wgsl_type() == "bool");
+            request
+                .overrides
+                .push(format!("{name}={}", if is_switch { "true" } else { "1" }));
+            values.push((name, 1.0));
+        }
+        shader
+            .original()
+            .pipeline(entry_point.name(), &values)
+            .map_err(Error::module)?;
+        self.workloads(&request).map(|_| request)
+    }
+}
+
+/// A `--bind` that fits.
+fn value(binding: &Binding) -> String {
+    let (layout, contents) = (
+        binding.layout(),
+        if binding.access() == Access::Write {
+            ""
+        } else {
+            "=random"
+        },
+    );
+    match binding.role() {
+        Role::Sampler(true) => "{compare=\"less\"}".into(),
+        Role::Sampler(false) => "{filter=\"nearest\"}".into(),
+        Role::Texture(texture) => {
+            let outer = match texture.dimension {
+                Dimension::Line => "1".into(),
+                Dimension::Plane => SIDE.to_string(),
+                Dimension::Layers | Dimension::Volume => format!("4x{SIDE}"),
+                Dimension::Cube | Dimension::Cubes => format!("6x{SIDE}"),
+            };
+            let own = if texture.texels == Texels::Float {
+                ElementType::UI8
+            } else {
+                ElementType::I32
+            };
+            format!(
+                "{outer}x{SIDE}x{}{contents}",
+                texture.format_for(own, 4).name
+            )
+        }
+        Role::Storage(_) => match (layout.buffer(LENGTH), layout.open_element()) {
+            (Some((own, shape)), _) if own != ElementType::BYTES => {
+                format!("{}{contents}", TensorType::with_shape(own, &shape))
+            }
+            (_, Some(element)) => format!("{LENGTH}x{}{contents}", element.name),
+            (_, None) => format!("{}{contents}", layout.name),
+        },
+        _ if matches!(layout.shape, Shape::Struct(_)) => ones(layout).unwrap_or_default(),
+        _ => layout.name.clone(),
+    }
+}
+
+/// A table's value, unless it would be long. A size or a step of 1 does less harm than one of 0.
+fn ones(layout: &Layout) -> Option<String> {
+    match &layout.shape {
+        Shape::Sequence { element, count, .. } => {
+            let count = count.filter(|&it| it <= 4 && matches!(element.shape, Shape::Scalar(_)))?;
+            Some(format!("[{}]", vec!["1"; count as usize].join(",")))
+        }
+        Shape::Struct(fields) => {
+            let fields = fields
+                .iter()
+                .filter_map(|it| Some(format!("{}={}", it.name, ones(&it.layout)?)));
+            Some(format!("{{{}}}", Vec::from_iter(fields).join(",")))
+        }
+        _ => Some("1".into()),
+    }
+}
