@@ -10,7 +10,7 @@ use halmark_tests::workspace::{self, Profile};
 /// The share that must load, in percent.
 const GOAL: usize = 89;
 
-/// Each line of `list` is the start of some shaders' paths, and then flags for all of those.
+/// Each line of `list` is a part of some shaders' paths, and then flags for all of those.
 /// A shader loads if the GPU's driver compiles every entry point.
 pub(crate) fn run(folder: &str, list: &str) -> Result<()> {
     let lines = fs::read_to_string(list).with_context(|| format!("cannot read {list}"))?;
@@ -29,7 +29,7 @@ pub(crate) fn run(folder: &str, list: &str) -> Result<()> {
             let mut words = line.split_whitespace();
             let applies = words
                 .next()
-                .is_some_and(|it| name.to_string_lossy().starts_with(it));
+                .is_some_and(|it| name.to_string_lossy().contains(it));
             words.filter(move |_| applies)
         });
         let run = Invocation::new(&binary).args(["inspect", "--device=wgpu", "--format=json"]);

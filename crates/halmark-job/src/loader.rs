@@ -107,17 +107,10 @@ impl<'a> Loader<'a> {
             })
         })?;
         let files = source.wgsl_files();
-        for name in self
-            .call
-            .define
-            .iter()
-            .filter_map(|it| it.split('=').next())
-        {
-            if !files.is_empty() && !files.iter().any(|it| it.text().contains(name.trim())) {
-                self.warn_once(inert(&format!(
-                    "--define={name} has no effect, since no file mentions it; check its spelling"
-                )));
-            }
+        let names = self.call.define.iter().filter_map(|it| Some(it.split('=').next()?.trim()));
+        let unused = Vec::from_iter(names.filter(|name| !files.iter().any(|it| it.text().contains(name))));
+        if !files.is_empty() && !unused.is_empty() {
+            self.note_once(format!("these defines have no effect, since no file mentions them: {}", unused.join(", ")));
         }
         Ok(source)
     }

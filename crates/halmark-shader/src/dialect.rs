@@ -20,20 +20,31 @@ const ADVICE: [(&str, &str); 3] = [
     ),
 ];
 
-/// `file` without `enable subgroups;`. naga has subgroups, but refuses the line that Chrome needs.
+/// Extensions whose `enable` only does harm, unless the shader has one of these words. naga has
+/// subgroups, but refuses the line that Chrome needs. The others come with modules that are imported
+/// for something else.
+const SPARE: [(&str, &[&str]); 3] = [
+    ("subgroups", &[]),
+    ("wgpu_binding_array", &["binding_array"]),
+    ("wgpu_ray_query", &["acceleration_structure", "ray_query", "RayDesc", "RayIntersection"]),
+];
+
+/// `file` without the extensions that are [`SPARE`].
 pub(crate) fn accepted(file: &Arc<SourceFile>) -> Arc<SourceFile> {
-    if !file.text().contains("subgroups") {
+    if !SPARE.iter().any(|it| file.text().contains(it.0)) {
         return file.clone();
     }
     let code = scan::blank_comments(file.text());
+    let is_needed = |words: &[&str]| scan::tokens(&code).any(|it| words.contains(&&code[it]));
+    let spare = Vec::from_iter(SPARE.iter().filter(|it| !is_needed(it.1)).map(|it| it.0));
     let (mut text, mut done, mut tokens) = (Text::default(), 0, scan::tokens(&code));
     while let Some(enable) = tokens.find(|it| code[it.clone()] == *"enable") {
         let Some(end) = tokens.find(|it| code[it.clone()] == *";") else {
             break;
         };
         let names = code[enable.end..end.start].split(',').map(str::trim);
-        let others = Vec::from_iter(names.clone().filter(|it| !matches!(*it, "subgroups" | "")));
-        if names.into_iter().any(|it| it == "subgroups") {
+        let others = Vec::from_iter(names.clone().filter(|it| !it.is_empty() && !spare.contains(it)));
+        if names.into_iter().any(|it| spare.contains(&it)) {
             text.copy(file, done..enable.start);
             let line = if others.is_empty() {
                 String::new()

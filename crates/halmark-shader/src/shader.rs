@@ -59,7 +59,7 @@ impl Shader {
             } else {
                 ""
             };
-            match switches.is_empty() {
+            match switches.is_empty() || problem.message().contains("enable-extension") {
                 true => problem,
                 false => problem.with_note(&format!(
                     "--define can switch {}{more}",
@@ -124,7 +124,7 @@ impl Shader {
             .map(|it| (&*it.name, &*it.value))
     }
 
-    /// The names that its conditions test, and that only a host program can define.
+    /// The names that its conditions test, and that nothing defines yet.
     pub fn switches(&self) -> impl Iterator<Item = &str> {
         self.0.composed.switches.iter().map(String::as_str)
     }

@@ -6,6 +6,7 @@ use super::macros::Macros;
 use crate::error::Problem;
 use crate::source::{Place, SourceFile, Text};
 use crate::{Expression, scan};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -31,7 +32,7 @@ const MAX_INCLUDE_DEPTH: usize = 64;
 pub(super) struct Expander<'a> {
     pub(super) files: &'a Files,
     pub(super) macros: Macros,
-    /// Whether names are replaced wherever they stand, as in C. Where there are modules they are not.
+    /// Whether there are no modules, so that names are replaced wherever they stand.
     is_like_c: bool,
     /// The `#import`s of modules, as WESL writes them.
     imports: Text,
@@ -86,6 +87,7 @@ impl<'a> Expander<'a> {
         let shown = if is_risky { &code } else { file.text() };
         let (mut out, mut conditionals, mut start) =
             (Text::default(), Vec::<Conditional>::new(), 0);
+        let kept = if self.is_like_c { BTreeSet::new() } else { self.macros.kept_in_module(&code) };
         self.open.push(file.clone());
         while start < code.len() {
             let (directive, length) = next_line(&code[start..]);
@@ -97,7 +99,7 @@ impl<'a> Expander<'a> {
             let Some((name, rest)) = directive else {
                 if is_active {
                     self.macros
-                        .substitute(file, [&code, shown], line, self.is_like_c, &mut out)?;
+                        .substitute(file, [&code, shown], line, &kept, &mut out)?;
                 }
                 continue;
             };

@@ -135,14 +135,22 @@ impl Macros {
         Ok(())
     }
 
+    /// The names that a module uses as its own, or in WESL's ways, where no value can stand.
+    pub(super) fn kept_in_module(&self, code: &str) -> BTreeSet<String> {
+        let imports = code.split("import").skip(1).filter_map(|it| it.split([';', '#']).next());
+        let imported = imports.flat_map(|it| scan::tokens(it).map(|word| it[word].to_owned()));
+        let given = self.given.keys().filter(|it| scan::declares(code, it) || code.contains(&format!("::{it}")));
+        given.cloned().chain(imported).chain(scan::switches(code)).collect()
+    }
+
     /// Copies a `line` of `code` to `out` as `shown` has it, with the values of its placeholders, and
-    /// if `replaces_words` those of its plain names too.
+    /// of its plain names but for those that are `kept`.
     pub(super) fn substitute(
         &mut self,
         file: &Arc<SourceFile>,
         [code, shown]: [&str; 2],
         line: Range<usize>,
-        replaces_words: bool,
+        kept: &BTreeSet<String>,
         out: &mut Text,
     ) -> Result<(), Problem> {
         let (mut done, mut previous) = (line.start, "");
@@ -160,7 +168,7 @@ impl Macros {
                 .flatten();
             let (name, length) = match marked {
                 Some(marked) => marked,
-                None if replaces_words && start >= done && self.get(word).is_some() => {
+                None if start >= done && self.get(word).is_some() && !kept.contains(word) => {
                     (word, word.len())
                 }
                 None => continue,
@@ -219,7 +227,7 @@ impl Macros {
     pub(super) fn conclude(
         mut self,
         file: Arc<SourceFile>,
-        mut switches: BTreeSet<String>,
+        mut switches: Vec<String>,
         files: Vec<Arc<SourceFile>>,
     ) -> Composed {
         self.own
@@ -227,7 +235,8 @@ impl Macros {
         self.own.extend(self.given.clone());
         self.own
             .retain(|name, _| self.used.contains(name) || switches.contains(name));
-        switches.retain(|it| !self.is_constant.contains_key(it));
+        let mut seen = BTreeSet::from_iter(self.is_constant.into_keys().chain(self.given.into_keys()));
+        switches.retain(|it| seen.insert(it.clone()));
         let defines = self.own.into_values().collect();
         Composed {
             file,

@@ -16,7 +16,6 @@ use crate::{guard, scan};
 use directives::Expander;
 use files::Files;
 use macros::Macros;
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -57,8 +56,8 @@ pub(crate) struct Composed {
     pub(crate) file: Arc<SourceFile>,
     /// The host's defines that made a difference, and those that the files set once.
     pub(crate) defines: Vec<Define>,
-    /// The names that conditions test, and that no file defines.
-    pub(crate) switches: BTreeSet<String>,
+    /// The names that conditions test, and that nothing defines, in the order of the files.
+    pub(crate) switches: Vec<String>,
     /// The shader's own file is first.
     pub(crate) files: Vec<Arc<SourceFile>>,
 }
@@ -133,7 +132,7 @@ impl Recipe {
             };
             let files = self.files.all();
             let switches =
-                BTreeSet::from_iter(files.iter().flat_map(|it| scan::switches(it.text())));
+                Vec::from_iter(files.iter().flat_map(|it| scan::switches(it.text())));
             Ok(expander.macros.conclude(file, switches, files))
         })
     }
