@@ -124,8 +124,7 @@ fn value(binding: &Binding) -> String {
             (_, Some(element)) => format!("{LENGTH}x{}{contents}", element.name),
             (_, None) => format!("{}{contents}", layout.name),
         },
-        _ if matches!(layout.shape, Shape::Struct(_)) => ones(layout).unwrap_or_default(),
-        _ => layout.name.clone(),
+        _ => ones(layout).unwrap_or_else(|| layout.name.clone()),
     }
 }
 

@@ -107,10 +107,18 @@ impl<'a> Loader<'a> {
             })
         })?;
         let files = source.wgsl_files();
-        let names = self.call.define.iter().filter_map(|it| Some(it.split('=').next()?.trim()));
-        let unused = Vec::from_iter(names.filter(|name| !files.iter().any(|it| it.text().contains(name))));
+        let names = self
+            .call
+            .define
+            .iter()
+            .filter_map(|it| Some(it.split('=').next()?.trim()));
+        let unused =
+            Vec::from_iter(names.filter(|name| !files.iter().any(|it| it.text().contains(name))));
         if !files.is_empty() && !unused.is_empty() {
-            self.note_once(format!("these defines have no effect, since no file mentions them: {}", unused.join(", ")));
+            self.note_once(format!(
+                "these defines have no effect, since no file mentions them: {}",
+                unused.join(", ")
+            ));
         }
         Ok(source)
     }

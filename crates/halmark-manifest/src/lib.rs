@@ -262,13 +262,27 @@ impl<'a> KernelInfo<'a> {
     pub fn values(&self, settings: &Settings) -> Result<Vec<(String, Number)>, Error> {
         let point = self.manifest.point(settings)?;
         if self.kernel.shader.is_none() {
-            let dims = point
+            let shared = point
                 .dims
                 .into_iter()
                 .filter(|it| self.manifest.model.shares(&it.0));
-            return Ok(dims
-                .filter_map(|(name, it)| Some((name, it?.into())))
-                .collect());
+            let mut values =
+                Vec::from_iter(shared.filter_map(|(name, it)| Some((name, it?.into()))));
+            for (name, _) in self.manifest.model.common.iter().flat_map(|it| &it.tune) {
+                let users = self
+                    .manifest
+                    .kernels()
+                    .filter(|it| it.tune().iter().any(|it| it.0 == *name));
+                let mut own = Vec::from_iter(users.map(|it| {
+                    it.values(settings)
+                        .ok()?
+                        .into_iter()
+                        .find(|it| it.0 == *name)
+                }));
+                own.dedup();
+                values.extend(own.pop().flatten().filter(|_| own.is_empty()));
+            }
+            return Ok(values);
         }
         let mut scope = point.scope(self.kernel, &[], &[]);
         let value = |parameter: &Parameter| {

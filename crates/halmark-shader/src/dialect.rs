@@ -26,7 +26,15 @@ const ADVICE: [(&str, &str); 3] = [
 const SPARE: [(&str, &[&str]); 3] = [
     ("subgroups", &[]),
     ("wgpu_binding_array", &["binding_array"]),
-    ("wgpu_ray_query", &["acceleration_structure", "ray_query", "RayDesc", "RayIntersection"]),
+    (
+        "wgpu_ray_query",
+        &[
+            "acceleration_structure",
+            "ray_query",
+            "RayDesc",
+            "RayIntersection",
+        ],
+    ),
 ];
 
 /// `file` without the extensions that are [`SPARE`].
@@ -43,7 +51,11 @@ pub(crate) fn accepted(file: &Arc<SourceFile>) -> Arc<SourceFile> {
             break;
         };
         let names = code[enable.end..end.start].split(',').map(str::trim);
-        let others = Vec::from_iter(names.clone().filter(|it| !it.is_empty() && !spare.contains(it)));
+        let others = Vec::from_iter(
+            names
+                .clone()
+                .filter(|it| !it.is_empty() && !spare.contains(it)),
+        );
         if names.into_iter().any(|it| spare.contains(&it)) {
             text.copy(file, done..enable.start);
             let line = if others.is_empty() {

@@ -92,13 +92,24 @@ fn plan(
     Ok(move |gpu: &Gpu| {
         let mut complaint = None;
         let module = gpu.guard(ErrorKind::InvalidExecutable, || {
-            let module = create_module(gpu, &interface.name, &String::from_utf8_lossy(&code), checks);
+            let module = create_module(
+                gpu,
+                &interface.name,
+                &String::from_utf8_lossy(&code),
+                checks,
+            );
             // wgpu's own error only points here, as for an extension that the device lacks.
             let messages = pollster::block_on(module.get_compilation_info()).messages;
-            complaint = messages.into_iter().find(|it| it.message_type == wgpu::CompilationMessageType::Error);
+            complaint = messages
+                .into_iter()
+                .find(|it| it.message_type == wgpu::CompilationMessageType::Error);
             module
         });
-        let module = module.map_err(|error| complaint.map_or(error, |it| invalid(halmark_text::inert_lines(it.message.trim(), "\n"))))?;
+        let module = module.map_err(|error| {
+            complaint.map_or(error, |it| {
+                invalid(halmark_text::inert_lines(it.message.trim(), "\n"))
+            })
+        })?;
         let overrides = Vec::from_iter(
             pipeline
                 .constants

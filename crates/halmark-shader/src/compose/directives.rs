@@ -87,7 +87,11 @@ impl<'a> Expander<'a> {
         let shown = if is_risky { &code } else { file.text() };
         let (mut out, mut conditionals, mut start) =
             (Text::default(), Vec::<Conditional>::new(), 0);
-        let kept = if self.is_like_c { BTreeSet::new() } else { self.macros.kept_in_module(&code) };
+        let kept = if self.is_like_c {
+            BTreeSet::new()
+        } else {
+            self.macros.kept_in_module(&code)
+        };
         self.open.push(file.clone());
         while start < code.len() {
             let (directive, length) = next_line(&code[start..]);

@@ -137,10 +137,20 @@ impl Macros {
 
     /// The names that a module uses as its own, or in WESL's ways, where no value can stand.
     pub(super) fn kept_in_module(&self, code: &str) -> BTreeSet<String> {
-        let imports = code.split("import").skip(1).filter_map(|it| it.split([';', '#']).next());
+        let imports = code
+            .split("import")
+            .skip(1)
+            .filter_map(|it| it.split([';', '#']).next());
         let imported = imports.flat_map(|it| scan::tokens(it).map(|word| it[word].to_owned()));
-        let given = self.given.keys().filter(|it| scan::declares(code, it) || code.contains(&format!("::{it}")));
-        given.cloned().chain(imported).chain(scan::switches(code)).collect()
+        let given = self
+            .given
+            .keys()
+            .filter(|it| scan::declares(code, it) || code.contains(&format!("::{it}")));
+        given
+            .cloned()
+            .chain(imported)
+            .chain(scan::switches(code))
+            .collect()
     }
 
     /// Copies a `line` of `code` to `out` as `shown` has it, with the values of its placeholders, and
@@ -235,7 +245,8 @@ impl Macros {
         self.own.extend(self.given.clone());
         self.own
             .retain(|name, _| self.used.contains(name) || switches.contains(name));
-        let mut seen = BTreeSet::from_iter(self.is_constant.into_keys().chain(self.given.into_keys()));
+        let mut seen =
+            BTreeSet::from_iter(self.is_constant.into_keys().chain(self.given.into_keys()));
         switches.retain(|it| seen.insert(it.clone()));
         let defines = self.own.into_values().collect();
         Composed {

@@ -131,8 +131,7 @@ impl Recipe {
                 front.finish(&self.root)
             };
             let files = self.files.all();
-            let switches =
-                Vec::from_iter(files.iter().flat_map(|it| scan::switches(it.text())));
+            let switches = Vec::from_iter(files.iter().flat_map(|it| scan::switches(it.text())));
             Ok(expander.macros.conclude(file, switches, files))
         })
     }

@@ -67,7 +67,7 @@ pub(crate) struct RunFlags {
 pub(crate) struct InspectFlags {
     #[command(flatten)]
     pub(crate) module: ModuleFlags,
-    /// The device to compile a model for, or that must accept a shader [default: the CPU for a model]
+    /// The device to compile a model for, or that must accept a shader [default: the CPU, or the first GPU]
     #[arg(long, value_name = "NAME", value_parser = values::device(), hide_possible_values = true)]
     pub(crate) device: Vec<String>,
     #[command(flatten)]

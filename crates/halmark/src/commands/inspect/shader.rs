@@ -1,7 +1,9 @@
 //! All that `run` needs of each WGSL kernel.
 
 use crate::engine::engine;
+use crate::terminal;
 use anyhow::{Result, bail};
+use halmark_hal::Device;
 use halmark_host::{LoadOptions, Outline, Request, Source};
 use halmark_job::{Call, Devices};
 use halmark_shader::{Binding, Layout, Parameter, ParameterKind, Shape};
@@ -9,7 +11,7 @@ use halmark_text::{inert, inert_lines, shell_word};
 use serde_json::{Value, json};
 use std::path::Path;
 
-/// Each kernel as JSON. It fails if none could be run, on the device if one is named.
+/// Each kernel as JSON. It fails if none could be run.
 pub(super) fn describe(
     source: &Source,
     module: &Path,
@@ -17,23 +19,14 @@ pub(super) fn describe(
     devices: &Devices,
 ) -> Result<Vec<Value>> {
     let mut outlines = source.outlines(&call.request());
-    if source.is_wgsl() && !devices.device.is_empty() {
-        let devices = engine().host(devices)?.open_for(source, &devices.device)?;
-        let load = |request: &Request| {
-            source.workloads(request)?[0]
-                .load(&devices, &LoadOptions::default())
-                .map(drop)
-        };
-        if outlines.iter().all(|it| it.start.is_none()) {
-            let mut request = call.request();
-            request.function = source.functions()?.pop().map(|it| it.name);
-            load(&request)?;
-        }
-        for outline in &mut outlines {
-            outline.start = outline
-                .start
-                .take()
-                .map(|it| it.and_then(|request| load(&request).map(|()| request)));
+    let is_named = !devices.device.is_empty();
+    // Only a named device is worth a manifest's memory, or a long compile.
+    let is_cheap = |it: &Outline<'_>| it.start.is_some() && it.shader.original().doubt().is_none();
+    if source.is_wgsl() && (is_named || outlines.iter().all(is_cheap)) {
+        match engine().host(devices)?.open_for(source, &devices.device) {
+            Ok(opened) => compile(source, &mut outlines, call, &opened)?,
+            Err(error) if is_named => return Err(error.into()),
+            Err(_) => terminal::say("note: there is no GPU, so no device's limits were checked"),
         }
     }
     let mut refusals = Vec::from_iter(
@@ -59,6 +52,33 @@ pub(super) fn describe(
         .iter()
         .map(|it| kernel(it, module, devices))
         .collect())
+}
+
+/// Refuses the kernels that `devices` do not take.
+fn compile(
+    source: &Source,
+    outlines: &mut [Outline<'_>],
+    call: &Call,
+    devices: &[Device],
+) -> Result<()> {
+    let load = |request: &Request| {
+        source.workloads(request)?[0]
+            .load(devices, &LoadOptions::default())
+            .map(drop)
+    };
+    if outlines.iter().any(|it| it.start.is_none()) {
+        // Any function will do, since a manifest is loaded whole.
+        let mut request = call.request();
+        request.function = source.functions()?.pop().map(|it| it.name);
+        load(&request)?;
+    }
+    for outline in outlines {
+        outline.start = outline
+            .start
+            .take()
+            .map(|it| it.and_then(|request| load(&request).map(|()| request)));
+    }
+    Ok(())
 }
 
 fn kernel(outline: &Outline<'_>, module: &Path, devices: &Devices) -> Value {
