@@ -50,6 +50,15 @@ const COMMANDS: &str = "
     0 job job.json
     0 cache clear --tuning_cache=%.cache
     0 --module=%.vmfb --benchmark_list_tests --%
+    0 inspect --module=%.wgsl --define=A=%
+    0 tune --module=%.toml --input=auto --output_module=%.out --output_defines=tuned.h --tuning_cache=%.cache
+    1 inspect --module=%.wgsl --define=%
+    1 inspect --module=%.wgsl --include_path=%
+    1 inspect --module=%.wgsl --prelude=%
+    1 run --module=%.wgsl --bind=%=1
+    1 run --module=%.wgsl --workgroups=1 --bind=x={%}
+    1 run --module=%.wgsl --workgroups=1 --bind=x=@%.png
+    1 run --module=%.toml --bind=%
     1 run --module=%.vmfb --function=absent
     1 run --module=%.toml --function=%%
     1 run --module=%.vmfb --input=%
@@ -163,6 +172,7 @@ fn no_output_passes_a_hostile_name_on() {
         "trace.json",
         "out.json",
         "out.csv",
+        "tuned.h",
     ];
     let pages = pages.map(|name| folder.path().join(name));
     for path in pages

@@ -40,6 +40,7 @@ mod models;
 mod other_targets;
 mod parameters;
 mod replay;
+mod shaders;
 mod sources;
 mod support;
 mod trace;

@@ -20,7 +20,7 @@ pub struct Outline<'a> {
     pub shader: Shader,
     /// The entry point.
     pub entry_point: &'a EntryPoint,
-    /// With the shader's own values, unless an override has none.
+    /// With the shader's own values, unless it follows an override that has none.
     pub workgroup_size: Option<[u32; 3]>,
     /// For a bare shader: a request with small made-up inputs, or why it cannot be run.
     pub start: Option<Result<Request>>,
@@ -33,8 +33,7 @@ impl Source {
             name,
             shader: shader.focused_on(EntryPoint::name(entry_point)),
             entry_point,
-            workgroup_size: (shader.original().pipeline(entry_point.name(), &[]).ok())
-                .map(|it| it.workgroup_size),
+            workgroup_size: workgroup_size(shader, entry_point),
             start: matches!(self.0, Kind::Shader(_))
                 .then(|| self.start(shader, entry_point, request)),
         };
@@ -66,18 +65,12 @@ impl Source {
             .iter()
             .map(|it| format!("{}={}", it.name(), value(it)))
             .collect();
-        let mut values = Vec::new();
-        while let Some(name) = shader
-            .original()
-            .missing_override(entry_point.name(), &values)
-        {
-            let is_switch = shader
-                .parameter(&name)
-                .is_some_and(|it| it.wgsl_type() == "bool");
-            request
-                .overrides
-                .push(format!("{name}={}", if is_switch { "true" } else { "1" }));
-            values.push((name, 1.0));
+        let values = missing_overrides(shader, entry_point, 1.0);
+        for (name, _) in &values {
+            request.overrides.push(format!(
+                "{name}={}",
+                if is_switch(shader, name) { "true" } else { "1" }
+            ));
         }
         shader
             .original()
@@ -85,6 +78,43 @@ impl Source {
             .map_err(Error::module)?;
         self.workloads(&request).map(|_| request)
     }
+}
+
+fn is_switch(shader: &Shader, name: &str) -> bool {
+    shader
+        .parameter(name)
+        .is_some_and(|it| it.wgsl_type() == "bool")
+}
+
+/// The overrides that need a value, with `value` for each number.
+fn missing_overrides(shader: &Shader, entry_point: &EntryPoint, value: f64) -> Vec<(String, f64)> {
+    let mut values = Vec::new();
+    while let Some(name) = shader
+        .original()
+        .missing_override(entry_point.name(), &values)
+    {
+        let value = if is_switch(shader, &name) {
+            value % 2.0
+        } else {
+            value
+        };
+        values.push((name, value));
+    }
+    values
+}
+
+fn workgroup_size(shader: &Shader, entry_point: &EntryPoint) -> Option<[u32; 3]> {
+    let [one, other] = [1.0, 2.0].map(|value| {
+        let values = missing_overrides(shader, entry_point, value);
+        Some(
+            shader
+                .original()
+                .pipeline(entry_point.name(), &values)
+                .ok()?
+                .workgroup_size,
+        )
+    });
+    one.filter(|_| one == other)
 }
 
 /// A `--bind` that fits.

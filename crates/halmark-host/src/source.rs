@@ -13,8 +13,8 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-/// As much as a shader may have.
-const MAX_SHADER_BYTES: u64 = 16 << 20;
+/// More than it takes to tell that a stream is no module.
+const HEAD_BYTES: u64 = 4096;
 
 /// A program's files, read and checked. Nothing in them has run.
 #[derive(Debug)]
@@ -31,6 +31,20 @@ pub(crate) enum Kind {
 fn is(path: &Path, kind: &str) -> bool {
     path.extension()
         .is_some_and(|it| it.eq_ignore_ascii_case(kind))
+}
+
+/// The module in `stream`, and if there is none its text.
+fn read_stream(name: &Path, mut stream: impl Read) -> (Result<Module>, Option<Arc<SourceFile>>) {
+    let mut head = Vec::new();
+    let module = match (&mut stream).take(HEAD_BYTES).read_to_end(&mut head) {
+        Ok(_) => Module::read(head.as_slice().chain(&mut stream)).map_err(|it| it.to_string()),
+        Err(error) => Err(error.to_string()),
+    };
+    let text = module
+        .is_err()
+        .then(|| SourceFile::read_from(name, head.as_slice().chain(stream)).ok());
+    let named = |error| Error::module(format!("{}: {error}", inert(&name.to_string_lossy())));
+    (module.map_err(named), text.flatten())
 }
 
 impl Source {
@@ -71,43 +85,26 @@ impl Source {
         }
         let mut modules = Vec::new();
         for &path in &paths {
-            let (name, mut head) = (
-                if path == Path::new("-") {
-                    Path::new("standard input")
-                } else {
-                    path
-                },
-                Vec::new(),
-            );
-            let mut read = |mut from: Box<dyn Read>| {
-                let peeked = (&mut from)
-                    .take(MAX_SHADER_BYTES)
-                    .read_to_end(&mut head)
-                    .map_err(|it| it.to_string());
-                let module = peeked.and_then(|_| {
-                    Module::read(head.as_slice().chain(from)).map_err(|it| it.to_string())
-                });
-                module.map_err(|error| {
-                    Error::module(format!("{}: {error}", inert(&name.to_string_lossy())))
-                })
-            };
             let is_pipe = path
                 .metadata()
                 .is_ok_and(|it| !it.is_file() && !it.is_dir());
-            let module = match is_pipe.then(|| File::open(path)) {
-                _ if name != path => read(Box::new(std::io::stdin().lock())),
-                Some(Ok(pipe)) => read(Box::new(pipe)),
-                // SAFETY: The caller keeps the file as it is.
-                _ => unsafe { Module::map(path) }.map_err(Error::module),
-            };
-            if module.is_err()
-                && paths.len() == 1
-                && let Ok(file) = if is_pipe || name != path {
-                    SourceFile::new(name, head)
-                } else {
-                    SourceFile::read(path)
+            let (module, text) = match is_pipe.then(|| File::open(path)) {
+                _ if path == Path::new("-") => {
+                    read_stream("standard input".as_ref(), std::io::stdin().lock())
                 }
-                && file.text().contains("@workgroup_size")
+                Some(Ok(pipe)) => read_stream(path, pipe),
+                _ => {
+                    // SAFETY: The caller keeps the file as it is.
+                    let module = unsafe { Module::map(path) }.map_err(Error::module);
+                    let text = module
+                        .is_err()
+                        .then(|| SourceFile::read(path).ok())
+                        .flatten();
+                    (module, text)
+                }
+            };
+            if let Some(file) =
+                text.filter(|it| paths.len() == 1 && it.text().contains("@workgroup_size"))
             {
                 return Self::parse_shader(&file, preprocessing);
             }

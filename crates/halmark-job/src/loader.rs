@@ -290,17 +290,16 @@ pub(crate) fn tuned_values(workload: &Workload) -> Option<String> {
     }
     let mut texts = Vec::new();
     for (kernel, lookup) in workload.tuning() {
-        if let Lookup::Hit(values) = lookup {
-            let prefix = if kernel == SHARED {
-                String::new()
+        let Lookup::Hit(values) = lookup else {
+            continue;
+        };
+        for (name, value) in values {
+            if kernel == SHARED {
+                texts.retain(|it: &String| !it.contains(&format!(".{name}=")));
+                texts.push(format!("{name}={value}"));
             } else {
-                format!("{kernel}.")
-            };
-            texts.extend(
-                values
-                    .iter()
-                    .map(|(name, it)| format!("{prefix}{name}={it}")),
-            );
+                texts.push(format!("{kernel}.{name}={value}"));
+            }
         }
     }
     (!texts.is_empty()).then(|| texts.join(" "))

@@ -264,7 +264,10 @@ fn add_candidates(kernel: &mut Kernel, text: &str) -> Result<(), Problem> {
     let (name, list, list_place) = split_assignment(&place, "WG=32,64,128")?;
     let candidate = |text: &str| {
         let place = list_place.narrow(text, 0..text.len());
-        let number = Number::parse(text).map(|number| place.holding(number));
+        // A define may need WGSL's suffix, which it then keeps for every candidate.
+        let number =
+            Number::parse(text).or_else(|| Number::parse(text.strip_suffix(['u', 'i', 'f', 'h'])?));
+        let number = number.map(|number| place.holding(number));
         number.ok_or_else(|| Problem::at(&place, format!("`{text}` is not a number or a boolean")))
     };
     let candidates = split_list(list)

@@ -3,7 +3,7 @@
 use crate::located::Name;
 use crate::problems::Problems;
 use crate::table::{Fields, Item, Value};
-use halmark_shader::{Preprocessing, Shader, SourceFile};
+use halmark_shader::{Expression, Preprocessing, Shader, SourceFile};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
@@ -93,6 +93,18 @@ fn read(folder: &Path, fields: &Fields<'_>, problems: &mut Problems) -> Preproce
     };
     let [defines, include_paths, preludes] =
         ["defines", "include_paths", "prelude"].map(&mut names);
+    for name in defines
+        .iter()
+        .chain(table(fields, "defines").iter().map(|it| &it.0))
+    {
+        if !Expression::is_name(name.value.split('=').next().unwrap_or_default().trim()) {
+            problems.add(
+                &name.place,
+                "a define's name has letters, digits and `_`, and no digit first",
+            );
+            return found;
+        }
+    }
     found.defines = defines.into_iter().map(|it| it.value).collect();
     found.include_paths = include_paths
         .iter()
@@ -117,7 +129,8 @@ fn read(folder: &Path, fields: &Fields<'_>, problems: &mut Problems) -> Preproce
     }
     // A name that is tuned needs no other value.
     for (name, item) in table(fields, "tune") {
-        if let Value::Array(items) = &item.value
+        if Expression::is_name(&name.value)
+            && let Value::Array(items) = &item.value
             && let Some(Item {
                 value: Value::Number(first),
                 ..

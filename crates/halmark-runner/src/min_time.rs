@@ -103,7 +103,7 @@ mod tests {
     #[test]
     fn refuses_everything_else() {
         let counts = ["0x", "-1x", "1.5x", "x", "99999999999999999999x"];
-        let times = ["", "s", "-1s", "nan", "infs", "1e300s", "10m", "1s2", "1ss"];
+        let times = ["", "s", "-1s", "nan", "infs", "1e300s", "10d", "1s2", "1ss"];
         for text in counts.into_iter().chain(times) {
             let error = text.parse::<MinTime>().unwrap_err().to_string();
             assert!(

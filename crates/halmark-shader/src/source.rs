@@ -39,9 +39,16 @@ impl SourceFile {
 
     /// Reads a file of up to 16 MiB. An error names it.
     pub fn read(path: &Path) -> io::Result<Arc<Self>> {
+        Self::read_from(
+            path,
+            File::open(path).map_err(|error| unreadable(path, error.kind(), error))?,
+        )
+    }
+
+    /// The same for a `stream` that errors call `path`.
+    pub fn read_from(path: &Path, stream: impl Read) -> io::Result<Arc<Self>> {
         let mut bytes = Vec::new();
-        File::open(path)
-            .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
+        (stream.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
             .map_err(|error| unreadable(path, error.kind(), error))?;
         if bytes.len() as u64 > MAX_FILE_BYTES {
             let reason = format!(

@@ -127,6 +127,19 @@ impl Tolerance {
     /// # Errors
     /// With the first difference.
     pub fn compare(&self, expected: &Tensor, actual: &Tensor) -> Result<(), Mismatch> {
+        if let Some(layout) = actual.structure.as_ref().filter(|it| it.has_records())
+            && expected.element_type() == ElementType::BYTES
+            && expected.structure.as_ref().is_some_and(|it| it != layout)
+        {
+            let conformed = expected.conform(layout).map_err(|error| Mismatch {
+                kind: MismatchKind::Type,
+                message: error.to_string(),
+            })?;
+            return self.compare(
+                &conformed.recast(&actual.tensor_type()).unwrap_or(conformed),
+                actual,
+            );
+        }
         let wanted = expected.tensor_type();
         let is_raw = actual.element_type() == ElementType::BYTES && actual.structure.is_some();
         let recast = is_raw.then(|| actual.recast(&wanted)).flatten();

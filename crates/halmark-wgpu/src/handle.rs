@@ -119,7 +119,7 @@ impl Handle {
                     }),
                 ) => sampler(gpu, filters, addresses, compare.as_deref()),
                 _ => Err(Error::new(
-                    ErrorKind::InvalidUse,
+                    ErrorKind::Unsupported,
                     "the source's `resources` must describe it",
                 )),
             }

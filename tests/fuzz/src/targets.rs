@@ -11,6 +11,8 @@ mod manifest;
 mod module;
 mod numpy;
 mod parameters;
+mod png;
+mod preprocessor;
 mod report;
 mod shader;
 mod tensor_text;
@@ -41,6 +43,8 @@ targets! {
     module,
     numpy,
     parameters,
+    png,
+    preprocessor,
     report,
     shader,
     tensor_text,

@@ -59,7 +59,7 @@ impl<'a> Instruments<'a> {
         if capture.is_some() {
             if source.is_wgsl() {
                 return Err(Error::request(
-                    "--device_replay_output records .vmfb modules; IREE's replay format has no WGSL",
+                    "--device_replay_output records .vmfb modules; IREE's replay format has no WGSL, textures or samplers",
                 ));
             } else if !source.uses_devices() {
                 return Err(Error::request(

@@ -73,9 +73,12 @@ fn one_mistake_in_a_shader() {
         OPS.replace("src[id.x]", "source[id.x]"),
         OPS.replace("window[0] = src[id.x]", "src[0] = 1.0"),
         format!("#include \"common.wgsl\"\n{OPS}"),
-        format!("{OPS}  #define WG 4"),
-        format!("#import maths::noise\n{OPS}"),
-        with_use("texture_2d<f32>"),
+        format!("#define WG 4\n{OPS}"),
+        format!(
+            "#import maths::noise\n{}",
+            OPS.replace("src[id.x]", "noise()")
+        ),
+        with_use("texture_multisampled_2d<f32>"),
         with_use("sampler"),
     ]
     .map(|shader| open(PIPELINE, &shader).unwrap_err());

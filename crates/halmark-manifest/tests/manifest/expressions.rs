@@ -47,7 +47,7 @@ fn mistakes() {
         ("(-9223372036854775807 - 1) / -1", "overflows"),
         ("1 << 64", "cannot shift by 64"),
         ("1 >> -1", "cannot shift by -1"),
-        ("1.5", "`1.5` is not a 64-bit integer"),
+        ("1.5", "1.5 is not an integer"),
         ("1 < n < 3", "do not chain"),
         ("0 && N", "unknown name `N`; did you mean `n`?"),
         ("ceildiv(n, 2)", "did you mean `ceil_div`?"),

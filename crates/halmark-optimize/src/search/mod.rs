@@ -316,8 +316,11 @@ impl Search<'_> {
         due.sort_by_key(|it| known(it).is_some());
         let mut builds = Vec::from_iter(due.into_iter().map(Build::of));
         while !builds.is_empty() {
+            // Of a short budget, the first sets of flags make better use than the plain build's kernels.
+            let is_first =
+                self.record.options.is_empty() && matches!(self.options.budget, Budget::Time(_));
             let count = self
-                .room(share, self.verify_time)
+                .room(if is_first { 1.0 } else { share }, self.verify_time)
                 .min(crate::parallel::cores());
             if count == 0 {
                 return Ok(false);

@@ -50,16 +50,10 @@ impl Wrapper for RecordingBackend {
 
     fn load_executable(&self, source: &ExecutableSource<'_>) -> Result<Executable> {
         if source.entry_point.or(source.function_name).is_some() || !source.overrides.is_empty() {
-            let also = if source.resources.is_empty() {
-                ""
-            } else {
-                ", textures or samplers"
-            };
-            let message = format!(
-                "a replay capture holds only compiled kernels, such as those of a .vmfb module, and no {}{also}",
-                source.format.to_uppercase()
-            );
-            return Err(Error::new(ErrorKind::Unsupported, message));
+            return Err(Error::new(
+                ErrorKind::Unsupported,
+                "a replay capture holds only compiled kernels, such as those of a .vmfb module",
+            ));
         }
         let executable = self.inner.load_executable(source)?;
         self.shared

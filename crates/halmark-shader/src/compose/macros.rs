@@ -137,11 +137,13 @@ impl Macros {
 
     /// The names that a module uses as its own, or in WESL's ways, where no value can stand.
     pub(super) fn kept_in_module(&self, code: &str) -> BTreeSet<String> {
-        let imports = code
-            .split("import")
-            .skip(1)
-            .filter_map(|it| it.split([';', '#']).next());
-        let imported = imports.flat_map(|it| scan::tokens(it).map(|word| it[word].to_owned()));
+        let (mut is_import, mut previous) = (false, "");
+        let imported = scan::tokens(code).map(|it| &code[it]).filter(|&word| {
+            let is_directive = std::mem::replace(&mut previous, word) == "#";
+            is_import = word != ";" && (is_import || word == "import" && !is_directive);
+            is_import
+        });
+        let imported = imported.map(String::from);
         let given = self
             .given
             .keys()

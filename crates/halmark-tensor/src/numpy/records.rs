@@ -1,6 +1,5 @@
 //! NumPy's structured arrays, whose header lists named fields in place of one type.
 
-use halmark_text::quoted;
 use serde_json::Value;
 
 use super::header::{described_type, descriptor};
@@ -21,8 +20,7 @@ pub(super) fn parse(text: &str) -> Result<Structure, Error> {
     record.filter(|it| it.size(0) > 0).ok_or_else(|| {
         failure!(
             Unsupported,
-            "the fields {} are not all little-endian numbers, or arrays and records of them",
-            quoted(text)
+            "its fields are not all little-endian numbers, or arrays and records of them; convert the others with `astype`"
         )
     })
 }
@@ -118,6 +116,7 @@ fn description(structure: &Structure) -> String {
         // The header is Latin-1, and Python reads the escapes.
         let escaped = |c: char| match c.is_ascii_alphanumeric() || c == '_' {
             true => c.to_string(),
+            false if c.len_utf16() == 1 => format!("\\u{:04x}", u32::from(c)),
             false => format!("\\U{:08x}", u32::from(c)),
         };
         let name = String::from_iter(name.chars().map(escaped));

@@ -97,7 +97,10 @@ fn bad_npy_files_are_named() {
         ),
         (npy(1, "'<f4'", "False", "-1,", &[]), "is damaged"),
         (npy(1, "'|O'", "False", "", &[]), "`|O` has no tensor form"),
-        (npy(1, "[('a', '<f4')]", "False", "", &[]), "has fields"),
+        (
+            npy(1, "[('a', '|O')]", "False", "", &[]),
+            "little-endian numbers",
+        ),
     ] {
         assert_refused(with_file("a.npy", &bytes, &["@%"], &[]), words);
     }

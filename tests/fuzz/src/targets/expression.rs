@@ -47,6 +47,7 @@ fn seeds() -> Vec<Vec<u8>> {
         "main.ON=!(n <= 3) && (A << 2 != B >> 1 || false)",
         "n=1024, 4 * 1024\nm=8 / 2 - 1",
         "F=0.25,1e3",
+        "F=1.0 / sqrt(n) - 2e-1 * (A / 3)",
         "B=A, n > 1, n == 1000",
     ];
     texts.map(Vec::from).into()

@@ -44,6 +44,9 @@ fn seeds() -> Vec<Vec<u8>> {
     let header = "{'descr': '>i2', 'fortran_order': True, 'shape': (2L, 3L), }\n";
     let length = (header.len() as u32).to_le_bytes();
     let unusual = [b"\x93NUMPY\x02\0", &length[..], header.as_bytes(), &[7; 12]].concat();
+    let header = "{'descr': [('a', '<f4', (2,)), ('', '|V4'), ('b', [('c', '<u2')])], 'fortran_order': False, 'shape': (2,), }\n";
+    let length = (header.len() as u32).to_le_bytes();
+    let records = [b"\x93NUMPY\x02\0", &length[..], header.as_bytes(), &[7; 28]].concat();
     let archives = [(Stored, false), (Deflated, true)].map(|(method, is_large)| {
         let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
         let options = SimpleFileOptions::default().compression_method(method);
@@ -55,5 +58,5 @@ fn seeds() -> Vec<Vec<u8>> {
         }
         archive.finish().unwrap().into_inner()
     });
-    [&arrays[..], &archives, &[unusual, arrays.concat()]].concat()
+    [&arrays[..], &archives, &[unusual, records, arrays.concat()]].concat()
 }
