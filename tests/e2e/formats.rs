@@ -228,6 +228,7 @@ fn the_commands_keep_their_json_keys() {
                 .path_arg("--iree_compile=", onnx::compiler()),
         ),
         ("inspect", halmark().arg("inspect").module(module)),
+        ("inspect", halmark().arg("inspect").module(kept("manifest-v1/pipeline.toml"))),
         ("list", halmark().args(["replay", "--list"]).arg(&capture)),
         ("query", database("query --op=tally", &folder)),
         ("replay", halmark().arg("replay").arg(&capture)),
@@ -248,6 +249,13 @@ fn the_commands_keep_their_json_keys() {
     let promised = fs::read_to_string(kept("json-keys.txt")).unwrap();
     let lost = promised.lines().filter(|key| !written.contains(*key));
     assert_eq!(Vec::from_iter(lost), [""; 0], "keys may only be added");
+}
+
+#[test]
+fn tuned_models_of_version_1_open() {
+    let list = halmark().args(["cache", "list", "--format=json"]);
+    let listed = list.path_arg("--tuning_cache=", kept("tuning-cache-v2.json")).run().success().json();
+    assert_eq!(listed["tuned_models"], "x");
 }
 
 /// The path of every key, as in `.rows.name`.

@@ -38,6 +38,8 @@ mod devices;
 mod error;
 mod model;
 mod outline;
+mod open;
+mod request;
 mod shader;
 mod sizes;
 mod source;
@@ -53,7 +55,8 @@ pub use outline::Outline;
 pub use source::Source;
 pub use subject::describe_device;
 pub use tuning::TuningTarget;
-pub use workload::{LoadOptions, Request, Workload, wgsl_device};
+pub use request::Request;
+pub use workload::{LoadOptions, Workload, wgsl_device};
 
 /// The executable format of WGSL source code.
 const WGSL_FORMAT: &str = "wgsl";

@@ -2,13 +2,14 @@
 
 use crate::source::Kind;
 use crate::{Error, Request, Result, Source};
-use halmark_manifest::{Binding, Dimension, EntryPoint, Layout, Role, Shader, Shape, Texels};
+use halmark_manifest::{Binding, Dimension, EntryPoint, Layout, Role, Settings, Shader, Shape, Texels};
 use halmark_tensor::{Access, ElementType, TensorType};
 
-/// How many elements a first try gives an array of no fixed size.
-const LENGTH: usize = 1024;
-/// The same for a texture's side.
+/// The elements that a first try gives an array of no fixed size, as far as they fit in so many bytes.
+const LENGTH: (u64, u64) = (1024, 1 << 20);
 const SIDE: usize = 64;
+/// For the overrides that have no default. The first that gives a valid shader is taken.
+const TRIES: [f64; 3] = [1.0, 8.0, 64.0];
 
 /// An entry point of a bare shader, or a kernel of a manifest.
 #[derive(Debug)]
@@ -22,31 +23,36 @@ pub struct Outline<'a> {
     pub entry_point: &'a EntryPoint,
     /// With the shader's own values, unless it follows an override that has none.
     pub workgroup_size: Option<[u32; 3]>,
-    /// For a bare shader: a request with small made-up inputs, or why it cannot be run.
-    pub start: Option<Result<Request>>,
+    /// A request that launches it on small made-up inputs, or why it cannot be run.
+    pub start: Result<Request>,
 }
 
 impl Source {
     /// The kernels of a shader or manifest, which was opened for `request`.
     pub fn outlines(&self, request: &Request) -> Vec<Outline<'_>> {
-        let outline = |name, shader: &Shader, entry_point| Outline {
+        let outline = |name, shader: &Shader, entry_point, start| Outline {
             name,
             shader: shader.focused_on(EntryPoint::name(entry_point)),
             entry_point,
             workgroup_size: workgroup_size(shader, entry_point),
-            start: matches!(self.0, Kind::Shader(_))
-                .then(|| self.start(shader, entry_point, request)),
+            start,
         };
         match &self.0 {
             Kind::Iree(..) => Vec::new(),
-            Kind::Manifest(manifest) => manifest
-                .kernels()
-                .map(|it| outline(it.name(), it.shader(), it.entry_point()))
-                .collect(),
-            Kind::Shader(shader) => shader
-                .entry_points()
-                .iter()
-                .map(|it| outline(it.name(), shader, it))
+            Kind::Manifest(manifest) => {
+                let graph = manifest.instantiate(&Settings::new());
+                let start = |kernel: &str| {
+                    let graph = graph.as_ref().map_err(Error::module)?;
+                    let mut names = graph.functions().iter().map(|it| it.name());
+                    let launches = |name: &&str| graph.work(name).iter().flatten().any(|it| it.name == kernel);
+                    let function = names.find(launches).ok_or_else(|| Error::request("no function launches it"))?;
+                    let inputs = Vec::from_iter(manifest.input_names(function).first().map(|_| "auto".into()));
+                    Ok(Request { function: Some(function.into()), inputs, ..request.clone() })
+                };
+                manifest.kernels().map(|it| outline(it.name(), it.shader(), it.entry_point(), start(it.name()))).collect()
+            }
+            Kind::Shader(shader) => (shader.entry_points().iter())
+                .map(|it| outline(it.name(), shader, it, self.start(shader, it, request)))
                 .collect(),
         }
     }
@@ -65,17 +71,17 @@ impl Source {
             .iter()
             .map(|it| format!("{}={}", it.name(), value(it)))
             .collect();
-        let values = missing_overrides(shader, entry_point, 1.0);
-        for (name, _) in &values {
-            request.overrides.push(format!(
-                "{name}={}",
-                if is_switch(shader, name) { "true" } else { "1" }
-            ));
+        let tries = TRIES.map(|value| {
+            let values = missing_overrides(shader, entry_point, value);
+            shader.original().pipeline(entry_point.name(), &values).map(|_| values)
+        });
+        let values = tries.into_iter().reduce(|first, it| first.or(it)).expect("there are tries");
+        for (name, value) in values.map_err(Error::module)? {
+            request.overrides.push(match is_switch(shader, &name) {
+                true => format!("{name}={}", value != 0.0),
+                false => format!("{name}={value}"),
+            });
         }
-        shader
-            .original()
-            .pipeline(entry_point.name(), &values)
-            .map_err(Error::module)?;
         self.workloads(&request).map(|_| request)
     }
 }
@@ -127,6 +133,7 @@ fn value(binding: &Binding) -> String {
             "=random"
         },
     );
+    let length = layout.open_element().map_or(1, |it| (LENGTH.1 / it.size).clamp(1, LENGTH.0));
     match binding.role() {
         Role::Sampler(true) => "{compare=\"less\"}".into(),
         Role::Sampler(false) => "{filter=\"nearest\"}".into(),
@@ -147,11 +154,11 @@ fn value(binding: &Binding) -> String {
                 texture.format_for(own, 4).name
             )
         }
-        Role::Storage(_) => match (layout.buffer(LENGTH), layout.open_element()) {
+        Role::Storage(_) => match (layout.buffer(length as usize), layout.open_element()) {
             (Some((own, shape)), _) if own != ElementType::BYTES => {
                 format!("{}{contents}", TensorType::with_shape(own, &shape))
             }
-            (_, Some(element)) => format!("{LENGTH}x{}{contents}", element.name),
+            (_, Some(element)) => format!("{length}x{}{contents}", element.name),
             (_, None) => format!("{}{contents}", layout.name),
         },
         _ => ones(layout).unwrap_or_else(|| layout.name.clone()),

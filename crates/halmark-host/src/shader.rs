@@ -36,13 +36,15 @@ fn taking<'a>(
     function
 }
 
-/// `point` declares the dims that expressions and inputs may use.
-pub(crate) fn bare(
+/// `point` declares the dims that expressions and inputs may use. `last` is the point before, whose
+/// inputs are not read again if they are the same, since one may be a pipe.
+pub(crate) fn bare<'a>(
+    last: &'a mut Option<Bare>,
     shader: &Shader,
     request: &Request,
     point: &Settings,
     tune_flags: &[String],
-) -> Result<Bare> {
+) -> Result<&'a Bare> {
     let entry_point = shader
         .entry_point(request.function.as_deref())
         .map_err(Error::module)?;
@@ -77,6 +79,9 @@ pub(crate) fn bare(
     }
     let mut loose = taking(entry_point, slots.iter().map(|it| it.1));
     let texts = expand_auto_inputs(&loose, &texts).map_err(Error::request)?;
+    if let Some(same) = last.take().filter(|it| it.texts == texts) {
+        return Ok(last.insert(same));
+    }
     // A hint only fills in what a text leaves out: any tensor whose size fits will bind.
     for (input, text) in loose.inputs.iter_mut().zip(&texts) {
         if text.starts_with(['@', '+', '*']) {
@@ -105,11 +110,7 @@ pub(crate) fn bare(
     }
     let manifest =
         Manifest::from_shader(shader, &options.with_inputs(types)).map_err(Error::module)?;
-    Ok(Bare {
-        manifest,
-        inputs,
-        texts,
-    })
+    Ok(last.insert(Bare { manifest, inputs, texts }))
 }
 
 /// Each binding that is given something, and then each further mip level, with its name and text.

@@ -1,7 +1,7 @@
 //! What a tuner is given of a source.
 
 use crate::source::Kind;
-use crate::workload::{check_applies, points};
+use crate::request::{check_applies, points};
 use crate::{Error, Request, Result, Source, binds, shader};
 use halmark_manifest::{Manifest, Settings};
 use halmark_program::{Function, Value};
@@ -36,11 +36,12 @@ impl Source {
             ));
         }
         check_applies(self, request)?;
+        let mut last = None;
         let target = |settings| {
             let (manifest, shader_inputs) = match &self.0 {
                 Kind::Shader(shader) => {
-                    let bare = shader::bare(shader, request, &settings, tune_flags)?;
-                    (bare.manifest, Some(bare.inputs))
+                    let bare = shader::bare(&mut last, shader, request, &settings, tune_flags)?;
+                    (bare.manifest.clone(), Some(bare.inputs.clone()))
                 }
                 Kind::Manifest(manifest) if tune_flags.is_empty() => (manifest.clone(), None),
                 _ => {

@@ -33,6 +33,7 @@ mod outputs;
 mod record;
 mod run;
 mod tune;
+mod tuned;
 
 pub use benchmark::{BenchmarkJob, Benchmarked, Diagnostics, Measure, Reporting};
 pub use call::Call;

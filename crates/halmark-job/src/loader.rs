@@ -3,11 +3,10 @@
 use crate::{Call, Devices, Engine, Error, Event, Result};
 use halmark_hal::Device;
 use halmark_host::{Host, Request, Source, Workload};
-use halmark_manifest::SHARED;
 use halmark_program::{Function, Value, doubt_about_inputs};
 use halmark_runner::Benchmark;
 use halmark_text::{inert, inert_lines};
-use halmark_tune::cache::{Cache, Lookup};
+use halmark_tune::cache::Cache;
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -145,25 +144,6 @@ impl<'a> Loader<'a> {
         Ok(source.workloads(&self.request)?)
     }
 
-    /// Tells of the winners that were set aside. A wrong one is found only once, so it cannot wait.
-    fn tell_checks(&self, workload: &Workload) {
-        const LOOSE: &str = "a winner that passed only the looser check of an earlier halmark";
-        let here = at(workload.dims());
-        for (kernel, lookup) in workload.tuning() {
-            match lookup {
-                Lookup::Unchecked(cause) => self.engine.note(format_args!(
-                    "`{kernel}`{here} runs untuned: it has {LOOSE}, and that cannot be checked \
-                     now: {cause}; run `halmark tune` again"
-                )),
-                Lookup::Wrong(how) => self.engine.warn(format_args!(
-                    "`{kernel}`{here} no longer uses {LOOSE}: {how}; run `halmark tune` again, \
-                     with a wider --expected_rtol if that difference is acceptable"
-                )),
-                _ => {}
-            }
-        }
-    }
-
     /// Reads the inputs of `function`, and tells what the user should know of them.
     pub(crate) fn inputs(
         &mut self,
@@ -229,47 +209,6 @@ impl<'a> Loader<'a> {
         doubt_about_inputs(function, &inputs).inspect(|doubt| self.engine.warn(doubt));
         Ok(Some((function, inputs)))
     }
-
-    /// Tells which tuned values the workload has, and why it lacks others.
-    pub(crate) fn tell_tuning(&self, workload: &Workload) {
-        let here = at(workload.dims());
-        match (tuned_values(workload), workload.model()) {
-            (Some(changes), Some(_)) => self.engine.note(format_args!(
-                "using the tuned build{here}: {changes}; --tuning=off gives the plain one"
-            )),
-            (Some(values), None) => self
-                .engine
-                .note(format_args!("using tuned values{here}: {values}")),
-            (None, _) => {}
-        }
-        for (kernel, lookup) in workload.tuning() {
-            let cause = match lookup {
-                Lookup::Overridden => "--override or --define sets a value that was tuned".into(),
-                Lookup::Stale => {
-                    "the winner's workgroups, uniforms or restrictions changed since it \
-                                  was measured; run `halmark tune` again"
-                        .into()
-                }
-                Lookup::Miss(nearest, changed) => format!(
-                    "changed since `{}` of {} was tuned{}: {}; run `halmark tune` again",
-                    nearest.kernel,
-                    nearest.module,
-                    at(&nearest.dims),
-                    Vec::from_iter(changed.iter().map(ToString::to_string)).join(", ")
-                ),
-                _ => continue,
-            };
-            self.engine
-                .note(format_args!("`{kernel}`{here} runs untuned: {cause}"));
-        }
-    }
-}
-
-fn at(dims: &str) -> String {
-    match dims {
-        "" => String::new(),
-        dims => format!(" at {dims}"),
-    }
 }
 
 pub(crate) fn without_cache(error: Error) -> Error {
@@ -281,28 +220,6 @@ pub(crate) fn in_setup(error: impl Into<Error>) -> Error {
     error
         .into()
         .within("--setup, whose inputs are --setup_input")
-}
-
-/// The workload's tuned values as `--override` takes them, or what a tuned model's build changes.
-pub(crate) fn tuned_values(workload: &Workload) -> Option<String> {
-    if let Some(model) = workload.model() {
-        return model.tuning.clone();
-    }
-    let mut texts = Vec::new();
-    for (kernel, lookup) in workload.tuning() {
-        let Lookup::Hit(values) = lookup else {
-            continue;
-        };
-        for (name, value) in values {
-            if kernel == SHARED {
-                texts.retain(|it: &String| !it.contains(&format!(".{name}=")));
-                texts.push(format!("{name}={value}"));
-            } else {
-                texts.push(format!("{kernel}.{name}={value}"));
-            }
-        }
-    }
-    (!texts.is_empty()).then(|| texts.join(" "))
 }
 
 /// For jobs that work on one function at one size. The workload has exactly one benchmark.

@@ -222,9 +222,9 @@ var<immediate> push: P;
     ] {
         run.success().stdout_has(text);
     }
-    let listing = project
-        .run("inspect --module=k.wgsl --define=N=2 --format=json")
-        .json();
+    let scan = crate::support::example("scan.toml");
+    for module in ["k.wgsl --define=N=2", scan.to_str().unwrap()] {
+    let listing = project.run(&format!("inspect --format=json --module={module}")).json();
     let words = listing["kernels"][0]["command"]
         .as_array()
         .unwrap()
@@ -235,6 +235,7 @@ var<immediate> push: P;
         .args(words.map(|it| it.as_str().unwrap()))
         .run()
         .success();
+    }
 }
 
 #[test]

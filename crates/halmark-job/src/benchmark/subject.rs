@@ -1,7 +1,7 @@
 //! What a report says was measured.
 
 use super::{BenchmarkJob, Selection, selected};
-use crate::loader::tuned_values;
+use crate::tuned::tuned_values;
 use halmark_hal::Device;
 use halmark_host::{LoadOptions, describe_device};
 use halmark_report::{Runtime, Subject};

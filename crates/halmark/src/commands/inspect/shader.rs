@@ -3,7 +3,6 @@
 use crate::engine::engine;
 use crate::terminal;
 use anyhow::{Result, bail};
-use halmark_hal::Device;
 use halmark_host::{LoadOptions, Outline, Request, Source};
 use halmark_job::{Call, Devices};
 use halmark_shader::{Binding, Layout, Parameter, ParameterKind, Shape};
@@ -21,20 +20,25 @@ pub(super) fn describe(
     let mut outlines = source.outlines(&call.request());
     let is_named = !devices.device.is_empty();
     // Only a named device is worth a manifest's memory, or a long compile.
-    let is_cheap = |it: &Outline<'_>| it.start.is_some() && it.shader.original().doubt().is_none();
-    if source.is_wgsl() && (is_named || outlines.iter().all(is_cheap)) {
+    let is_cheap = |it: &Outline<'_>| it.start.as_ref().is_ok_and(|it| it.workgroups.is_some()) && it.shader.original().doubt().is_none();
+    if outlines.iter().any(|it| is_named || is_cheap(it)) {
         match engine().host(devices)?.open_for(source, &devices.device) {
-            Ok(opened) => compile(source, &mut outlines, call, &opened)?,
+            Ok(opened) => {
+                for outline in outlines.iter_mut().filter(|it| is_named || is_cheap(it)) {
+                    let load = |request| source.workloads(request)?[0].load(&opened, &LoadOptions::default());
+                    if let Ok(Err(refusal)) = outline.start.as_ref().map(load) {
+                        outline.start = Err(refusal);
+                    }
+                }
+            }
             Err(error) if is_named => return Err(error.into()),
             Err(_) => terminal::say("note: there is no GPU, so no device's limits were checked"),
         }
     }
-    let mut refusals = Vec::from_iter(
-        outlines
-            .iter()
-            .filter_map(|it| Some(it.start.as_ref()?.as_ref().err()?.to_string())),
-    );
-    if source.is_wgsl() && refusals.len() == outlines.len() {
+    let mut refusals = Vec::from_iter(outlines.iter().filter_map(|it| Some(it.start.as_ref().err()?.to_string())));
+    // A manifest may do its work with copies alone.
+    let is_bare = source.is_wgsl() && !module.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml"));
+    if refusals.len() == outlines.len() && (is_bare || is_named && !refusals.is_empty()) {
         refusals.dedup();
         let none = || {
             inert(&format!(
@@ -52,33 +56,6 @@ pub(super) fn describe(
         .iter()
         .map(|it| kernel(it, module, devices))
         .collect())
-}
-
-/// Refuses the kernels that `devices` do not take.
-fn compile(
-    source: &Source,
-    outlines: &mut [Outline<'_>],
-    call: &Call,
-    devices: &[Device],
-) -> Result<()> {
-    let load = |request: &Request| {
-        source.workloads(request)?[0]
-            .load(devices, &LoadOptions::default())
-            .map(drop)
-    };
-    if outlines.iter().any(|it| it.start.is_none()) {
-        // Any function will do, since a manifest is loaded whole.
-        let mut request = call.request();
-        request.function = source.functions()?.pop().map(|it| it.name);
-        load(&request)?;
-    }
-    for outline in outlines {
-        outline.start = outline
-            .start
-            .take()
-            .map(|it| it.and_then(|request| load(&request).map(|()| request)));
-    }
-    Ok(())
 }
 
 fn kernel(outline: &Outline<'_>, module: &Path, devices: &Devices) -> Value {
@@ -110,8 +87,8 @@ fn kernel(outline: &Outline<'_>, module: &Path, devices: &Devices) -> Value {
         "defines": Value::from_iter(shader.defines()),
         "switches": Vec::from_iter(shader.switches()),
         "bindings": Vec::from_iter(entry_point.bindings().iter().map(binding)),
-        "command": start.as_ref().and_then(|it| it.as_ref().ok()).map(|it| command(it, module, devices)),
-        "refusal": start.as_ref().and_then(|it| it.as_ref().err()).map(ToString::to_string),
+        "command": start.as_ref().ok().map(|it| command(it, module, devices)),
+        "refusal": start.as_ref().err().map(ToString::to_string),
     })
 }
 
@@ -154,6 +131,7 @@ fn command(request: &Request, module: &Path, devices: &Devices) -> Vec<String> {
         ("function", Vec::from_iter(request.function.clone())),
         ("override", request.overrides.clone()),
         ("workgroups", Vec::from_iter(request.workgroups.clone())),
+        ("input", request.inputs.clone()),
         ("bind", request.binds.clone()),
     ];
     let flags = flags
