@@ -228,7 +228,12 @@ fn the_commands_keep_their_json_keys() {
                 .path_arg("--iree_compile=", onnx::compiler()),
         ),
         ("inspect", halmark().arg("inspect").module(module)),
-        ("inspect", halmark().arg("inspect").module(kept("manifest-v1/pipeline.toml"))),
+        (
+            "inspect",
+            halmark()
+                .arg("inspect")
+                .module(kept("manifest-v1/pipeline.toml")),
+        ),
         ("list", halmark().args(["replay", "--list"]).arg(&capture)),
         ("query", database("query --op=tally", &folder)),
         ("replay", halmark().arg("replay").arg(&capture)),
@@ -254,8 +259,20 @@ fn the_commands_keep_their_json_keys() {
 #[test]
 fn tuned_models_of_version_1_open() {
     let list = halmark().args(["cache", "list", "--format=json"]);
-    let listed = list.path_arg("--tuning_cache=", kept("tuning-cache-v2.json")).run().success().json();
-    assert_eq!(listed["tuned_models"], "x");
+    let listed = list
+        .path_arg("--tuning_cache=", kept("tuning-cache-v2.json"))
+        .run()
+        .success()
+        .json();
+    let model = json!({
+        "model": "net.onnx",
+        "dims": {},
+        "device": "AMD EPYC (1 worker)",
+        "baseline_ns": 1428378.0,
+        "tuned_ns": 66216.0,
+        "changes": "channels last, 1 kernel rewritten",
+    });
+    assert_eq!(listed["models"], json!([model]));
 }
 
 /// The path of every key, as in `.rows.name`.

@@ -37,8 +37,8 @@ mod cpu_features;
 mod devices;
 mod error;
 mod model;
-mod outline;
 mod open;
+mod outline;
 mod request;
 mod shader;
 mod sizes;
@@ -52,10 +52,10 @@ pub use devices::{Driver, Host, Options};
 pub use error::{Error, ErrorKind, Result};
 pub use halmark_manifest::Preprocessing;
 pub use outline::Outline;
+pub use request::Request;
 pub use source::Source;
 pub use subject::describe_device;
 pub use tuning::TuningTarget;
-pub use request::Request;
 pub use workload::{LoadOptions, Workload, wgsl_device};
 
 /// The executable format of WGSL source code.

@@ -1,7 +1,7 @@
 //! An ONNX or MLIR model as a source, with a module for each point of a sweep.
 
-use crate::source::Kind;
 use crate::request::{check_applies, points};
+use crate::source::Kind;
 use crate::{Error, Request, Result, Source, sizes};
 use halmark_compile::{Compiled, Model};
 use halmark_iree::Module;

@@ -2,7 +2,9 @@
 
 use crate::source::Kind;
 use crate::{Error, Request, Result, Source};
-use halmark_manifest::{Binding, Dimension, EntryPoint, Layout, Role, Settings, Shader, Shape, Texels};
+use halmark_manifest::{
+    Binding, Dimension, EntryPoint, Layout, Role, Settings, Shader, Shape, Texels,
+};
 use halmark_tensor::{Access, ElementType, TensorType};
 
 /// The elements that a first try gives an array of no fixed size, as far as they fit in so many bytes.
@@ -44,12 +46,32 @@ impl Source {
                 let start = |kernel: &str| {
                     let graph = graph.as_ref().map_err(Error::module)?;
                     let mut names = graph.functions().iter().map(|it| it.name());
-                    let launches = |name: &&str| graph.work(name).iter().flatten().any(|it| it.name == kernel);
-                    let function = names.find(launches).ok_or_else(|| Error::request("no function launches it"))?;
-                    let inputs = Vec::from_iter(manifest.input_names(function).first().map(|_| "auto".into()));
-                    Ok(Request { function: Some(function.into()), inputs, ..request.clone() })
+                    let launches = |name: &&str| {
+                        graph
+                            .work(name)
+                            .iter()
+                            .flatten()
+                            .any(|it| it.name == kernel)
+                    };
+                    let function = names
+                        .find(launches)
+                        .ok_or_else(|| Error::request("no function launches it"))?;
+                    let inputs = Vec::from_iter(
+                        manifest
+                            .input_names(function)
+                            .first()
+                            .map(|_| "auto".into()),
+                    );
+                    Ok(Request {
+                        function: Some(function.into()),
+                        inputs,
+                        ..request.clone()
+                    })
                 };
-                manifest.kernels().map(|it| outline(it.name(), it.shader(), it.entry_point(), start(it.name()))).collect()
+                manifest
+                    .kernels()
+                    .map(|it| outline(it.name(), it.shader(), it.entry_point(), start(it.name())))
+                    .collect()
             }
             Kind::Shader(shader) => (shader.entry_points().iter())
                 .map(|it| outline(it.name(), shader, it, self.start(shader, it, request)))
@@ -73,9 +95,15 @@ impl Source {
             .collect();
         let tries = TRIES.map(|value| {
             let values = missing_overrides(shader, entry_point, value);
-            shader.original().pipeline(entry_point.name(), &values).map(|_| values)
+            shader
+                .original()
+                .pipeline(entry_point.name(), &values)
+                .map(|_| values)
         });
-        let values = tries.into_iter().reduce(|first, it| first.or(it)).expect("there are tries");
+        let values = tries
+            .into_iter()
+            .reduce(|first, it| first.or(it))
+            .expect("there are tries");
         for (name, value) in values.map_err(Error::module)? {
             request.overrides.push(match is_switch(shader, &name) {
                 true => format!("{name}={}", value != 0.0),
@@ -133,7 +161,9 @@ fn value(binding: &Binding) -> String {
             "=random"
         },
     );
-    let length = layout.open_element().map_or(1, |it| (LENGTH.1 / it.size).clamp(1, LENGTH.0));
+    let length = layout
+        .open_element()
+        .map_or(1, |it| (LENGTH.1 / it.size).clamp(1, LENGTH.0));
     match binding.role() {
         Role::Sampler(true) => "{compare=\"less\"}".into(),
         Role::Sampler(false) => "{filter=\"nearest\"}".into(),

@@ -85,4 +85,3 @@ pub(crate) fn check_applies(source: &Source, request: &Request) -> Result<()> {
     };
     Err(Error::request(misplaced))
 }
-

@@ -110,7 +110,11 @@ pub(crate) fn bare<'a>(
     }
     let manifest =
         Manifest::from_shader(shader, &options.with_inputs(types)).map_err(Error::module)?;
-    Ok(last.insert(Bare { manifest, inputs, texts }))
+    Ok(last.insert(Bare {
+        manifest,
+        inputs,
+        texts,
+    }))
 }
 
 /// Each binding that is given something, and then each further mip level, with its name and text.

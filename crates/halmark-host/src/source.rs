@@ -14,6 +14,7 @@ use std::sync::Arc;
 pub struct Source(pub(crate) Kind, pub(crate) Option<Builds>);
 
 #[derive(Debug)]
+#[expect(clippy::large_enum_variant, reason = "a job has few sources")]
 pub(crate) enum Kind {
     /// Never empty. Each module has the name by which the user knows it.
     Iree(Vec<Module>, Vec<String>),

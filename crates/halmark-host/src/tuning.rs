@@ -1,7 +1,7 @@
 //! What a tuner is given of a source.
 
-use crate::source::Kind;
 use crate::request::{check_applies, points};
+use crate::source::Kind;
 use crate::{Error, Request, Result, Source, binds, shader};
 use halmark_manifest::{Manifest, Settings};
 use halmark_program::{Function, Value};

@@ -115,7 +115,13 @@ impl Source {
                     inputs: bare.texts.clone(),
                     ..request.clone()
                 };
-                Workload::of_manifest(&bare.manifest, &point, &request, Some(bare.inputs.clone()), lookups)
+                Workload::of_manifest(
+                    &bare.manifest,
+                    &point,
+                    &request,
+                    Some(bare.inputs.clone()),
+                    lookups,
+                )
             }
         };
         points(request, &[])?.iter().map(workload).collect()

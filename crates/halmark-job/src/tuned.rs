@@ -88,4 +88,3 @@ pub(crate) fn tuned_values(workload: &Workload) -> Option<String> {
     }
     (!texts.is_empty()).then(|| texts.join(" "))
 }
-

@@ -224,17 +224,19 @@ var<immediate> push: P;
     }
     let scan = crate::support::example("scan.toml");
     for module in ["k.wgsl --define=N=2", scan.to_str().unwrap()] {
-    let listing = project.run(&format!("inspect --format=json --module={module}")).json();
-    let words = listing["kernels"][0]["command"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .skip(1);
-    project
-        .command("")
-        .args(words.map(|it| it.as_str().unwrap()))
-        .run()
-        .success();
+        let listing = project
+            .run(&format!("inspect --format=json --module={module}"))
+            .json();
+        let words = listing["kernels"][0]["command"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .skip(1);
+        project
+            .command("")
+            .args(words.map(|it| it.as_str().unwrap()))
+            .run()
+            .success();
     }
 }
 

@@ -166,7 +166,10 @@ impl<'a> Expander<'a> {
         };
         open.has_else = test == "else";
         open.is_active = match test {
-            "endif" => return Ok(drop(conditionals.pop())),
+            "endif" => {
+                conditionals.pop();
+                return Ok(());
+            }
             _ if open.is_decided => false,
             "else" => true,
             "if" => self.macros.holds(rest, &place, !self.is_like_c)?,

@@ -20,12 +20,17 @@ pub(super) fn describe(
     let mut outlines = source.outlines(&call.request());
     let is_named = !devices.device.is_empty();
     // Only a named device is worth a manifest's memory, or a long compile.
-    let is_cheap = |it: &Outline<'_>| it.start.as_ref().is_ok_and(|it| it.workgroups.is_some()) && it.shader.original().doubt().is_none();
+    let is_cheap = |it: &Outline<'_>| {
+        it.start.as_ref().is_ok_and(|it| it.workgroups.is_some())
+            && it.shader.original().doubt().is_none()
+    };
     if outlines.iter().any(|it| is_named || is_cheap(it)) {
         match engine().host(devices)?.open_for(source, &devices.device) {
             Ok(opened) => {
                 for outline in outlines.iter_mut().filter(|it| is_named || is_cheap(it)) {
-                    let load = |request| source.workloads(request)?[0].load(&opened, &LoadOptions::default());
+                    let load = |request| {
+                        source.workloads(request)?[0].load(&opened, &LoadOptions::default())
+                    };
                     if let Ok(Err(refusal)) = outline.start.as_ref().map(load) {
                         outline.start = Err(refusal);
                     }
@@ -35,9 +40,16 @@ pub(super) fn describe(
             Err(_) => terminal::say("note: there is no GPU, so no device's limits were checked"),
         }
     }
-    let mut refusals = Vec::from_iter(outlines.iter().filter_map(|it| Some(it.start.as_ref().err()?.to_string())));
+    let mut refusals = Vec::from_iter(
+        outlines
+            .iter()
+            .filter_map(|it| Some(it.start.as_ref().err()?.to_string())),
+    );
     // A manifest may do its work with copies alone.
-    let is_bare = source.is_wgsl() && !module.extension().is_some_and(|it| it.eq_ignore_ascii_case("toml"));
+    let is_bare = source.is_wgsl()
+        && !module
+            .extension()
+            .is_some_and(|it| it.eq_ignore_ascii_case("toml"));
     if refusals.len() == outlines.len() && (is_bare || is_named && !refusals.is_empty()) {
         refusals.dedup();
         let none = || {
