@@ -86,7 +86,7 @@ def load(path: Path) -> Any:
     """The model without its external data, and with a name for each open size of an input."""
     try:
         model = onnx.load(path, format="protobuf", load_external_data=False)
-    except Exception:
+    except Exception:  # noqa: BLE001
         model = onnx.ModelProto()
     if not model.graph.output:
         with path.open("rb") as file:
@@ -241,7 +241,7 @@ def main(path: str, output: str = "", dims: str = "[]") -> None:
             )
         else:
             print(json.dumps(describe(model)))
-    except Exception as error:
+    except Exception as error:  # noqa: BLE001
         sys.exit(f"{type(error).__name__}: " + " ".join(str(error).split()))
 
 
