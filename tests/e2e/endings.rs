@@ -2,8 +2,6 @@
 
 use std::fs;
 use std::path::Path;
-use std::thread::sleep;
-use std::time::Duration;
 
 use halmark_tests::{Finished, Invocation, fixture};
 
@@ -26,18 +24,14 @@ fn lookup(module: &Path, ids: &str) -> Invocation {
 }
 
 /// Sends `signal` once the first of two benchmarks has finished.
-fn signal_midway(signal: &str, folder: &Path) -> Finished {
+fn signal_midway(name: &str, folder: &Path) -> Finished {
     let running = four_times(fixture("quick_then_slow").compile())
         .args(["--benchmark_min_time=100000x", "--benchmark_out=out.json"])
         .current_dir(folder)
         .spawn();
-    let has_begun = (0..6000).any(|_| {
-        sleep(Duration::from_millis(20));
-        running.stdout().contains("BM_quick")
-    });
+    let has_begun = eventually(|| running.stdout().contains("BM_quick"));
     assert!(has_begun, "{}", running.wait());
-    let kill = format!("kill -s {signal} {}", running.id());
-    Invocation::new("sh").args(["-c", &kill]).run().success();
+    signal(&running, name);
     running.wait()
 }
 
@@ -58,7 +52,166 @@ fn an_index_out_of_range_names_the_dispatch_and_the_likely_cause() {
             }
         }
     }
-    assert_only_the_old_report(folder.path());
+    assert_eq!(
+        report_rows(folder.path().join("out.json"))[0]["error_occurred"],
+        true
+    );
+}
+
+/// `fine` returns, and `wrong` runs `body` on a value that the compiler does not know.
+fn fine_then(body: &str) -> std::path::PathBuf {
+    halmark_tests::compile_text(&format!(
+        "func.func @fine() -> tensor<4xf32> {{
+           %x = util.unfoldable_constant dense<1.0> : tensor<4xf32>
+           %y = arith.addf %x, %x : tensor<4xf32>
+           return %y : tensor<4xf32>
+         }}
+         func.func @wrong() -> tensor<i64> {{ {body} }}"
+    ))
+}
+
+const CRASH: &str = "%table = util.unfoldable_constant dense<[1, 2]> : tensor<2xi64>
+    %far = util.unfoldable_constant dense<1000000000000000> : tensor<i64>
+    %y = linalg.generic {indexing_maps = [affine_map<() -> ()>], iterator_types = []} outs(%far : tensor<i64>) {
+    ^bb0(%id: i64):
+      %at = arith.index_cast %id : i64 to index
+      %found = tensor.extract %table[%at] : tensor<2xi64>
+      linalg.yield %found : i64
+    } -> tensor<i64>
+    return %y : tensor<i64>";
+
+const SPIN: &str = "%one = util.unfoldable_constant 1 : i64
+    cf.br ^again(%one : i64)
+  ^again(%x: i64):
+    %next = arith.muli %x, %one : i64
+    %goes_on = arith.cmpi eq, %next, %one : i64
+    cf.cond_br %goes_on, ^again(%next : i64), ^done
+  ^done:
+    %y = tensor.from_elements %next : tensor<i64>
+    return %y : tensor<i64>";
+
+#[track_caller]
+fn assert_fine_then_an_error(rows: &[serde_json::Value], words: &str) {
+    assert_eq!(
+        names(rows),
+        ["fine", "wrong"].map(|it| format!("BM_{it}/process_time/real_time"))
+    );
+    assert_eq!(rows[0]["iterations"], 4);
+    assert!(
+        rows[1]["error_message"].as_str().unwrap().contains(words),
+        "{rows:?}"
+    );
+}
+
+#[test]
+fn a_crash_leaves_the_finished_rows_and_an_error_row_in_every_report() {
+    let folder = folder_with(&[OLD_REPORT]);
+    let flags = ["--benchmark_out=out.json", "--benchmark_format=json"];
+    let run = four_times(fine_then(CRASH))
+        .args(flags)
+        .current_dir(&folder)
+        .run();
+    assert_fine_then_an_error(&run.code(1).rows(), "SIGSEGV");
+    assert_fine_then_an_error(
+        &report_rows(folder.path().join("out.json")),
+        "wrong_dispatch_0",
+    );
+    let run = four_times(fine_then(CRASH))
+        .arg("--report=page.html")
+        .current_dir(&folder)
+        .run();
+    run.code(1)
+        .stdout_has("BM_fine")
+        .stdout_has("ERROR OCCURRED");
+    assert!(
+        fs::read_to_string(folder.path().join("page.html"))
+            .unwrap()
+            .contains("SIGSEGV")
+    );
+}
+
+#[test]
+fn a_crash_keeps_the_functions_that_were_recorded() {
+    let folder = tempfile::tempdir().unwrap();
+    let record = halmark_tests::halmark().args([
+        "db",
+        "record",
+        "--benchmark_min_time=2x",
+        "--database_path=db",
+    ]);
+    record
+        .module(fine_then(CRASH))
+        .current_dir(&folder)
+        .run()
+        .code(1)
+        .stderr_has("SIGSEGV");
+    assert!(folder.path().join("db/halmark-db.json").exists());
+}
+
+#[test]
+fn a_hang_after_some_calls_keeps_their_repetitions() {
+    let module = halmark_tests::compile_text(
+        "util.global private mutable @calls = 0 : i32
+         util.func public @main() -> i32 {
+           %one = arith.constant 1 : i32
+           %two = arith.constant 2 : i32
+           cf.br ^again
+         ^again:
+           %calls = util.global.load @calls : i32
+           %hangs = arith.cmpi eq, %calls, %two : i32
+           cf.cond_br %hangs, ^again, ^done
+         ^done:
+           %next = arith.addi %calls, %one : i32
+           util.global.store %next, @calls : i32
+           util.return %next : i32
+         }",
+    );
+    let hanging =
+        || benchmark(&module).args(["--benchmark_min_time=1x", "--benchmark_repetitions=4"]);
+    let running = hanging().spawn();
+    assert!(eventually(|| is_spinning(&running)));
+    signal(&running, "INT");
+    for (run, status) in [
+        (running.wait(), 130),
+        (hanging().arg("--benchmark_max_time=1s").run(), 1),
+    ] {
+        let failed = Vec::from_iter(
+            run.code(status)
+                .rows()
+                .iter()
+                .map(|it| it["error_occurred"] == true),
+        );
+        assert_eq!(failed, [false, false, true]);
+    }
+}
+
+/// Only an endless call takes a second of the processor, which is 100 ticks.
+fn is_spinning(running: &halmark_tests::Running) -> bool {
+    let state = fs::read_to_string(format!("/proc/{}/stat", running.id())).unwrap();
+    state.split(' ').nth(13).unwrap().parse::<u64>().unwrap() > 100
+}
+
+#[test]
+fn a_call_that_never_ends_yields_to_a_signal_and_to_its_time_limit() {
+    let (folder, module) = (folder_with(&[OLD_REPORT]), fine_then(SPIN));
+    let running = four_times(&module)
+        .arg("--benchmark_out=out.json")
+        .current_dir(&folder)
+        .spawn();
+    assert!(eventually(|| is_spinning(&running)));
+    signal(&running, "TERM");
+    running
+        .wait()
+        .code(130)
+        .stderr_has("stopping; a call of `wrong`");
+    assert_fine_then_an_error(&report_rows(folder.path().join("out.json")), "did not end");
+
+    let compare = halmark_tests::halmark().args(["compare", "--function=wrong", "--budget=1s"]);
+    let run = compare
+        .path_arg("--baseline=", &module)
+        .path_arg("--candidate=", &module)
+        .run();
+    assert_refused(&run, 1, &["a call of `wrong` did not end", "--budget"]);
 }
 
 #[cfg(target_arch = "x86_64")]

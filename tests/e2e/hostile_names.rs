@@ -64,7 +64,10 @@ const COMMANDS: &str = "
     1 run --module=%.vmfb --input=%
     1 run --module=%.vmfb --input=@%
     1 run --module=%.vmfb --input=auto --output=@absent/%
-    1 run --module=%.vmfb --input=auto --parameters=%
+    1 run --module=weighted.vmfb --parameters=%
+    1 run --module=%.vmfb --input=auto --executable_plugin=%
+    1 --module=%.vmfb --input=auto --benchmark_perf_counters=%
+    2 run --module=%.vmfb --task_topology_favor=%
     1 run --module=%.vmfb --input=auto --device=%
     1 explain --module=%.vmfb --input=auto --overlay=absent/%
     1 --module=absent/%
@@ -148,6 +151,11 @@ fn no_output_passes_a_hostile_name_on() {
         }}"#
     ));
     fs::copy(module.compile(), folder.path().join(format!("{NAME}.vmfb"))).unwrap();
+    fs::copy(
+        halmark_tests::fixture("weighted").compile(),
+        folder.path().join("weighted.vmfb"),
+    )
+    .unwrap();
     write_profiles(folder.path());
 
     let mut found = Vec::new();

@@ -77,7 +77,7 @@ fn a_folder_or_missing_file_is_an_error() {
 #[cfg(unix)]
 #[test]
 fn an_endless_file_or_a_folder_is_refused_by_name() {
-    let module = fixture("no_inputs").compile();
+    let module = fixture("weighted").compile();
     for (file, causes) in [
         (
             "/dev/zero",

@@ -37,7 +37,8 @@ mod mistakes;
 mod model_tuning;
 #[cfg(target_os = "linux")]
 mod models;
-mod other_targets;
+#[cfg(target_os = "linux")]
+mod module_kinds;
 mod parameters;
 mod replay;
 mod shaders;
@@ -49,3 +50,5 @@ mod tuning_cache;
 #[cfg(target_os = "linux")]
 mod weights;
 mod wgsl;
+#[cfg(target_os = "linux")]
+mod workers;

@@ -69,7 +69,11 @@ fn mistakes_are_named() {
         ("--precision=1", 2, "below 100%"),
         ("--precision=nan", 2, "below 100%"),
         ("--precision=fine", 2, "such as 1%"),
-        ("--benchmark_max_time=1s", 2, "--precision"),
+        (
+            "--benchmark_max_time=1ms --benchmark_min_time=1s",
+            2,
+            "far above",
+        ),
         (
             "--same_call_statistics --print_device_statistics",
             2,

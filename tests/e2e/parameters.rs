@@ -172,12 +172,64 @@ fn a_missing_parameter_gets_the_flag_to_pass() {
 
 #[test]
 fn a_parameter_that_is_too_short_or_too_long_gets_both_sizes() {
-    for length in [8, 32] {
+    for (length, status) in [(8, 1), (32, 0)] {
         let file = safetensors(&[ODD, M, ("w", &vec![1; length])]);
         let message = format!("`w` has {length} bytes in a, but the module expects 16");
         let run = Folder::new().with("a", file).run(&["model=a"]);
-        run.code(1).stderr_has(&message);
+        run.code(status).stderr_has(&message);
     }
+}
+
+#[test]
+fn shards_are_found_by_their_index() {
+    let index = json!({"weight_map": {"w": "one.safetensors", "m": "two.safetensors", "odd": "two.safetensors"}});
+    let folder = Folder::new()
+        .with("model.safetensors.index.json", index.to_string())
+        .with("one.safetensors", safetensors(&[W, ("m", &[9; 16])]));
+    let spec = format!(
+        "model={}",
+        folder.path("model.safetensors.index.json").display()
+    );
+    folder.run(&[&spec]).code(1).stderr_has("two.safetensors");
+    folder
+        .with("two.safetensors", safetensors(&[M, ODD]))
+        .run(&[&spec])
+        .success()
+        .stdout_has(SUM);
+}
+
+#[test]
+fn a_parameter_of_another_type_draws_a_warning() {
+    let file = String::from_utf8(safetensors(ALL)[8..].into())
+        .unwrap()
+        .replace(r#""U8","shape":[16]"#, r#""F32","shape":[4]"#);
+    let folder = Folder::new().with("a", [&safetensors(ALL)[..8], file.as_bytes()].concat());
+    folder
+        .run(&["model=a"])
+        .success()
+        .stderr_has("`w` is f32 in a");
+}
+
+#[test]
+fn inspect_lists_what_a_module_needs_and_a_file_that_none_needs_is_not_read() {
+    let inspect = || {
+        halmark()
+            .arg("inspect")
+            .module(Fixture::from_text(PROGRAM).compile())
+    };
+    inspect()
+        .run()
+        .success()
+        .stdout_has("Parameters:\n  model::m, 16 bytes\n  model::odd, 3 bytes");
+    assert_eq!(
+        inspect().arg("--format=json").run().success().json()["parameters"][2],
+        json!({"scope": "model", "key": "w", "bytes": 16})
+    );
+    crate::support::sum()
+        .arg("--parameters=absent.irpa")
+        .run()
+        .success()
+        .stderr_has("--parameters has no effect");
 }
 
 #[test]

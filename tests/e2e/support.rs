@@ -146,3 +146,18 @@ pub(crate) fn steady_stderr(run: &Finished) -> impl Iterator<Item = &str> {
 pub(crate) fn has_warning(run: &Finished) -> bool {
     steady_stderr(run.success()).any(|line| line.contains("warning:"))
 }
+
+/// Whether `condition` comes to hold, which it is given two minutes to do.
+#[cfg(target_os = "linux")]
+pub(crate) fn eventually(mut condition: impl FnMut() -> bool) -> bool {
+    (0..6000).any(|_| {
+        std::thread::sleep(std::time::Duration::from_millis(20));
+        condition()
+    })
+}
+
+#[cfg(target_os = "linux")]
+pub(crate) fn signal(running: &halmark_tests::Running, name: &str) {
+    let kill = format!("kill -s {name} {}", running.id());
+    Invocation::new("sh").args(["-c", &kill]).run().success();
+}

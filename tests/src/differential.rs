@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
+use crate::workspace::EMULATED_VARIABLE;
 use crate::{Finished, Fixture, Invocation, Target, Tool, halmark, or_fail, tensor_data};
 
 /// The CPU devices with their flags. Three workers divide few dispatches evenly.
@@ -91,7 +92,46 @@ impl Call {
     /// Asserts that on each device halmark prints what IREE prints, and saves the same bytes.
     #[track_caller]
     pub fn assert_same_results(&self) {
-        or_fail(self.compare(halmark));
+        or_fail(match std::env::var_os(EMULATED_VARIABLE) {
+            Some(binary) => self.compare_emulated(binary.as_ref()),
+            None => self.compare(halmark),
+        });
+    }
+
+    /// Holds a halmark for AArch64 to IREE's results on this machine.
+    fn compare_emulated(&self, binary: &Path) -> Result<()> {
+        let folder = tempfile::tempdir()?;
+        let inputs = self.write_inputs(folder.path())?;
+        let run = |tool, side: (&Path, &str), flags: &[&str]| {
+            let call = self
+                .on(tool, side, &inputs)
+                .current_dir(&folder)
+                .args(flags);
+            call.arg("--output_max_element_count=1000000").try_success()
+        };
+        let expected = run(
+            Invocation::new(Tool::RunModule.path()?),
+            (&self.compile(None)?, "local-sync"),
+            &[],
+        )?;
+        let module = self.compile(Some(Target::Architecture("aarch64")))?;
+        CPU_DEVICES.iter().try_for_each(|(device, flags)| {
+            let emulated = Invocation::new("qemu-aarch64").arg(binary).arg("run");
+            compare_rounded(&expected, &run(emulated, (&module, device), flags)?)
+        })
+    }
+
+    fn on(
+        &self,
+        tool: Invocation,
+        (module, device): (&Path, &str),
+        inputs: &[String],
+    ) -> Invocation {
+        tool.module(module)
+            .arg(format!("--function={}", self.function))
+            .args(vec![format!("--device={device}"); self.devices])
+            .args(&self.flags)
+            .args(inputs)
     }
 
     /// Asserts the same on Vulkan, where both run the same shaders on the same driver.
@@ -148,16 +188,9 @@ impl Call {
         let folder = folder.path();
         let inputs = self.write_inputs(folder)?;
         let peer = Tool::RunModule.path()?;
-        let run = |tool: Invocation, (module, device): (&Path, &str), outputs: &[String]| {
-            prepare(tool)
-                .current_dir(folder)
-                .module(module)
-                .arg(format!("--function={}", self.function))
-                .args(vec![format!("--device={device}"); self.devices])
-                .args(&self.flags)
-                .args(&inputs)
-                .args(outputs)
-                .try_success()
+        let run = |tool: Invocation, side: (&Path, &str), outputs: &[String]| {
+            let call = self.on(prepare(tool), side, &inputs);
+            call.current_dir(folder).args(outputs).try_success()
         };
         let printed = run(Invocation::new(&peer), theirs, &[])?;
         compare_text(&printed, &run(halmark().arg("run"), ours, &[])?)?;
@@ -239,6 +272,61 @@ fn compare_text(peer: &Finished, ours: &Finished) -> Result<()> {
         "the printed results differ\n=== IREE\n{peer}=== halmark\n{ours}"
     );
     Ok(())
+}
+
+/// Another processor fuses other products and sums, so floats may differ by a few roundings of the
+/// largest. All else must be equal.
+fn compare_rounded(peer: &Finished, ours: &Finished) -> Result<()> {
+    let expected = Vec::from_iter(peer.stdout.lines().filter(|it| !it.starts_with("EXEC @")));
+    ensure!(
+        expected.len() == ours.stdout.lines().count(),
+        "{peer}{ours}"
+    );
+    for (expected, actual) in expected
+        .into_iter()
+        .zip(ours.stdout.lines())
+        .filter(|it| it.0 != it.1)
+    {
+        let share = match expected.split('=').next() {
+            Some(kind) if kind.ends_with("f16") => 1e-2,
+            Some(kind) if kind.ends_with("f32") || kind.ends_with("f64") => 2e-5,
+            _ => 0.0,
+        };
+        let [expected, actual] = [expected, actual].map(words);
+        let numbers = expected
+            .iter()
+            .filter_map(|it| it.parse().ok().filter(|it: &f64| it.is_finite()));
+        let limit = share * numbers.fold(0.0, |most, it| it.abs().max(most));
+        ensure!(expected.len() == actual.len(), "{peer}{ours}");
+        for (index, (a, b)) in expected
+            .iter()
+            .zip(actual)
+            .enumerate()
+            .filter(|(_, it)| *it.0 != it.1)
+        {
+            let gap = a
+                .parse::<f64>()
+                .ok()
+                .zip(b.parse::<f64>().ok())
+                .map(|it| (it.0 - it.1).abs());
+            ensure!(
+                gap.is_some_and(|it| it < limit),
+                "word {index} is {b}, where IREE has {a}"
+            );
+        }
+    }
+    Ok(())
+}
+
+/// The words of a printed line. A complex number is printed as its bytes, and gives two.
+fn words(line: &str) -> Vec<String> {
+    let parts = |word: &str| match u64::from_str_radix(word, 16) {
+        Ok(bits) if line.contains("cf32=") => Vec::from(
+            [bits >> 32, bits].map(|it| f32::from_bits((it as u32).swap_bytes()).to_string()),
+        ),
+        _ => vec![word.into()],
+    };
+    line.split(['=', ' ', '[', ']']).flat_map(parts).collect()
 }
 
 fn compare_bytes(expected: &[u8], actual: &[u8]) -> Result<()> {

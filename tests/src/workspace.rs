@@ -19,6 +19,9 @@ pub enum Profile {
     Release,
 }
 
+/// Names a halmark for AArch64, which the differential tests then run under emulation.
+pub const EMULATED_VARIABLE: &str = "HALMARK_TEST_AARCH64_BINARY";
+
 /// The folder of the workspace's `Cargo.toml`.
 pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))

@@ -35,7 +35,7 @@ pub(crate) fn check(triples: &[&str]) -> Result<()> {
 }
 
 /// Returns the sysroot that has the standard library, unless that is the toolchain's own.
-fn provide_std(triple: &str) -> Result<Option<PathBuf>> {
+pub(crate) fn provide_std(triple: &str) -> Result<Option<PathBuf>> {
     let has_std = |sysroot: &Path| sysroot.join(format!("lib/rustlib/{triple}/lib")).is_dir();
     let own = tool("rustc").arg("--print=sysroot").try_success()?.stdout;
     if has_std(Path::new(own.trim())) {

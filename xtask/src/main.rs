@@ -8,6 +8,7 @@
 )]
 
 mod api;
+mod arm;
 mod bench;
 mod cross;
 mod demo;
@@ -37,6 +38,7 @@ Tasks:
   fuzz [TARGET]... [SECONDS]
                    Run parsers under libFuzzer: by default all, for 60 s each; needs a C++ compiler
   models           Fetch and compile real models, and check our results, layers and FLOPs
+  arm              Run the CPU device's tests and the differential programs under qemu-aarch64
   shaders FOLDER LIST
                    Load each compute shader under FOLDER with the flags that LIST gives it
   lint-python      Install ruff and mypy under target/, and check the Python files
@@ -57,6 +59,7 @@ fn main() -> ExitCode {
         ["snapshots", "update"] => snapshots::run(snapshots::Mode::Update),
         ["fixtures"] => demo::regenerate(),
         ["fuzz", ref rest @ ..] => fuzz::run(rest),
+        ["arm"] => arm::run(),
         ["models"] => models::run(),
         ["shaders", folder, list] => shaders::run(folder, list),
         ["lint-python"] => python::lint(),

@@ -26,7 +26,7 @@ cfg_select! {
 pub(crate) use processor::{copy, float_modes, run_calls};
 
 use crate::abi::{DispatchState, WorkgroupState};
-use crate::kernel::Kernel;
+use crate::kernel::{Entry, Kernel};
 use std::mem::offset_of;
 use std::ptr;
 
@@ -39,7 +39,7 @@ const BLOCK_BYTES: usize = 64;
 pub(crate) struct Call {
     /// Without the fields that come from the [`Context`].
     pub(crate) state: DispatchState,
-    /// The kernel's address, or zero if there are no workgroups that are known in advance.
+    /// The kernel's address, or zero if it is interpreted, or no workgroups are known in advance.
     pub(crate) entry: usize,
     pub(crate) environment: usize,
     pub(crate) label: usize,
@@ -54,7 +54,9 @@ impl Call {
     pub(crate) fn aim(&mut self, kernel: &Kernel, counts: [u32; 3], workgroups: u32) {
         [self.state.count_x, self.state.count_y] = [counts[0], counts[1]];
         self.state.count_z = counts[2] as u16;
-        (self.entry, self.workgroups) = (kernel.entry as usize, workgroups);
+        if let Entry::Native(entry) = kernel.entry {
+            (self.entry, self.workgroups) = (entry as usize, workgroups);
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use crate::execute::{self, Profiler, Threads};
 use crate::memory::Memory;
 use crate::plan::Plan;
 use crate::queue::Queue;
-use crate::{WorkerPool, host, loader, lock};
+use crate::{Plugin, WorkerPool, host, loader, lock, vmvx};
 use halmark_hal::{
     Backend, Buffer, BufferRange, Command, CommandBuffer, Device, DeviceInfo, DeviceKind, Error,
     ErrorKind, Executable, ExecutableSource, HostBytes, Payload, Result, Submission, TimingMethod,
@@ -19,6 +19,8 @@ pub(crate) struct CpuBackend {
     info: DeviceInfo,
     /// `None` if the caller is the only worker.
     queue: Option<Arc<Queue>>,
+    pinned: Option<WorkerPool>,
+    plugins: Vec<Plugin>,
     streams: AtomicUsize,
     /// Saves untimed submissions from taking the lock.
     is_timed: AtomicBool,
@@ -27,7 +29,11 @@ pub(crate) struct CpuBackend {
 }
 
 impl CpuBackend {
-    pub(crate) fn open(name: &str, pool: Option<&WorkerPool>) -> Result<Device> {
+    pub(crate) fn open(
+        name: &str,
+        pool: Option<&WorkerPool>,
+        plugins: &[Plugin],
+    ) -> Result<Device> {
         let (format, _) = loader::HOST.ok_or_else(|| {
             Error::new(
                 ErrorKind::Unsupported,
@@ -36,13 +42,24 @@ impl CpuBackend {
         })?;
         let mut info = DeviceInfo::new(name, DeviceKind::Cpu, TimingMethod::HostClock);
         info.description = host::model_name();
-        info.executable_formats = vec![format.to_owned()];
+        info.executable_formats = vec![
+            format.into(),
+            loader::system_format(format),
+            vmvx::FORMAT.into(),
+        ];
         info.features = host::feature_names();
         info.workers = Some(pool.map_or(1, WorkerPool::workers));
+        let pinned = pool.filter(|it| !it.processors().is_empty()).cloned();
+        let ids = pinned
+            .iter()
+            .map(|it| Vec::from_iter(it.processors().iter().map(ToString::to_string)).join(","));
+        info.settings.extend(ids.map(|it| ("cpu_ids".into(), it)));
         let pool = pool.filter(|pool| pool.workers() > 1);
         Ok(Device::new(Arc::new(Self {
             info,
             queue: pool.cloned().map(Queue::new),
+            pinned,
+            plugins: plugins.into(),
             streams: AtomicUsize::new(1),
             is_timed: AtomicBool::new(false),
             profiler: Mutex::default(),
@@ -89,7 +106,10 @@ impl Backend for CpuBackend {
     }
 
     fn load_executable(&self, source: &ExecutableSource<'_>) -> Result<Executable> {
-        loader::load(source)
+        match source.format {
+            vmvx::FORMAT => vmvx::load(source),
+            _ => loader::load(source, &self.plugins),
+        }
     }
 
     fn prepare_commands(&self, commands: &[Command]) -> Result<Payload> {
@@ -97,6 +117,7 @@ impl Backend for CpuBackend {
     }
 
     fn submit(&self, submission: Submission<'_>) -> Result<()> {
+        crate::topology::seat_caller(self.pinned.as_ref().map(|it| it.processors()[0]));
         let streams = self.streams.load(Relaxed);
         if streams > 1
             && !self.is_timed.load(Relaxed)

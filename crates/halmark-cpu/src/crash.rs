@@ -24,11 +24,26 @@ pub fn report_kernel_crashes() -> Result<()> {
     Ok(())
 }
 
+/// Lets `save` have the last word when a kernel [crashes](report_kernel_crashes). It gets the
+/// message on a thread of its own, while the crashed threads wait, and the process ends when it
+/// returns, or after ten seconds. A second call does nothing.
+pub fn after_kernel_crash(save: impl FnOnce(&str) + Send + 'static) -> std::io::Result<()> {
+    cfg_select! {
+        unix => { handler::start_saver(save) }
+        _ => {
+            drop(save);
+            Ok(())
+        }
+    }
+}
+
 #[cfg(unix)]
 mod handler {
     use super::RUNNING;
     use halmark_hal::{Error, ErrorKind, Result};
     use libc::{c_int, c_void, siginfo_t};
+    use std::io::BufRead;
+    use std::os::fd::AsRawFd;
     use std::sync::OnceLock;
     use std::sync::atomic::{AtomicBool, Ordering};
     use std::{io, mem, ptr};
@@ -60,6 +75,24 @@ mod handler {
 
     static PREVIOUS: [OnceLock<libc::sigaction>; CAUSES.len()] =
         [const { OnceLock::new() }; CAUSES.len()];
+
+    const SAVING_SECONDS: u32 = 10;
+    /// Takes the message to the thread that saves.
+    static SAVER: OnceLock<io::PipeWriter> = OnceLock::new();
+
+    pub(super) fn start_saver(save: impl FnOnce(&str) + Send + 'static) -> io::Result<()> {
+        let (reader, writer) = io::pipe()?;
+        let wait = move || {
+            if let Some(Ok(message)) = io::BufReader::new(reader).lines().next() {
+                save(&message);
+                // SAFETY: It has no preconditions, and waits for no thread that has crashed.
+                unsafe { libc::_exit(1) }
+            }
+        };
+        SAVER.set(writer).map_or(Ok(()), |()| {
+            std::thread::Builder::new().spawn(wait).map(drop)
+        })
+    }
 
     pub(super) fn install() -> Result<()> {
         static INSTALLED: OnceLock<Result<()>> = OnceLock::new();
@@ -145,9 +178,17 @@ mod handler {
             // SAFETY: It has no preconditions.
             unsafe { libc::pause() };
         }
-        for part in ["error: dispatch ", label, cause] {
-            // SAFETY: The pointer and the length are those of one string.
-            unsafe { libc::write(libc::STDERR_FILENO, part.as_ptr().cast(), part.len()) };
+        let write = |file, parts: &[&str]| {
+            for part in parts {
+                // SAFETY: The pointer and the length are those of one string.
+                unsafe { libc::write(file, part.as_ptr().cast(), part.len()) };
+            }
+        };
+        write(libc::STDERR_FILENO, &["error: dispatch ", label, cause]);
+        if let Some(saver) = SAVER.get() {
+            write(saver.as_raw_fd(), &["dispatch ", label, cause]);
+            // SAFETY: It has no preconditions.
+            unsafe { libc::sleep(SAVING_SECONDS) };
         }
         // SAFETY: Unlike `exit`, it runs no code that could be in the middle of something.
         unsafe { libc::_exit(1) }

@@ -1,5 +1,8 @@
 //! What the host's processor is, and what it can do.
 
+#[cfg(any(test, not(target_arch = "x86_64")))]
+mod arm;
+
 use std::sync::OnceLock;
 
 /// Whether the host can run code that was compiled with a feature.
@@ -187,6 +190,11 @@ mod processor {
     #[cfg(target_arch = "aarch64")]
     pub(super) fn detect() -> super::Detected {
         use std::arch::is_aarch64_feature_detected as has;
+        // The standard library cannot ask for SME yet.
+        let [sme, sme2] = cfg_select! {
+            target_os = "linux" => { [23, 37].map(|bit| rustix::param::linux_hwcap().1 >> bit & 1 != 0) }
+            _ => { ["SME", "SME2"].map(|it| sysctl(&format!("hw.optional.arm.FEAT_{it}")).as_deref() == Some("1")) }
+        };
         vec![
             ("neon", None, has!("neon")),
             ("fp-armv8", Some(0), has!("fp")),
@@ -206,6 +214,8 @@ mod processor {
             ("sve2-bitperm", Some(23), has!("sve2-bitperm")),
             ("f32mm", Some(24), has!("f32mm")),
             ("f64mm", Some(25), has!("f64mm")),
+            ("sme", Some(30), sme),
+            ("sme2", Some(31), sme2),
         ]
     }
 
@@ -215,9 +225,18 @@ mod processor {
     }
 
     pub(super) fn model_name() -> Option<String> {
-        let text = std::fs::read_to_string("/proc/cpuinfo").ok()?;
-        let line = text.lines().find(|line| line.starts_with("model name"))?;
-        Some(line.split_once(':')?.1.trim().to_owned())
+        match std::fs::read_to_string("/proc/cpuinfo") {
+            Ok(text) => super::arm::model_name(&text),
+            Err(_) => sysctl("machdep.cpu.brand_string"),
+        }
+    }
+
+    fn sysctl(name: &str) -> Option<String> {
+        let output = std::process::Command::new("/usr/sbin/sysctl")
+            .args(["-n", name])
+            .output()
+            .ok()?;
+        Some(String::from_utf8(output.stdout).ok()?.trim().into())
     }
 }
 

@@ -3,6 +3,7 @@
 use crate::abi::{Environment, KernelFn};
 use crate::cost::{Estimate, RunCounter};
 use crate::host;
+use crate::plugin::Imports;
 use halmark_hal::Payload;
 use std::sync::Arc;
 
@@ -15,23 +16,39 @@ pub(crate) struct Kernels(pub(crate) Vec<Arc<Kernel>>);
 pub(crate) struct Library {
     pub(crate) environment: Environment,
     _constants: Vec<u32>,
+    _imports: Imports,
     _code: Payload,
 }
 
 impl Library {
-    pub(crate) fn new(code: Payload, constants: &[u32]) -> Arc<Self> {
+    pub(crate) fn new(code: Payload, constants: &[u32], imports: Imports) -> Arc<Self> {
         let constants = constants.to_vec();
         let mut environment = Environment {
             constants: constants.as_ptr().expose_provenance(),
-            ..Environment::default()
+            ..Environment::for_host()
         };
-        environment.processor_data[0] = host::processor_word();
+        imports.enter(&mut environment);
         Arc::new(Self {
             environment,
             _constants: constants,
+            _imports: imports,
             _code: code,
         })
     }
+}
+
+impl Environment {
+    pub(crate) fn for_host() -> Self {
+        let mut environment = Self::default();
+        environment.processor_data[0] = host::processor_word();
+        environment
+    }
+}
+
+pub(crate) enum Entry {
+    Native(KernelFn),
+    /// VMVX code, and the kernel's index there.
+    Interpreted(halmark_vmvx::Executable, usize),
 }
 
 pub(crate) struct Kernel {
@@ -39,7 +56,7 @@ pub(crate) struct Kernel {
     pub(crate) label: String,
     pub(crate) workgroup_size: [u32; 3],
     pub(crate) local_memory_bytes: u32,
-    pub(crate) entry: KernelFn,
+    pub(crate) entry: Entry,
     pub(crate) library: Arc<Library>,
     /// By the size of the bindings, since one kernel may serve shapes of any size.
     history: [History; SIZE_CLASSES],
@@ -54,7 +71,7 @@ pub(crate) struct History {
 
 impl Kernel {
     /// `library` must keep the code of `entry` alive.
-    pub(crate) fn new(name: &str, entry: KernelFn, library: Arc<Library>) -> Self {
+    pub(crate) fn new(name: &str, entry: Entry, library: Arc<Library>) -> Self {
         Self {
             label: halmark_text::inert(name),
             workgroup_size: [1; 3],

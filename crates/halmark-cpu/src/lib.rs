@@ -33,7 +33,7 @@
 //!
 //! # How work runs
 //!
-//! A submission runs to its end on the thread that submits it. Its kernels, and no other code, run
+//! A submission runs to its end on the thread that submits it. Its native kernels, and no other code, run
 //! with denormal numbers flushed to zero. On `local-task`, the commands between two barriers form a
 //! stage, which that thread shares with as many workers as the stage's cost repays. Costs are
 //! measured on a few of the runs, ever more rarely. After [`Device::expect_streams`], all but the
@@ -56,6 +56,7 @@ mod kernel;
 mod loader;
 mod memory;
 mod plan;
+mod plugin;
 mod pool;
 mod probe;
 mod queue;
@@ -63,12 +64,16 @@ mod step_runner;
 mod sync;
 #[cfg(all(test, unix))]
 mod tests;
+mod topology;
+mod vmvx;
 
 pub use caches::{Cache, caches};
-pub use crash::report_kernel_crashes;
+pub use crash::{after_kernel_crash, report_kernel_crashes};
 pub use host::{FeatureSupport, feature_support};
+pub use plugin::Plugin;
 pub use pool::WorkerPool;
 pub use probe::ArithmeticRate;
+pub use topology::{Placement, Processor, processors};
 
 use backend::CpuBackend;
 use halmark_hal::{Device, Result};
@@ -84,12 +89,13 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 /// - Every executable loaded onto the device must be trusted as a linked library is. Loading it
 ///   runs its native code.
 /// - Each dispatch must give its kernel the bindings, constants and workgroup counts that it was
-///   compiled for. Kernels check no bounds, and must not write a constant buffer.
+///   compiled for. Kernels check no bounds, and may write a constant buffer only if its bytes are writable,
+///   and nothing else reads them meanwhile.
 /// - Where a dispatch and any other work use the same bytes and one of them writes, a barrier, a
 ///   semaphore or a wait must order the two.
 #[expect(unsafe_code)]
 pub unsafe fn local_sync_unchecked() -> Result<Device> {
-    CpuBackend::open("local-sync", None)
+    CpuBackend::open("local-sync", None, &[])
 }
 
 /// Opens `local-task`, which spreads its work over `pool`. Several devices may share a pool.
@@ -99,19 +105,40 @@ pub unsafe fn local_sync_unchecked() -> Result<Device> {
 /// As for [`local_sync_unchecked`].
 #[expect(unsafe_code)]
 pub unsafe fn local_task_unchecked(pool: &WorkerPool) -> Result<Device> {
-    CpuBackend::open("local-task", Some(pool))
+    CpuBackend::open("local-task", Some(pool), &[])
+}
+
+/// Opens `local-task` on `pool`, or without one `local-sync`, for kernels that import from `plugins`.
+///
+/// # Safety
+///
+/// As for [`local_sync_unchecked`].
+#[expect(unsafe_code)]
+pub unsafe fn with_plugins_unchecked(
+    pool: Option<&WorkerPool>,
+    plugins: &[Plugin],
+) -> Result<Device> {
+    CpuBackend::open(
+        if pool.is_some() {
+            "local-task"
+        } else {
+            "local-sync"
+        },
+        pool,
+        plugins,
+    )
 }
 
 /// As [`local_sync_unchecked`], whose duties the caller has here too.
 #[deprecated(note = "unsound, as the device runs native code; use `local_sync_unchecked`")]
 pub fn local_sync() -> Result<Device> {
-    CpuBackend::open("local-sync", None)
+    CpuBackend::open("local-sync", None, &[])
 }
 
 /// As [`local_task_unchecked`], whose duties the caller has here too.
 #[deprecated(note = "unsound, as the device runs native code; use `local_task_unchecked`")]
 pub fn local_task(pool: &WorkerPool) -> Result<Device> {
-    CpuBackend::open("local-task", Some(pool))
+    CpuBackend::open("local-task", Some(pool), &[])
 }
 
 /// No lock in this crate guards an invariant that a panic elsewhere could break.

@@ -1,6 +1,6 @@
-//! From the bytes of an embedded ELF executable to kernels.
+//! From the bytes of a native executable to kernels.
 //!
-//! Only this file runs native code. `tests/fuzz` compiles the modules below it on their own, so
+//! Only this file and `system` run native code. `tests/fuzz` compiles the other modules on their own, so
 //! they use nothing of the crate but `abi`.
 
 #![allow(unsafe_code)]
@@ -8,16 +8,19 @@
 mod elf;
 mod error;
 mod mapping;
+mod system;
 mod tables;
 
 use crate::abi::{self, Environment, KernelFn};
-use crate::kernel::{Kernel, Kernels, Library};
+use crate::kernel::{Entry, Kernel, Kernels, Library};
+use crate::plugin::{Imports, Plugin};
 use elf::Image;
 use error::unsupported;
-use halmark_hal::{Error, ErrorKind, Executable, ExecutableSource, Result};
+use halmark_hal::{Error, ErrorKind, Executable, ExecutableSource, Payload, Result};
 use memmap2::MmapRaw;
 use object::elf::{EM_AARCH64, EM_X86_64, Machine};
 use std::mem::transmute;
+use std::path::Path;
 use std::sync::Arc;
 use tables::Tables;
 
@@ -29,6 +32,18 @@ pub(crate) const HOST: Option<(&str, Machine)> = if cfg!(all(unix, target_arch =
 } else {
     None
 };
+
+/// The format of a system library, given that of an embedded executable.
+pub(crate) fn system_format(embedded: &str) -> String {
+    embedded.replace(
+        "embedded-elf",
+        if cfg!(target_vendor = "apple") {
+            "system-dylib"
+        } else {
+            "system-elf"
+        },
+    )
+}
 
 const PROBED_VERSIONS: u32 = 64;
 
@@ -47,7 +62,7 @@ impl<'a> Mapped<'a> {
         Tables::read(&self.image, at).map(drop)
     }
 
-    pub(crate) fn new(file: &'a [u8]) -> Result<Self> {
+    pub(crate) fn new(file: &'a [u8], query: &str) -> Result<Self> {
         let image = Image::parse(file)?;
         if HOST.is_none_or(|(_, machine)| machine != image.machine) {
             return Err(unsupported(format!(
@@ -57,7 +72,7 @@ impl<'a> Mapped<'a> {
             )));
         }
         Ok(Self {
-            query: image.function(abi::QUERY_SYMBOL)?,
+            query: image.function(query)?,
             initializers: image.initializers()?,
             pages: mapping::map(&image)?,
             image,
@@ -65,36 +80,89 @@ impl<'a> Mapped<'a> {
     }
 }
 
-pub(crate) fn load(source: &ExecutableSource<'_>) -> Result<Executable> {
+/// Maps an embedded ELF file, runs its initializers, and gives the address of its function `symbol`.
+///
+/// # Safety
+///
+/// The file must be trusted.
+unsafe fn start<'a>(file: &'a [u8], symbol: &str) -> Result<(Image<'a>, MmapRaw, usize)> {
     let Mapped {
         image,
         pages,
         query,
         initializers,
-    } = Mapped::new(source.data)?;
+    } = Mapped::new(file, symbol)?;
     let base = pages.as_ptr().expose_provenance();
-    let library = Library::new(Box::new(pages), source.constants);
+    for initializer in initializers {
+        // SAFETY: This address is in mapped code, which is trusted to have this signature.
+        unsafe { transmute::<usize, extern "C" fn()>(base + initializer as usize)() };
+    }
+    Ok((image, pages, base + query as usize))
+}
 
-    // SAFETY: These addresses are in mapped code, which is trusted to have these signatures.
-    let found = unsafe {
-        for initializer in initializers {
-            transmute::<usize, extern "C" fn()>(base + initializer as usize)();
+/// Loads a system library, or else an embedded ELF file. Gives what keeps its code alive, and the
+/// address of its function `symbol`.
+///
+/// # Safety
+///
+/// The file must be trusted.
+pub(crate) unsafe fn open(
+    path: &Path,
+    is_embedded: bool,
+    symbol: &str,
+) -> Result<(Payload, usize), String> {
+    // SAFETY: The caller trusts it.
+    unsafe {
+        if !is_embedded {
+            return system::open(path, symbol).map(|(library, it)| (Box::new(library) as _, it));
         }
-        type Query = extern "C" fn(u32, &Environment) -> usize;
-        let query = transmute::<usize, Query>(base + query as usize);
+        let file = std::fs::read(path).map_err(|it| it.to_string())?;
+        start(&file, symbol)
+            .map(|(_, pages, it)| (Box::new(pages) as _, it))
+            .map_err(|it| it.to_string())
+    }
+}
+
+pub(crate) fn load(source: &ExecutableSource<'_>, plugins: &[Plugin]) -> Result<Executable> {
+    let find = |query: usize| {
+        // SAFETY: Whoever opened the device trusts the function to have this signature.
+        let query = unsafe { transmute::<usize, extern "C" fn(u32, &Environment) -> usize>(query) };
         // It answers only to its own version. Asking for the others lets the error name that.
         let versions = std::iter::once(abi::VERSION).chain(0..PROBED_VERSIONS);
-        (versions.map(|version| query(version, &library.environment))).find(|&found| found != 0)
+        let mut answers = versions.map(|version| query(version, &Environment::for_host()));
+        answers
+            .find(|&it| it != 0)
+            .ok_or_else(|| tables::wrong_version(None))
     };
-    let found = found.ok_or_else(|| tables::wrong_version(None))?;
-    let tables = Tables::read(&image, found.wrapping_sub(base) as u64)?;
+    // SAFETY: Whoever opened the device trusts the executable, and so its tables too.
+    let (code, base, tables): (Payload, _, _) = unsafe {
+        if source.format.starts_with("system-") {
+            let (library, query) = system::load(source.data, abi::QUERY_SYMBOL)?;
+            let tables = Tables::read(&system::Live::trusting(), find(query)? as u64)?;
+            (Box::new(library), 0, tables)
+        } else {
+            let (image, pages, query) = start(source.data, abi::QUERY_SYMBOL)?;
+            let base = pages.as_ptr().expose_provenance();
+            let tables = Tables::read(&image, find(query)?.wrapping_sub(base) as u64)?;
+            (Box::new(pages), base, tables)
+        }
+    };
     check_needs(&tables, source)?;
+    let library = Library::new(
+        code,
+        source.constants,
+        Imports::resolve(&tables.imports, plugins)?,
+    );
 
     let (mut functions, mut kernels) = (Vec::new(), Vec::new());
     for export in tables.exports {
-        // SAFETY: As above.
+        // SAFETY: The address is in mapped code, which is trusted to have this signature.
         let entry = unsafe { transmute::<usize, KernelFn>(base + export.address as usize) };
-        let mut kernel = Kernel::new(&export.info.name, entry, Arc::clone(&library));
+        let mut kernel = Kernel::new(
+            &export.info.name,
+            Entry::Native(entry),
+            Arc::clone(&library),
+        );
         let size = export.info.workgroup_size.unwrap_or_default();
         kernel.workgroup_size = size.map(|extent| extent.max(1));
         kernel.local_memory_bytes = export.local_memory_bytes;
@@ -105,13 +173,6 @@ pub(crate) fn load(source: &ExecutableSource<'_>) -> Result<Executable> {
 }
 
 fn check_needs(tables: &Tables, source: &ExecutableSource<'_>) -> Result<()> {
-    if !tables.imports.is_empty() {
-        return Err(unsupported(format!(
-            "imports {:?} from a runtime plugin, and halmark loads no plugins; link those \
-             functions into the executable",
-            tables.imports
-        )));
-    }
     if tables.sanitized {
         return Err(unsupported(
             "needs a sanitizer's runtime; recompile without --iree-llvmcpu-sanitize",

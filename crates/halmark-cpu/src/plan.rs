@@ -135,6 +135,11 @@ impl Plan {
         Ok(plan)
     }
 
+    pub(crate) fn constants_of(&self, step: &Step) -> &[u32] {
+        let first = (step.call.state.constants - self.constants.as_ptr().addr()) / size_of::<u32>();
+        &self.constants[first..][..step.call.state.constant_count.into()]
+    }
+
     /// Whether the whole plan is known to take less than `limit_ns`.
     pub(crate) fn is_cheaper_than(&self, limit_ns: u64) -> bool {
         let mut total_ns = 0_u64;

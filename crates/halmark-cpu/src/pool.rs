@@ -7,6 +7,7 @@ mod crew;
 pub(crate) use board::Claims;
 pub(crate) use crew::{Crew, current_seat, is_inside_errand};
 
+use crate::topology::{Placement, affinity, processors, seat_caller};
 use crate::{cost, lock};
 use balance::SharingBalance;
 use board::Job;
@@ -35,12 +36,34 @@ struct Owner {
     crew: Arc<Crew>,
     threads: Vec<JoinHandle<()>>,
     balance: SharingBalance,
+    /// Each worker's processor, if they are pinned.
+    processors: Vec<usize>,
 }
 
 impl WorkerPool {
     /// Starts a pool in which `workers` threads run kernels. The thread that submits or waits is
     /// one of them, so two workers are one new thread.
     pub fn new(workers: usize) -> Result<Self> {
+        Self::start(workers, &[])
+    }
+
+    /// Starts a pool with a worker on each of `processors`, which only Linux can do. A thread
+    /// that submits is moved to the first of them, until it uses another device or drops the pool.
+    pub fn pinned(processors: &[usize]) -> Result<Self> {
+        let allowed = affinity::get();
+        let message = match processors.iter().find(|it| !allowed.contains(it)) {
+            _ if allowed.is_empty() => {
+                "only on Linux can workers be pinned; give their number instead".into()
+            }
+            Some(id) => {
+                format!("this process may not use processor {id}; choose among {allowed:?}")
+            }
+            None => return Self::start(processors.len(), processors),
+        };
+        Err(Error::new(ErrorKind::InvalidUse, message))
+    }
+
+    fn start(workers: usize, processors: &[usize]) -> Result<Self> {
         if !(1..=MAX_WORKERS).contains(&workers) {
             return Err(Error::new(
                 ErrorKind::LimitExceeded,
@@ -51,13 +74,17 @@ impl WorkerPool {
             crew: Arc::new(Crew::new(workers)),
             threads: Vec::new(),
             balance: SharingBalance::new(),
+            processors: processors.into(),
         };
         for seat in 1..workers {
-            let crew = Arc::clone(&owner.crew);
+            let (crew, processor) = (Arc::clone(&owner.crew), processors.get(seat).copied());
             let started = thread::Builder::new()
                 .name(format!("halmark-cpu-{seat}"))
                 .stack_size(STACK_BYTES)
-                .spawn(move || crew.serve(seat));
+                .spawn(move || {
+                    processor.inspect(|&it| affinity::set(&[it]));
+                    crew.serve(seat);
+                });
             owner.threads.push(started.map_err(|error| {
                 Error::new(
                     ErrorKind::LimitExceeded,
@@ -68,10 +95,22 @@ impl WorkerPool {
         Ok(Self(Arc::new(owner)))
     }
 
-    /// One worker for each processor that this process may use.
+    /// One worker for each physical core of this thread's NUMA node, within the process's affinity
+    /// and quota. Where the system does not tell of cores, there is one for each processor.
     pub fn default_workers() -> usize {
-        let processors = thread::available_parallelism().map_or(1, NonZero::get);
-        processors.min(MAX_WORKERS)
+        let quota = thread::available_parallelism().map_or(1, NonZero::get);
+        let here = Placement {
+            nodes: Some(Vec::new()),
+            ..Placement::default()
+        };
+        here.choose(&processors())
+            .map_or(quota, |it| it.len().min(quota))
+            .min(MAX_WORKERS)
+    }
+
+    /// Each worker's processor. Empty unless they are [pinned](Self::pinned).
+    pub fn processors(&self) -> &[usize] {
+        &self.0.processors
     }
 
     /// How many threads run kernels, counting the one that submits.
@@ -118,6 +157,9 @@ impl fmt::Debug for WorkerPool {
 
 impl Drop for Owner {
     fn drop(&mut self) {
+        if !self.processors.is_empty() {
+            seat_caller(None);
+        }
         self.crew.dismiss();
         for handle in self.threads.drain(..) {
             // A queued submission may hold the last handle, and so drop it on a worker.

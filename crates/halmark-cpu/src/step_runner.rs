@@ -7,10 +7,11 @@
 
 use crate::abi::{DispatchState, WorkgroupState};
 use crate::assembly::{self, Call, Context};
-use crate::crash;
 use crate::frame::Frame;
+use crate::kernel::Entry;
 use crate::memory::Memory;
 use crate::plan::{Grid, Step};
+use crate::{crash, vmvx};
 use halmark_hal::{Error, ErrorKind, Result};
 use std::cell::{Cell, RefCell};
 use std::ops::Range;
@@ -73,6 +74,13 @@ impl<'a> StepRunner<'a> {
         let call = match units.len() as u32 {
             0 => return Ok(()),
             count if count == step.call.workgroups => &step.call,
+            _ if let Entry::Interpreted(code, index) = &launch.kernel.entry => {
+                // Only a write to a constant can crash it.
+                crash::RUNNING.set(&launch.kernel.label);
+                let ran = vmvx::run(self.frame, step, (code, *index), grid, units);
+                crash::RUNNING.set(ptr::null());
+                return ran;
+            }
             count => {
                 let (row, first) = (units.start / grid.counts[0], &mut self.context.workgroup);
                 first.x = units.start % grid.counts[0];

@@ -100,7 +100,11 @@ fn eventually(condition: impl Fn() -> bool) -> bool {
 }
 
 fn executable(entry: KernelFn, constants: usize, bindings: usize) -> Executable {
-    let mut kernel = Kernel::new("tested", entry, Library::new(Box::new(()), &[]));
+    let mut kernel = Kernel::new(
+        "tested",
+        crate::kernel::Entry::Native(entry),
+        Library::new(Box::new(()), &[], Default::default()),
+    );
     kernel.local_memory_bytes = LOCAL_MEMORY_BYTES;
     let function = FunctionInfo::new("tested", constants, bindings);
     Executable::new(vec![function], Box::new(Kernels(vec![Arc::new(kernel)])))

@@ -72,6 +72,7 @@ pub(crate) fn headline(point: &Point) -> Vec<String> {
     let launches = run.launches.iter().map(|it| it.count).sum();
     let launches = counted(launches, "launch", "launches");
     let mut kernels = match run.outside_ns {
+        _ if run.launches.is_empty() => "It launches no kernel.".into(),
         Some(outside_ns) => format!(
             "Kernels are {} of that, in {launches}.",
             percent(1.0 - outside_ns / run.time_ns)

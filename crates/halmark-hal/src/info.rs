@@ -30,6 +30,8 @@ impl std::fmt::Display for DeviceKind {
 pub struct DeviceInfo {
     /// What selects the device, such as `local-task` or `vulkan://0`.
     pub name: String,
+    /// Another name, which stays when devices are added, such as `vulkan://GPU-` and a UUID.
+    pub lasting_name: Option<String>,
     /// The kind of hardware.
     pub kind: DeviceKind,
     /// The hardware's own name.
@@ -55,6 +57,7 @@ impl DeviceInfo {
     pub fn new(name: impl Into<String>, kind: DeviceKind, timing: TimingMethod) -> Self {
         Self {
             name: name.into(),
+            lasting_name: None,
             kind,
             description: String::new(),
             driver: None,

@@ -1,6 +1,6 @@
 //! What devices report about their dispatches.
 
-use crate::CommandBuffer;
+use crate::{CommandBuffer, Dispatch};
 use std::sync::OnceLock;
 use std::time::Instant;
 
@@ -26,6 +26,20 @@ pub trait TimingSink: Send + Sync {
     ) {
         let _ = spans;
         self.record(commands, samples);
+    }
+
+    /// Whether to call the two hooks below, outside the dispatch's time. A device that runs kernels
+    /// on the host asks once for each submission.
+    fn brackets_dispatches(&self) -> bool {
+        false
+    }
+
+    /// A dispatch is about to start, and nothing else runs on the device until it ends.
+    fn before_dispatch(&self) {}
+
+    /// That dispatch has ended.
+    fn after_dispatch(&self, dispatch: &Dispatch) {
+        let _ = dispatch;
     }
 }
 

@@ -1,7 +1,7 @@
 //! The inputs of WGSL, which may be given by name and in the shader's own types.
 
 use crate::{Error, Request, Result, sizes};
-use halmark_manifest::{Binding, Format, Manifest, Role, Settings, choices};
+use halmark_manifest::{Binding, Dimension, Format, Manifest, Role, Settings, Texture, choices};
 use halmark_program::{Function, Value, expand_auto_inputs, parse_inputs};
 use halmark_tensor::{ElementType, Tensor, TensorType, is_png};
 use halmark_text::inert;
@@ -91,14 +91,60 @@ pub(crate) fn retyped(text: &str, binding: &Binding) -> String {
         _ if written.parse::<TensorType>().is_ok() => None,
         Role::Texture(texture) => Format::parse(name)
             .filter(|it| texture.format_for(it.element_type, it.channels) == *it)
-            .map(|it| (it.element_type, [&shape[..], &[it.channels]].concat())),
+            .map(|it| {
+                let layer = (has_layers(texture) && shape.len() == 2).then_some(1);
+                (
+                    it.element_type,
+                    [layer.as_slice(), &shape, &[it.channels]].concat(),
+                )
+            }),
         _ => layout
             .buffer(length)
-            .filter(|_| layout.open_element().unwrap_or(layout).name == name),
+            .filter(|_| layout.open_element().unwrap_or(layout).name == spelled_out(name)),
     };
     found.map_or(text.into(), |(own, shape)| {
         format!("{}{contents}", TensorType::with_shape(own, &shape))
     })
+}
+
+/// `vec3<f32>` for `vec3f`.
+fn spelled_out(name: &str) -> String {
+    let scalars = [('f', "f32"), ('h', "f16"), ('i', "i32"), ('u', "u32")];
+    let long = scalars.into_iter().find_map(|(letter, scalar)| {
+        let stem = name.strip_suffix(letter)?;
+        matches!(stem.trim_end_matches(['2', '3', '4', 'x']), "vec" | "mat")
+            .then(|| format!("{stem}<{scalar}>"))
+    });
+    long.unwrap_or(name.into())
+}
+
+fn has_layers(texture: &Texture) -> bool {
+    !matches!(texture.dimension, Dimension::Line | Dimension::Plane)
+}
+
+/// A warning of the two slips with which an array's bytes fit a buffer, and mean something else.
+pub(crate) fn doubt(tensor: &Tensor, binding: &Binding) -> Option<String> {
+    let (layout, own) = (binding.layout(), tensor.element_type());
+    let element = layout.open_element().unwrap_or(layout);
+    let advice = if own == ElementType::F64
+        && binding.type_hint()?.element_type() != own
+        && matches!(binding.role(), Role::Storage(_) | Role::Uniform)
+    {
+        "save it as float32"
+    } else if element.name.starts_with("vec3<")
+        && layout.open_element().is_some()
+        && matches!(tensor.shape(), [_, .., 3])
+    {
+        "each vec3 takes the room of four numbers, so add a fourth column"
+    } else {
+        return None;
+    };
+    Some(inert(&format!(
+        "`{}` is {}, and gets the bytes of {} as they are; {advice}",
+        binding.name(),
+        layout.name,
+        tensor.tensor_type()
+    )))
 }
 
 /// What `text` gave, in the format of a texture or with its fields where the shader has them.
@@ -114,6 +160,14 @@ pub(crate) fn fit(tensor: Tensor, text: &str, binding: &Binding) -> Result<Tenso
             None => Ok(tensor),
         };
     };
+    if let [a, b, c @ ..=4] = shape[..]
+        && has_layers(texture)
+        && !is_png(text)
+    {
+        return Err(format!(
+            "the last size could be the channels or the width; write 1x{a}x{b}x{c} or {a}x{b}x{c}x1"
+        ));
+    }
     if shape.len() < 3 || shape[shape.len() - 1] > 4 {
         shape.push(1);
     }
@@ -132,6 +186,7 @@ pub(crate) fn fit(tensor: Tensor, text: &str, binding: &Binding) -> Result<Tenso
     let texels = Tensor::new(own, shape, tensor.into_bytes());
     texels
         .and_then(|it| it.to_texels(format.element_type, format.channels, is_normalized))
+        .map(|it| it.reordered_for(format.structure().as_ref().filter(|_| is_png(text))))
         .map_err(|it| it.to_string())
 }
 

@@ -3,7 +3,7 @@
 #![allow(unsafe_code, reason = "these devices run trusted code")]
 
 use crate::{Driver, Options};
-use halmark_cpu::WorkerPool;
+use halmark_cpu::{Plugin, WorkerPool};
 use halmark_hal::{Device, DeviceInfo, Error, ErrorKind, Result};
 use std::sync::{Arc, OnceLock};
 
@@ -60,20 +60,48 @@ impl Driver for Cpu {
     }
 
     fn open(&self, name: &str) -> Result<Device> {
-        if !matches!(name.strip_prefix(self.name), Some("" | "://" | "://0")) {
+        // IREE's CPU drivers take any parameters, and heed none.
+        let plain = name.split('?').next().unwrap_or(name);
+        if !matches!(plain.strip_prefix(self.name), Some("" | "://" | "://0")) {
             let message = format!("there is no device of that name; use {}", self.name);
             return Err(Error::new(ErrorKind::InvalidUse, message));
         }
-        if self.name == LOCAL_SYNC {
-            // SAFETY: Whoever made the host took on the device's duties.
-            return unsafe { halmark_cpu::local_sync_unchecked() };
+        let pool = (self.name == LOCAL_TASK).then(|| self.pool.get_or_init(|| self.start_pool()));
+        let pool = pool
+            .map(|it| it.as_ref().map_err(Error::clone))
+            .transpose()?;
+        // SAFETY: Whoever made the host took on the device's duties, and trusts its plugins.
+        unsafe {
+            let plugins = self.options.plugins.iter().map(|it| Plugin::load(it));
+            halmark_cpu::with_plugins_unchecked(pool, &plugins.collect::<Result<Vec<_>>>()?)
         }
+    }
+}
+
+impl Cpu {
+    fn start_pool(&self) -> Result<WorkerPool> {
+        let Options {
+            cpu_ids,
+            workers,
+            placement,
+            ..
+        } = &self.options;
         let most = self.options.max_workers.unwrap_or(usize::MAX);
-        let workers =
-            (self.options.workers).unwrap_or_else(|| WorkerPool::default_workers().min(most));
-        let pool = self.pool.get_or_init(|| WorkerPool::new(workers));
-        // SAFETY: Whoever made the host took on the device's duties.
-        unsafe { halmark_cpu::local_task_unchecked(pool.as_ref().map_err(Error::clone)?) }
+        let processors = halmark_cpu::processors();
+        match (workers, placement) {
+            _ if !cpu_ids.is_empty() => WorkerPool::pinned(cpu_ids),
+            (Some(workers), _) => WorkerPool::new(*workers),
+            (None, Some(placement)) if !processors.is_empty() => {
+                let mut chosen = placement.choose(&processors)?;
+                chosen.truncate(
+                    std::thread::available_parallelism()
+                        .map_or(1, usize::from)
+                        .min(most),
+                );
+                WorkerPool::pinned(&chosen)
+            }
+            _ => WorkerPool::new(WorkerPool::default_workers().min(most)),
+        }
     }
 }
 

@@ -14,6 +14,12 @@ pub struct Options {
     pub workers: Option<usize>,
     /// The most threads that `local-task` has when `workers` is unset.
     pub max_workers: Option<usize>,
+    /// The processor of each worker. If there are any, they decide the number of workers.
+    pub cpu_ids: Vec<usize>,
+    /// The cores to pin the workers to, unless `cpu_ids` or `workers` is set.
+    pub placement: Option<halmark_cpu::Placement>,
+    /// The [plugins](halmark_cpu::Plugin::load) from which CPU kernels import, which must be trusted too.
+    pub plugins: Vec<String>,
     /// The settings of every GPU.
     #[cfg(feature = "wgpu")]
     pub gpu: halmark_wgpu::Options,

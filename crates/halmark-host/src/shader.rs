@@ -13,6 +13,7 @@ pub(crate) struct Bare {
     pub(crate) inputs: Vec<Value>,
     /// What those were read from.
     pub(crate) texts: Vec<String>,
+    pub(crate) doubts: Vec<String>,
 }
 
 /// What is known of an entry point before it has inputs.
@@ -89,13 +90,14 @@ pub(crate) fn bare<'a>(
         }
     }
     let values = parse_inputs(&loose, &texts, request.parser()).map_err(Error::request)?;
-    let (mut inputs, mut types) = (Vec::new(), Vec::new());
+    let (mut inputs, mut types, mut doubts) = (Vec::new(), Vec::new(), Vec::new());
     for (index, (value, (name, binding))) in values.into_iter().zip(&slots).enumerate() {
         let Value::Tensor(tensor) = value else {
             return Err(Error::request(format!(
                 "input {index} must be a tensor, such as 1024xf32=0"
             )));
         };
+        doubts.extend(binds::doubt(&tensor, binding));
         let tensor = binds::fit(tensor, texts.get(index).map_or("", |it| it), binding);
         let tensor = tensor.map_err(|it| Error::request(format!("`{}`: {it}", inert(name))))?;
         if *binding.role() == Role::Immediate {
@@ -114,6 +116,7 @@ pub(crate) fn bare<'a>(
         manifest,
         inputs,
         texts,
+        doubts,
     }))
 }
 

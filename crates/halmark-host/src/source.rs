@@ -32,7 +32,8 @@ impl Source {
         }
     }
 
-    fn modules(&self) -> &[Module] {
+    /// The `.vmfb` modules, of which WGSL has none.
+    pub fn modules(&self) -> &[Module] {
         match &self.0 {
             Kind::Iree(modules, _) => modules,
             Kind::Manifest(_) | Kind::Shader(_) => &[],
@@ -86,6 +87,18 @@ impl Source {
         }
     }
 
+    /// The names that WGSL's conditions test, and that nothing defines.
+    pub fn switches(&self) -> Vec<&str> {
+        match &self.0 {
+            Kind::Iree(..) => Vec::new(),
+            Kind::Manifest(manifest) => manifest
+                .kernels()
+                .flat_map(|it| it.shader().switches())
+                .collect(),
+            Kind::Shader(shader) => shader.switches().collect(),
+        }
+    }
+
     /// Whether the program needs any device.
     pub fn uses_devices(&self) -> bool {
         self.is_wgsl() || self.modules().iter().any(Module::uses_devices)
@@ -100,6 +113,9 @@ impl Source {
         if self.is_wgsl() {
             let driver = drivers.iter().rfind(|it| it.is_default_for(WGSL_FORMAT));
             return vec![driver.map_or("wgpu", |it| it.name()).into()];
+        }
+        if self.modules().iter().any(Module::is_inline) {
+            return vec![built_in::LOCAL_SYNC.into()];
         }
         let targets = self.modules().iter().map(Module::targets);
         let targets = targets.max_by_key(Vec::len).unwrap_or_default();

@@ -37,6 +37,7 @@ pub struct Workload {
     /// Any other manifest, which is needed to read its inputs.
     manifest: Option<(Manifest, Settings)>,
     dims: String,
+    doubts: Vec<String>,
     tuning: Vec<(String, Lookup)>,
     model: Option<Compiled>,
 }
@@ -115,13 +116,13 @@ impl Source {
                     inputs: bare.texts.clone(),
                     ..request.clone()
                 };
-                Workload::of_manifest(
-                    &bare.manifest,
-                    &point,
-                    &request,
-                    Some(bare.inputs.clone()),
-                    lookups,
-                )
+                let inputs = Some(bare.inputs.clone());
+                let workload =
+                    Workload::of_manifest(&bare.manifest, &point, &request, inputs, lookups)?;
+                Ok(Workload {
+                    doubts: bare.doubts.clone(),
+                    ..workload
+                })
             }
         };
         points(request, &[])?.iter().map(workload).collect()
@@ -176,6 +177,7 @@ impl Workload {
             manifest: None,
             dims: point.label(),
             tuning: Vec::new(),
+            doubts: Vec::new(),
             model,
         })
     }
@@ -216,6 +218,7 @@ impl Workload {
             inputs,
             dims: point.label(),
             tuning,
+            doubts: Vec::new(),
             model: None,
         })
     }
@@ -241,6 +244,14 @@ impl Workload {
             Code::Graph(graph) => Some(graph),
             Code::Iree(_) => None,
         }
+    }
+
+    /// What is allowed in its WGSL or its inputs, but is likely to be a mistake.
+    pub fn doubts(&self) -> impl Iterator<Item = &String> {
+        self.graph()
+            .into_iter()
+            .flat_map(Graph::doubts)
+            .chain(&self.doubts)
     }
 
     /// What was asked for, without inputs: at least one benchmark.

@@ -4,7 +4,7 @@ use crate::convert;
 use crate::hal::{Assertion, Fence, Runtime};
 use crate::signature::FENCE_ARGUMENTS;
 use halmark_hal::Timepoint;
-use halmark_program::{Call, Error, ErrorKind, ExecutionModel, Function, Result, Value};
+use halmark_program::{Activity, Call, Error, ErrorKind, ExecutionModel, Function, Result, Value};
 use halmark_text::inert;
 use halmark_vm::{Instance, Ref, Value as VmValue};
 
@@ -26,6 +26,7 @@ impl<'a> BoundCall<'a> {
         inputs: &[Value],
     ) -> Result<Self> {
         function.check_input_count(inputs.len())?;
+        Activity::announce(&format!("a call of `{}`", function.name));
         let export = instance
             .function(&function.name)
             .ok_or_else(|| Error::new(ErrorKind::Failed, "the program has been shut down"))?;
@@ -53,14 +54,15 @@ impl<'a> BoundCall<'a> {
         }
         self.arguments.truncate(self.function.inputs.len());
         self.arguments.extend(added);
-        self.instance
-            .invoke(
+        Activity::step(|| {
+            self.instance.invoke(
                 self.runtime,
                 self.export,
                 &self.arguments,
                 &mut self.results,
             )
-            .map_err(|error| self.explain(error))
+        })
+        .map_err(|error| self.explain(error))
     }
 
     #[cold]

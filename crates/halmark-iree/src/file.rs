@@ -3,8 +3,10 @@
 #![allow(unsafe_code)]
 
 use crate::{Error, ErrorKind, Result};
+use halmark_hal::{Buffer, Device, DeviceKind, HostBytes};
 use halmark_vm::SharedBytes;
-use memmap2::{Mmap, MmapMut};
+use memmap2::{Mmap, MmapMut, MmapOptions};
+use std::cell::OnceCell;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -19,7 +21,10 @@ const MAX_STREAM_BYTES: u64 = 4 << 30;
 ///
 /// # Safety
 /// The file must not be written or truncated while the bytes live.
-pub(crate) unsafe fn map(path: &Path, is_wanted: fn(&[u8]) -> bool) -> Result<SharedBytes> {
+pub(crate) unsafe fn map(
+    path: &Path,
+    is_wanted: fn(&[u8]) -> bool,
+) -> Result<(SharedBytes, Option<Mapped>)> {
     if path.is_dir() {
         return Err(Error::new(
             ErrorKind::Io,
@@ -29,10 +34,67 @@ pub(crate) unsafe fn map(path: &Path, is_wanted: fn(&[u8]) -> bool) -> Result<Sh
     let file = File::open(path)?;
     let metadata = file.metadata()?;
     if !metadata.is_file() || metadata.len() == 0 {
-        return read(file, is_wanted);
+        return Ok((read(file, is_wanted)?, None));
     }
     // SAFETY: The caller keeps the file as it is.
-    Ok(Arc::new(unsafe { Mmap::map(&file) }?))
+    let pages = Arc::new(unsafe { Mmap::map(&file) }?);
+    Ok((
+        pages.clone(),
+        Some(Mapped {
+            pages,
+            file: file.into(),
+        }),
+    ))
+}
+
+/// A file and its read-only mapping. Clones share them.
+#[derive(Clone)]
+pub(crate) struct Mapped {
+    pages: Arc<Mmap>,
+    file: Arc<File>,
+}
+
+/// One program's own view of its files. The compiler lets a kernel write to a constant, which must
+/// change neither the file nor what another program starts from. Only a page that is written is copied.
+pub(crate) struct Constants(Vec<(Mapped, OnceCell<Option<HostBytes>>)>);
+
+impl Constants {
+    pub(crate) fn new(files: impl IntoIterator<Item = Mapped>) -> Self {
+        Self(files.into_iter().map(|it| (it, OnceCell::new())).collect())
+    }
+
+    /// A constant buffer of `bytes`. It is read-only in fact only where memory is too short for more.
+    pub(crate) fn import(&self, device: &Device, bytes: HostBytes) -> halmark_hal::Result<Buffer> {
+        if device.info().kind != DeviceKind::Cpu {
+            return device.import(bytes);
+        }
+        let own = match self
+            .0
+            .iter()
+            .find(|it| it.0.pages.as_ptr_range().contains(&bytes.as_ptr()))
+        {
+            Some((Mapped { pages, file }, own)) => {
+                // SAFETY: Whoever mapped the file keeps it as it is.
+                let map = || unsafe { MmapOptions::new().no_reserve_swap().map_copy(&**file) };
+                let own = own.get_or_init(|| Some(HostBytes::new(Arc::new(map().ok()?))));
+                own.as_ref().and_then(|it| {
+                    it.slice(
+                        (bytes.as_ptr().addr() - pages.as_ptr().addr()) as u64,
+                        bytes.len() as u64,
+                    )
+                    .ok()
+                })
+            }
+            None => copy(&bytes).ok().map(|it| HostBytes::new(Arc::new(it))),
+        };
+        device.import(own.unwrap_or(bytes))
+    }
+}
+
+fn copy(bytes: &[u8]) -> std::io::Result<MmapMut> {
+    let mut pages = MmapMut::map_anon(bytes.len())?;
+    pages.copy_from_slice(bytes);
+    Ok(pages)
 }
 
 /// Reads a stream to its end, or only its head if that is not of the wanted format.
@@ -64,9 +126,7 @@ pub(crate) fn page_aligned(bytes: &[u8]) -> Result<SharedBytes> {
     if bytes.is_empty() {
         return Ok(Arc::new([]));
     }
-    let mut pages = MmapMut::map_anon(bytes.len())?;
-    pages.copy_from_slice(bytes);
-    Ok(Arc::new(pages.make_read_only()?))
+    Ok(Arc::new(copy(bytes)?.make_read_only()?))
 }
 
 #[cfg(test)]

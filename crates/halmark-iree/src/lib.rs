@@ -39,6 +39,7 @@ mod work;
 
 pub use dispatch_name::DispatchName;
 pub use error::{Error, ErrorKind, Result};
+pub use hal::ParameterUse;
 pub use module::Module;
 pub use parameters::Parameters;
 pub use program::{IreeProgram, LoadOptions};

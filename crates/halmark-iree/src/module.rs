@@ -1,6 +1,9 @@
 //! A module that has been read and verified, but not run.
 
-use crate::{DeviceTarget, Error, ErrorKind, Result, file, hal, other_format, signature, target};
+use crate::{
+    DeviceTarget, Error, ErrorKind, ParameterUse, Result, file, hal, other_format, signature,
+    target,
+};
 use halmark_program::{Function, ValueType};
 use halmark_vm::{Analysis, Fact, ImportCall, SharedBytes};
 use std::cmp::Ordering;
@@ -20,6 +23,7 @@ pub struct Module {
     bytes: SharedBytes,
     bytecode: halmark_vm::Module,
     functions: Vec<Function>,
+    pub(crate) file: Option<file::Mapped>,
 }
 
 impl Module {
@@ -33,7 +37,12 @@ impl Module {
         let path = path.as_ref();
         // SAFETY: The caller keeps the file as it is.
         unsafe { file::map(path, may_be_module) }
-            .and_then(|bytes| Self::new(bytes, Some(path)))
+            .and_then(|(bytes, file)| {
+                Ok(Self {
+                    file,
+                    ..Self::new(bytes, Some(path))?
+                })
+            })
             .map_err(|error| error.in_file(path))
     }
 
@@ -63,6 +72,7 @@ impl Module {
             functions: signature::functions(&bytecode),
             bytes,
             bytecode,
+            file: None,
         })
     }
 
@@ -86,11 +96,45 @@ impl Module {
     pub fn uses_devices(&self) -> bool {
         // A function that only passes tensors on imports nothing, yet its inputs need a home.
         let mut inputs = self.functions.iter().flat_map(|function| &function.inputs);
+        self.imports("hal.")
+            || self.is_inline()
+            || inputs.any(|input| !matches!(input, ValueType::Scalar(_) | ValueType::List))
+    }
+
+    /// Whether it was compiled for `inline-static` or `inline-dynamic`, to run on the calling thread.
+    pub fn is_inline(&self) -> bool {
+        self.imports("hal_inline.") || self.imports("hal_loader.")
+    }
+
+    /// Whether it takes weights from other files.
+    pub fn uses_parameters(&self) -> bool {
+        self.imports("io_parameters.")
+    }
+
+    pub(crate) fn imports(&self, prefix: &str) -> bool {
         self.bytecode
             .imports()
             .iter()
-            .any(|import| import.name().starts_with("hal."))
-            || inputs.any(|input| !matches!(input, ValueType::Scalar(_) | ValueType::List))
+            .any(|it| it.name().starts_with(prefix))
+    }
+
+    /// The parameters that it reads, as far as its code names them.
+    pub fn parameters(&self) -> Vec<ParameterUse> {
+        ParameterUse::list(&self.import_calls())
+    }
+
+    /// Why some types of `function` are unknown, if any are.
+    pub fn why_unknown(&self, function: &Function) -> Option<&'static str> {
+        signature::why_unknown(&self.bytecode, function)
+    }
+
+    fn import_calls(&self) -> Vec<ImportCall<'_>> {
+        let Ok(mut analysis) = Analysis::new(&self.bytecode) else {
+            return Vec::new();
+        };
+        (self.bytecode.exports().iter())
+            .flat_map(|it| analysis.import_calls(it.name()).unwrap_or_default())
+            .collect()
     }
 
     /// The devices that the module was compiled for, in the order in which it looks for them.
@@ -105,13 +149,8 @@ impl Module {
 
     /// The names of the dispatch functions that the module uses, which name the rows of a profile.
     pub fn kernels(&self) -> Vec<&str> {
-        let Ok(mut analysis) = Analysis::new(&self.bytecode) else {
-            return Vec::new();
-        };
         let mut seen = HashSet::new();
-        (self.bytecode.exports().iter())
-            .flat_map(|export| analysis.import_calls(export.name()).unwrap_or_default())
-            .filter_map(|call| kernel_name(&call))
+        (self.import_calls().iter().filter_map(kernel_name))
             .filter(|name| seen.insert(*name))
             .collect()
     }
@@ -145,11 +184,10 @@ fn may_be_module(head: &[u8]) -> bool {
 
 fn kernel_name<'m>(call: &ImportCall<'m>) -> Option<&'m str> {
     match (call.import().name(), call.arguments()) {
-        ("hal.executable.lookup.function", &[_, name @ Fact::Bytes(bytes), ..])
-            if bytes.len() <= MAX_KERNEL_NAME_BYTES =>
-        {
-            name.text()
-        }
+        (
+            "hal.executable.lookup.function" | "hal_loader.executable.lookup.function",
+            &[_, name @ Fact::Bytes(bytes), ..],
+        ) if bytes.len() <= MAX_KERNEL_NAME_BYTES => name.text(),
         _ => None,
     }
 }
@@ -177,19 +215,18 @@ pub(crate) fn other_hal_version(version: u32) -> String {
     )
 }
 
+/// The version is the least that will do, and even a new compiler asks for an old one where it can.
+/// Whether an old one fits shows only when the imports are linked.
 fn check_dependencies(bytecode: &halmark_vm::Module) -> Result<()> {
-    for dependency in bytecode.dependencies() {
-        let message = match (dependency.name(), dependency.minimum_version()) {
-            // The version is the least that will do, and even a new compiler asks for an old one
-            // where it can. Whether an old one fits shows only when the imports are linked.
-            ("hal", version) if version > hal::VERSION => other_hal_version(version),
-            (name @ ("hal_inline" | "hal_loader"), _) => format!(
-                "the module uses {name}, which halmark does not provide; compile it without \
-                 --iree-execution-model=inline-static or inline-dynamic"
-            ),
-            _ => continue,
-        };
-        return Err(Error::new(ErrorKind::Unsupported, message));
+    match bytecode
+        .dependencies()
+        .iter()
+        .find(|it| it.name() == "hal" && it.minimum_version() > hal::VERSION)
+    {
+        Some(newer) => Err(Error::new(
+            ErrorKind::Unsupported,
+            other_hal_version(newer.minimum_version()),
+        )),
+        None => Ok(()),
     }
-    Ok(())
 }

@@ -3,10 +3,9 @@
 use crate::call::BoundCall;
 use crate::hal::{Runtime, TraceSink};
 use crate::module::other_hal_version;
-use crate::other_format::compile_command;
 use crate::{DeviceTarget, Error, ErrorKind, Module, Parameters, Result, target};
 use halmark_hal::Device;
-use halmark_program::{Call, Function, Program, Value, find_function};
+use halmark_program::{Activity, Call, Function, Program, Value, find_function};
 use halmark_text::inert;
 use halmark_vm::Instance;
 use std::fmt;
@@ -46,6 +45,7 @@ pub struct IreeProgram {
     runtime: Runtime,
     functions: Vec<Function>,
     devices: Vec<Device>,
+    warnings: Vec<String>,
 }
 
 impl IreeProgram {
@@ -62,27 +62,30 @@ impl IreeProgram {
             .iter()
             .map(|module| module.bytecode().clone())
             .collect();
-        let mut runtime = Runtime::new(&devices, options.trace, options.parameters);
-        let instance = Instance::new(&mut runtime, &bytecode).map_err(|error| {
-            error.into_host::<Error>().unwrap_or_else(|cause| {
-                let mut error = explain_load_failure(&cause, modules, &devices);
-                error.device_fault = cause
-                    .into_host()
-                    .ok()
-                    .as_ref()
-                    .map(halmark_hal::Error::kind);
-                error
-            })
-        })?;
+        let mut runtime = Runtime::new(modules, &devices, options.trace, options.parameters);
+        Activity::announce("the module's initializer");
+        let instance =
+            Activity::step(|| Instance::new(&mut runtime, &bytecode)).map_err(|error| {
+                error.into_host::<Error>().unwrap_or_else(|cause| {
+                    let mut error = explain_load_failure(&cause, modules, &devices);
+                    error.device_fault = cause
+                        .into_host()
+                        .ok()
+                        .as_ref()
+                        .map(halmark_hal::Error::kind);
+                    error
+                })
+            })?;
         let mut program = Self {
             instance,
             runtime,
             functions: modules.last().map_or(&[][..], Module::functions).to_vec(),
             devices,
+            warnings: Vec::new(),
         };
         // What an initializer leaves running would otherwise be charged to the first call.
         program.wait_idle()?;
-        program.runtime.parameters.finish_initialization()?;
+        program.warnings = program.runtime.parameters.finish_initialization(modules)?;
         Ok(program)
     }
 
@@ -103,6 +106,10 @@ impl Program for IreeProgram {
 
     fn devices(&self) -> &[Device] {
         &self.devices
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        self.warnings.clone()
     }
 
     fn bind(
@@ -170,22 +177,9 @@ fn wrong_device(missing: &DeviceTarget, modules: &[Module], devices: &[Device]) 
         .map(|module| module.targets().len())
         .max()
         .unwrap_or(0);
-    let is_all = |prefix| {
-        let formats = missing.executables.iter().map(|it| &it.format);
-        formats.map(|format| format.starts_with(prefix)).min() == Some(true)
-    };
     let is_foreign = |kind: &String| matches!(&**kind, "cuda" | "hip" | "amdgpu" | "metal");
     let advice = if missing.kinds.iter().map(is_foreign).min() == Some(true) {
         "halmark has no such device, so compile with --iree-hal-target-device=vulkan or =local"
-            .into()
-    } else if is_all("vmvx") {
-        format!(
-            "halmark does not run VMVX kernels, so compile to native code:\n  {}",
-            compile_command(None)
-        )
-    } else if is_all("system-") {
-        "halmark loads no system libraries, so compile without \
-         --iree-llvmcpu-link-embedded=false and without a sanitizer"
             .into()
     } else if needed > devices.len() {
         format!("it uses {needed} devices, so give --device {needed} times")

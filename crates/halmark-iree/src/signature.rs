@@ -30,6 +30,20 @@ pub(crate) fn functions(module: &Module) -> Vec<Function> {
     functions
 }
 
+pub(crate) fn why_unknown(module: &Module, function: &Function) -> Option<&'static str> {
+    let calls = || Analysis::new(module).and_then(|mut it| it.import_calls(&function.name));
+    Some(match has_unknown_type(function).then(calls)? {
+        Err(_) => "the module declares no types, and its code is past the limits of the analysis",
+        Ok(_) if function.inputs.contains(&ValueType::Unknown) => {
+            "the module declares no types, and does not check those inputs, as when they are unused or lists, or when it \
+             was compiled with --iree-opt-strip-assertions"
+        }
+        Ok(_) => {
+            "the module declares no types, and a result's is recovered only if that is the one tensor that the function makes"
+        }
+    })
+}
+
 fn has_unknown_type(function: &Function) -> bool {
     (function.inputs.iter().chain(&function.outputs)).any(|known| *known == ValueType::Unknown)
 }
@@ -108,9 +122,10 @@ fn fill_unknown(types: &mut [ValueType], declared: Vec<ValueType>) {
 fn recover_inputs(inputs: &mut [ValueType], calls: &[ImportCall<'_>]) {
     for call in calls {
         let (position, recovered) = match (call.import().name(), call.arguments()) {
-            ("hal.buffer_view.assert", [Fact::Parameter(position), _, element, _, dims @ ..]) => {
-                (position, tensor_type(*element, dims))
-            }
+            (
+                "hal.buffer_view.assert" | "hal_inline.buffer_view.assert",
+                [Fact::Parameter(position), _, element, _, dims @ ..],
+            ) => (position, tensor_type(*element, dims)),
             ("hal.buffer.assert", [Fact::Parameter(position), ..]) => {
                 (position, Some(ValueType::Buffer))
             }
@@ -128,7 +143,7 @@ fn recover_inputs(inputs: &mut [ValueType], calls: &[ImportCall<'_>]) {
 fn recover_only_output(outputs: &mut [ValueType], calls: &[ImportCall<'_>]) {
     let mut created = calls
         .iter()
-        .filter(|call| call.import().name() == "hal.buffer_view.create");
+        .filter(|call| call.import().name().ends_with(".buffer_view.create"));
     if let ([output @ ValueType::Unknown], Some(only), None) =
         (outputs, created.next(), created.next())
         && let [_, _, _, element, _, dims @ ..] = only.arguments()

@@ -237,7 +237,7 @@ impl Engine<'_> {
                 ));
             }
         }
-        let load_options = each(|side| self.load_options(&calls[side].parameters))?;
+        let load_options = each(|side| self.load_options(&sources[side], &calls[side].parameters))?;
         // A comparison keeps only the words of a failure to load.
         let load_failure = Cell::new(None);
         let load = |side: usize| {
@@ -245,10 +245,12 @@ impl Engine<'_> {
             let fresh = devices[side]
                 .iter()
                 .map(|it| Device::new(it.backend().clone()));
-            let loaded = workloads[side].load(&Vec::from_iter(fresh), &load_options[side]);
-            loaded
-                .map_err(Error::from)
-                .inspect_err(|error| load_failure.set(Some(error.kind())))
+            let loaded = loaders[side].load(
+                &workloads[side],
+                &Vec::from_iter(fresh),
+                &load_options[side],
+            );
+            loaded.inspect_err(|error| load_failure.set(Some(error.kind())))
         };
         // MLIR's layers may be lines, whose numbers mean nothing in another file.
         let is_onnx = |path: &&PathBuf| {

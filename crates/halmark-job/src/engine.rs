@@ -1,8 +1,8 @@
 //! What runs jobs, and what it tells while it does.
 
-use crate::{Comparison, Devices, Error, Output, Result, TunedKernel};
+use crate::{Comparison, Devices, Error, Output, Rescue, Result, TunedKernel};
 use halmark_host::{Driver, Host, LoadOptions, Preprocessing, Source};
-use halmark_iree::Parameters;
+use halmark_iree::{Module, Parameters};
 use halmark_report::{Context, Row};
 use halmark_text::inert;
 use std::cell::RefCell;
@@ -59,6 +59,7 @@ pub struct Engine<'a> {
     drivers: Vec<Arc<dyn Driver>>,
     sources: Vec<(PathBuf, Rc<Source>)>,
     pub(crate) program: PathBuf,
+    pub(crate) rescue: Rescue,
 }
 
 impl<'a> Engine<'a> {
@@ -79,6 +80,7 @@ impl<'a> Engine<'a> {
             drivers: Vec::new(),
             sources: Vec::new(),
             program: "halmark".into(),
+            rescue: Rescue::default(),
         }
     }
 
@@ -126,6 +128,13 @@ impl<'a> Engine<'a> {
         self
     }
 
+    /// Keeps a benchmark's finished rows in `rescue` as it goes.
+    #[must_use]
+    pub fn with_rescue(mut self, rescue: Rescue) -> Self {
+        self.rescue = rescue;
+        self
+    }
+
     /// This engine without its watcher, for a job within a job.
     pub(crate) fn quiet(&self) -> Self {
         Self {
@@ -133,6 +142,7 @@ impl<'a> Engine<'a> {
             drivers: self.drivers.clone(),
             sources: Vec::new(),
             program: self.program.clone(),
+            rescue: Rescue::default(),
             ..*self
         }
     }
@@ -181,7 +191,15 @@ impl<'a> Engine<'a> {
     }
 
     #[allow(unsafe_code)]
-    pub(crate) fn load_options(&self, parameters: &[String]) -> Result<LoadOptions> {
+    pub(crate) fn load_options(
+        &self,
+        source: &Source,
+        mut parameters: &[String],
+    ) -> Result<LoadOptions> {
+        if !parameters.is_empty() && !source.modules().iter().any(Module::uses_parameters) {
+            self.warn("--parameters has no effect, since the module reads none");
+            parameters = &[];
+        }
         let mut options = LoadOptions::default();
         options.trace = self.trace;
         // SAFETY: Whoever made the engine keeps the files as they are during the job.

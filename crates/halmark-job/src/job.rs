@@ -2,11 +2,13 @@
 
 use crate::{BenchmarkJob, Benchmarked, CompareJob, Comparison, Engine, Error, Outputs};
 use crate::{ExplainJob, Explanation, RecordJob, Result, RunJob, TuneJob, TunedKernel, record};
+use halmark_runner::parse_duration;
 use halmark_text::{inert, inert_json};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use std::io::Read;
+use std::time::Duration;
 
 const VERSION: u64 = 1;
 /// Inputs may be spelt out in a job, so it is as generous as a few flagfiles.
@@ -101,6 +103,24 @@ impl Job {
             }
         };
         job.check().map(|()| job)
+    }
+
+    /// When a single call has outlasted the time that the job was given, and the flag that gave it.
+    /// The engine cannot stop a call; see [`Rescue`](crate::Rescue).
+    pub fn call_limit(&self) -> Option<(Duration, &'static str)> {
+        const LEAST: Duration = Duration::from_secs(5);
+        let (text, flag) = match self {
+            Self::Benchmark(job) => (&job.measure.benchmark_max_time, "--benchmark_max_time"),
+            Self::Compare(job) => (&job.budget, "--budget"),
+            _ => return None,
+        };
+        Some((
+            parse_duration(text.as_ref()?)
+                .ok()?
+                .saturating_mul(2)
+                .max(LEAST),
+            flag,
+        ))
     }
 
     /// The stored form, which has a version. It fails if a path is not Unicode.

@@ -22,6 +22,7 @@
 mod benchmark;
 mod call;
 mod compare;
+mod defines;
 mod devices;
 mod engine;
 mod error;
@@ -31,6 +32,7 @@ mod loader;
 mod model;
 mod outputs;
 mod record;
+mod rescue;
 mod run;
 mod tune;
 mod tuned;
@@ -45,6 +47,7 @@ pub use explain::ExplainJob;
 pub use job::{Job, Output};
 pub use outputs::{Outputs, Results, Tolerances};
 pub use record::RecordJob;
+pub use rescue::Rescue;
 pub use run::RunJob;
 pub use tune::{TrialJob, TuneJob, TunedKernel, TunedModel};
 

@@ -2,14 +2,13 @@
 
 use crate::{Call, Devices, Engine, Error, Event, Result};
 use halmark_hal::Device;
-use halmark_host::{Host, Request, Source, Workload};
-use halmark_program::{Function, Value, doubt_about_inputs};
+use halmark_host::{Host, LoadOptions, Request, Source, Workload};
+use halmark_program::{Function, Program, Value, doubt_about_inputs};
 use halmark_runner::Benchmark;
 use halmark_text::{inert, inert_lines};
 use halmark_tune::cache::Cache;
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::PathBuf;
 use std::rc::Rc;
 
 /// One job's devices, and its way to prepare sources for them.
@@ -69,57 +68,28 @@ impl<'a> Loader<'a> {
         let defaults = self.host.default_devices(source);
         let mut opened = self.opened.borrow_mut();
         if !opened.contains_key(&defaults) {
+            for name in self
+                .devices
+                .device
+                .iter()
+                .filter(|it| it.starts_with("local-") && it.contains('?'))
+            {
+                self.warn_once(inert(&format!("what follows the ? in {name} has no effect, as in IREE; use the --task_topology flags")));
+            }
             opened.insert(
                 defaults.clone(),
                 self.host.open_for(source, &self.devices.device)?,
             );
         }
-        Ok(opened[&defaults].clone())
-    }
-
-    /// Opens what needs no compiler. A define that a shader lacks may have been tuned.
-    pub(crate) fn open_compiled(&self, modules: &[PathBuf]) -> Result<Rc<Source>> {
-        let mut preprocessing = self.request.preprocessing.clone();
-        let source = self.engine.open(modules, &preprocessing).or_else(|error| {
-            let cache = self
-                .call
-                .cache_file()
-                .ok()
-                .filter(|_| self.is_tuned && !error.files.is_empty() && modules[0].is_file());
-            let cache = cache.and_then(|it| it.read().ok()).unwrap_or_default();
-            let values = modules
+        let options = self.devices.options()?;
+        if (!options.cpu_ids.is_empty() || options.placement.is_some())
+            && !opened[&defaults]
                 .iter()
-                .flat_map(|it| cache.winners_of(it))
-                .flat_map(|it| it.values());
-            let values =
-                BTreeMap::from_iter(values.map(|(name, value)| (name, format!("{name}={value}"))));
-            preprocessing
-                .fallbacks
-                .splice(..0, values.values().cloned());
-            let source = (!values.is_empty()).then(|| self.engine.open(modules, &preprocessing));
-            // The first error would only ask for a define, where the shader may have a new mistake.
-            source.unwrap_or(Err(error)).inspect(|_| {
-                let values = Vec::from_iter(values.into_values()).join(" ");
-                self.note_once(format!(
-                    "the defines that are missing are taken from an earlier tuning: {values}"
-                ));
-            })
-        })?;
-        let files = source.wgsl_files();
-        let names = self
-            .call
-            .define
-            .iter()
-            .filter_map(|it| Some(it.split('=').next()?.trim()));
-        let unused =
-            Vec::from_iter(names.filter(|name| !files.iter().any(|it| it.text().contains(name))));
-        if !files.is_empty() && !unused.is_empty() {
-            self.note_once(format!(
-                "these defines have no effect, since no file mentions them: {}",
-                unused.join(", ")
-            ));
+                .any(|it| it.info().name == "local-task")
+        {
+            self.warn_once("the --task_topology flags pin only the workers of --device=local-task, so nothing is pinned".into());
         }
-        Ok(source)
+        Ok(opened[&defaults].clone())
     }
 
     /// The workloads with their tuned values. A device is opened only if the cache has any.
@@ -151,11 +121,7 @@ impl<'a> Loader<'a> {
         function: &Function,
     ) -> Result<Vec<Value>> {
         let texts = workload.input_texts(function)?;
-        workload
-            .graph()
-            .iter()
-            .flat_map(|it| it.doubts())
-            .for_each(|it| self.warn_once(it.clone()));
+        workload.doubts().for_each(|it| self.warn_once(it.clone()));
         if self.call.has_made_up_inputs() && !texts.is_empty() {
             let (name, texts) = (&function.name, texts.join(", "));
             self.note_once(match self.call.input.is_empty() {
@@ -166,6 +132,21 @@ impl<'a> Loader<'a> {
         let inputs = workload.inputs(function)?;
         doubt_about_inputs(function, &inputs).inspect(|doubt| self.engine.warn(doubt));
         Ok(inputs)
+    }
+
+    /// Loads the workload, and tells what the user should know of that.
+    pub(crate) fn load(
+        &self,
+        workload: &Workload,
+        devices: &[Device],
+        options: &LoadOptions,
+    ) -> Result<Box<dyn Program>> {
+        let program = workload.load(devices, options)?;
+        program
+            .warnings()
+            .into_iter()
+            .for_each(|it| self.warn_once(it));
+        Ok(program)
     }
 
     /// `warning` must be safe to print.

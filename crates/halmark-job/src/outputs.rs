@@ -44,6 +44,8 @@ pub struct Tolerances {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Outputs {
+    /// The function's name.
+    pub function: String,
     /// The values.
     pub values: Vec<Value>,
     /// Those that were to be printed, and the verdict of a check, as `iree-run-module` has them.
@@ -115,6 +117,7 @@ impl Results {
             )));
         }
         Ok(Handling {
+            function: function.name.clone(),
             targets: self.check()?,
             max_elements: self.output_max_element_count.unwrap_or(1024),
             expectation: expectation(function, &self.expected_output, self.tolerance.get()?)?,
@@ -133,6 +136,7 @@ pub(crate) fn expectation(
 
 /// What to do with the outputs of one function.
 pub(crate) struct Handling {
+    function: String,
     targets: Vec<OutputTarget>,
     max_elements: usize,
     expectation: Option<Expectation>,
@@ -155,6 +159,7 @@ impl Handling {
         let max_elements = self.max_elements;
         (
             Outputs {
+                function: self.function.clone(),
                 values,
                 text,
                 max_elements,

@@ -98,16 +98,45 @@ impl Engine<'_> {
         } else {
             UpdateMode::All
         };
-        database.check_source(&update.source)?;
+        if let Err(refusal) = database.check_source(&update.source) {
+            // Earlier releases had a worker for each processor, and their folders go on with those.
+            let processors = std::thread::available_parallelism().map_or(1, usize::from);
+            let earlier = Source::Recorded(
+                recorder
+                    .origin()
+                    .clone()
+                    .with("workers", processors.to_string()),
+            );
+            let mut job = job.clone();
+            if job
+                .devices
+                .options()?
+                .workers
+                .or(job.devices.options()?.max_workers)
+                .is_some()
+                || database.check_source(&earlier).is_err()
+            {
+                return Err(refusal.into());
+            }
+            self.note(format_args!(
+                "the folder was recorded with {processors} workers, so this recording has as many"
+            ));
+            job.devices.task_topology_group_count = Some(processors);
+            return self.record(&job);
+        }
+        let load_options = self.load_options(&source, &job.call.parameters)?;
 
         let recorded = workloads.iter().try_for_each(|workload| {
             loader.tell_tuning(workload);
-            let load_options = self.load_options(&job.call.parameters)?;
-            let mut program = workload.load(recorder.devices(), &load_options)?;
+            let mut program = loader.load(workload, recorder.devices(), &load_options)?;
             workload.benchmarks().iter().try_for_each(|benchmark| {
                 let benchmark = loader.ready(workload, benchmark)?;
                 let name = &benchmark.function().name;
                 self.progress(format_args!("recording {name} {}", workload.dims()));
+                let (database, update, measured) =
+                    (job.database(), update.clone(), recorder.measurements());
+                *self.rescue.measurements() =
+                    Some((database, measured, update)).filter(|it| !it.1.is_empty());
                 Ok(match workload.model() {
                     Some(model) => {
                         recorder.record_model(program.as_mut(), &benchmark, &model.layers)
@@ -116,6 +145,7 @@ impl Engine<'_> {
                 }?)
             })
         });
+        *self.rescue.measurements() = None;
         let (measurements, warnings) = (recorder.measurements(), recorder.warnings());
         if measurements.is_empty() {
             recorded?;

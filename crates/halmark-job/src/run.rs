@@ -1,7 +1,7 @@
 //! One call.
 
 use crate::loader::{Loader, in_setup, only_function};
-use crate::{Call, Devices, Engine, Output, Outputs, Result, Results, call};
+use crate::{Call, Devices, Engine, Event, Output, Outputs, Result, Results, call};
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 
@@ -39,7 +39,12 @@ impl Engine<'_> {
         let handling = job.results.plan(function)?;
         let devices = loader.devices(&source)?;
         loader.tell_tuning(&workload);
-        let mut program = workload.load(&devices, &self.load_options(&job.call.parameters)?)?;
+        self.tell(Event::Started);
+        let mut program = loader.load(
+            &workload,
+            &devices,
+            &self.load_options(&source, &job.call.parameters)?,
+        )?;
         if let Some((setup, inputs)) = loader.setup(&workload)? {
             program.run(&setup.name, &inputs).map_err(in_setup)?;
         }

@@ -3,7 +3,7 @@
 use crate::unroll::Memory;
 use crate::{BufferSpec, GraphProgram};
 use halmark_hal::{CommandBuffer, CommandRecorder, Semaphore, Timepoint};
-use halmark_program::{Call, Error, ErrorKind, Function, Result, Value, find_function};
+use halmark_program::{Activity, Call, Error, ErrorKind, Function, Result, Value, find_function};
 use halmark_tensor::{ElementType, Tensor};
 use halmark_text::inert;
 use std::borrow::Cow;
@@ -28,6 +28,7 @@ impl<'a> GraphCall<'a> {
     ) -> Result<Self> {
         let signature = find_function(&program.signatures, name)?;
         signature.check_input_count(inputs.len())?;
+        Activity::announce(&format!("a call of `{name}`"));
         let function = program.graph.find(name).expect("it has a signature");
         let ids = program.graph.functions()[function].inputs();
         let tensors = (ids.iter().zip(inputs).enumerate())
@@ -109,8 +110,10 @@ impl<'a> GraphCall<'a> {
 
 impl Call for GraphCall<'_> {
     fn call(&mut self) -> Result<()> {
-        self.start(None, None)?;
-        self.program.queue.finish()
+        Activity::step(|| {
+            self.start(None, None)?;
+            self.program.queue.finish()
+        })
     }
 
     fn submit(&mut self, wait: Option<&Timepoint>, signal: &Timepoint) -> Result<()> {

@@ -57,7 +57,8 @@ pub(crate) fn load_kernels(
 
 fn load_kernel(device: &Device, kernel: &Kernel) -> halmark_hal::Result<LoadedKernel> {
     let source = kernel.source();
-    let executable = device.load_executable(&source)?;
+    let executable =
+        halmark_program::Activity::compile(kernel.name(), || device.load_executable(&source))?;
     let name = source.entry_point.unwrap_or(kernel.name());
     let function_index = match executable.functions() {
         [_] => 0,

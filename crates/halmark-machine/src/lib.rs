@@ -12,10 +12,15 @@
 //! program, a CPU quota or a hypervisor had their core. Waiting for each other, sleeping and waiting for
 //! a GPU are the program's own doing. It cannot see work that only shares a cache, the memory bus or a
 //! GPU. Only Linux tells enough; elsewhere nothing is known.
+//!
+//! [`EventCounters`] counts cycles, cache misses, page faults and the like.
 
 #![forbid(unsafe_code)]
 
 mod counters;
+mod events;
+
+pub use events::EventCounters;
 
 use counters::Counters;
 use std::cell::RefCell;

@@ -9,7 +9,7 @@ use crate::{Binding, EntryPoint, sampler};
 use halmark_hal::Resource;
 use halmark_launch::{BufferId, Launch};
 use halmark_shader::{Dimension, Place, Reflection, Role, Texels, Texture, choices};
-use halmark_tensor::ElementType;
+use halmark_tensor::{ElementType, Structure};
 
 const MAX_UNIFORM_BYTES: u64 = 1 << 20;
 /// The values that all steps write out, with those in a loop that has an index once for each trip.
@@ -59,9 +59,18 @@ pub(crate) fn bind(launch: Launch, arguments: Vec<Argument>, bindings: &[Binding
                 )
             }
             Argument::Constant(bytes) => launch.bind_constant(bytes),
-            Argument::Handle(_, levels) => levels
-                .into_iter()
-                .fold(launch, |launch, it| launch.bind(it, binding.access())),
+            Argument::Handle(_, levels) => levels.into_iter().fold(launch, |launch, level| {
+                match binding.role() {
+                    Role::Texture(Texture {
+                        texels: Texels::Stored(format, ..),
+                        ..
+                    }) if format.name.starts_with("bgra") => {
+                        launch.with_structure(level, Structure::blue_first())
+                    }
+                    _ => launch,
+                }
+                .bind(level, binding.access())
+            }),
         })
 }
 
@@ -110,7 +119,21 @@ impl Lowering<'_> {
         let arguments: Vec<_> = (bindings.iter().zip(given))
             .map(|(binding, data)| self.argument(binding, data?, step.is_sparse, scope))
             .collect();
-        arguments.into_iter().collect()
+        let arguments: Vec<_> = arguments.into_iter().collect::<Option<_>>()?;
+        let textures = Vec::from_iter(arguments.iter().zip(bindings).filter_map(|it| match it {
+            (Argument::Handle(_, levels), binding) => Some((levels, binding)),
+            _ => None,
+        }));
+        for (levels, stored) in textures.iter().filter(|it| it.1.is_read_write()) {
+            let shares = |it: &&(&Vec<BufferId>, &Binding)| {
+                !it.1.is_read_write() && it.0.contains(&levels[0])
+            };
+            if let Some((_, read)) = textures.iter().find(shares) {
+                let (read, stored) = (read.name(), stored.name());
+                return self.problems.fail(place, format!("`{read}` reads the texture that `{stored}` writes, which WebGPU forbids; give each its own texture or mip level"));
+            }
+        }
+        Some(arguments)
     }
 
     fn argument(

@@ -10,7 +10,7 @@ use crate::table::{Item, Value};
 use crate::uniform::Packer;
 use halmark_launch::BufferSpec;
 use halmark_shader::{Format, Layout, Number, Shape};
-use halmark_tensor::{ElementType, Structure, ValueHint, ValueParser};
+use halmark_tensor::{ElementType, ValueHint, ValueParser};
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::{Arc, PoisonError};
@@ -195,7 +195,7 @@ impl Buffer {
             }
         };
         let structure = match &self.format {
-            Some(format) => format.is_normalized.then(Structure::normalized),
+            Some(format) => format.structure(),
             None => self
                 .layout
                 .as_ref()

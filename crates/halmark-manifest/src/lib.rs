@@ -46,7 +46,7 @@ mod uniform;
 pub use bare::ShaderOptions;
 pub use halmark_shader::{
     Binding, Dimension, EntryPoint, Error, Format, Layout, Number, Parameter, ParameterKind,
-    Preprocessing, Problem, Role, Shader, Shape, SourceFile, Texels, choices,
+    Preprocessing, Problem, Role, Shader, Shape, SourceFile, Texels, Texture, choices,
 };
 pub use settings::Settings;
 

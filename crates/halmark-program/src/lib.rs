@@ -37,6 +37,7 @@
 
 #![forbid(unsafe_code)]
 
+mod activity;
 mod error;
 mod function;
 mod inputs;
@@ -45,6 +46,7 @@ mod outputs;
 mod program;
 mod value;
 
+pub use activity::Activity;
 pub use error::{Error, ErrorKind, Result};
 pub use function::{ExecutionModel, Function, ValueType, find_function};
 pub use inputs::{doubt_about_inputs, expand_auto_inputs, parse_inputs};

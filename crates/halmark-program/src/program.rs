@@ -13,6 +13,11 @@ pub trait Program {
         &[]
     }
 
+    /// What its user should know of how it was loaded. Each is safe to print.
+    fn warnings(&self) -> Vec<String> {
+        Vec::new()
+    }
+
     /// Puts `inputs` where `function` needs them, without calling it.
     fn bind(&mut self, function: &str, inputs: &[Value]) -> Result<Box<dyn Call + '_>>;
 

@@ -1,12 +1,11 @@
 //! The table for people.
 
-use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use halmark_text::{inert, inert_lines};
 
 use crate::number::{console_time, percentage, with_si_prefix};
-use crate::{Counter, Row, TimeUnit, readable_unit};
+use crate::{Row, TimeUnit, readable_unit};
 
 const MIN_COLUMN_WIDTH: usize = 10;
 const LONGEST_AGGREGATE_SUFFIX: &str = "_median";
@@ -95,7 +94,7 @@ impl Console {
         let tabular = self.options.tabular_counters;
         let header = Header {
             name_width: self.options.name_width,
-            counters: self.counters(row).into_keys().collect(),
+            counters: self.counters(row).into_iter().map(|it| it.0).collect(),
         };
         let still_holds = self.last_header.as_ref().is_some_and(|last| {
             last.name_width == header.name_width && (!tabular || last.counters == header.counters)
@@ -122,8 +121,14 @@ impl Console {
             let times = [row.real_time_ns, row.cpu_time_ns].map(|time| time_cell(row, time, unit));
             cells.push((YELLOW, times.concat()));
             cells.push((CYAN, format!("{:>10}", row.iterations)));
-            for (counter, value) in self.counters(row) {
-                cells.push((PLAIN, self.counter_cell(row, counter, value)));
+            for (name, text) in self.counters(row) {
+                cells.push((
+                    PLAIN,
+                    match self.options.tabular_counters {
+                        true => counter_column(&name, &text),
+                        false => format!(" {name}={text}"),
+                    },
+                ));
             }
             if let Some(source) = row.details.source.as_ref().filter(|_| self.options.sources) {
                 cells.push((PLAIN, format!(" {}", inert(&source.to_string()))));
@@ -142,34 +147,33 @@ impl Console {
             .collect()
     }
 
-    fn counters(&self, row: &Row) -> BTreeMap<Counter, f64> {
-        if self.options.sources {
-            row.all_counters()
-        } else {
-            row.counters.clone()
-        }
-    }
-
-    fn counter_cell(&self, row: &Row, counter: Counter, value: f64) -> String {
-        let text = if row.holds_fractions() {
-            percentage(value) + "%"
-        } else if counter.is_rate() {
-            with_si_prefix(value) + "/s"
-        } else {
-            with_si_prefix(value)
+    /// Each counter's name and value.
+    fn counters(&self, row: &Row) -> Vec<(String, String)> {
+        let counters = match self.options.sources {
+            true => row.all_counters(),
+            false => row.counters.clone(),
         };
-        if self.options.tabular_counters {
-            counter_column(counter, &text)
-        } else {
-            format!(" {}={text}", counter.as_str())
-        }
+        let text = |value, is_rate| match is_rate {
+            _ if row.holds_fractions() => percentage(value) + "%",
+            true => with_si_prefix(value) + "/s",
+            false => with_si_prefix(value),
+        };
+        let counters = counters
+            .iter()
+            .map(|(it, &value)| (it.as_str().into(), text(value, it.is_rate())));
+        let events = row
+            .details
+            .events
+            .iter()
+            .map(|(name, &value)| (inert(name), text(value, false)));
+        counters.chain(events).collect()
     }
 }
 
 #[derive(Clone, Debug)]
 struct Header {
     name_width: usize,
-    counters: Vec<Counter>,
+    counters: Vec<String>,
 }
 
 impl Header {
@@ -178,7 +182,7 @@ impl Header {
         let mut titles = format!("{name} {:>13} {:>15} {:>12}", "Time", "CPU", "Iterations");
         if tabular {
             let counters = self.counters.iter();
-            titles.extend(counters.map(|&counter| counter_column(counter, counter.as_str())));
+            titles.extend(counters.map(|name| counter_column(name, name)));
         } else if !self.counters.is_empty() {
             titles.push_str(" UserCounters...");
         }
@@ -195,8 +199,8 @@ fn time_cell(row: &Row, time_ns: f64, unit: TimeUnit) -> String {
     format!("{number:>10} {unit:<4} ")
 }
 
-fn counter_column(counter: Counter, text: &str) -> String {
-    let width = counter.as_str().len().max(MIN_COLUMN_WIDTH);
+fn counter_column(name: &str, text: &str) -> String {
+    let width = name.len().max(MIN_COLUMN_WIDTH);
     format!(" {text:>width$}")
 }
 

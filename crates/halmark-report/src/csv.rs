@@ -33,6 +33,8 @@ pub fn write_csv(out: &mut dyn Write, rows: &[Row]) -> io::Result<()> {
             .iter()
             .map(|counter| quoted(counter.as_str())),
     );
+    let events = BTreeSet::from_iter(rows.iter().flat_map(|row| row.details.events.keys()));
+    header.extend(events.iter().map(|name| quoted(name)));
     writeln!(out, "{}", header.join(","))?;
     for row in rows {
         let mut record = match row.error_message() {
@@ -43,6 +45,8 @@ pub fn write_csv(out: &mut dyn Write, rows: &[Row]) -> io::Result<()> {
             FIXED_COLUMNS.split(',').count() + further_counters.len(),
             String::new(),
         );
+        let event = |name| row.details.events.get(name).copied().map(number);
+        record.extend(events.iter().map(|&name| event(name).unwrap_or_default()));
         writeln!(out, "{}", record.join(","))?;
     }
     out.flush()

@@ -286,6 +286,9 @@ pub struct Details {
     /// Rates that stay out of CSV and of the plain console. One that is also among the row's
     /// counters is ignored.
     pub rates: BTreeMap<Counter, f64>,
+    /// The system's events for each iteration, such as `cycles`. Every format lists them after the
+    /// counters, so no name may be one of a row's keys.
+    pub events: BTreeMap<String, f64>,
 }
 
 /// A line of a source file. It displays as `file:line`.

@@ -152,7 +152,7 @@ impl<'a> Measurement<'a> {
 
     fn add_measured(
         &mut self,
-        harness: &Harness<'_>,
+        harness: &mut Harness<'_>,
         call: &mut dyn Call,
         pass: Pass,
     ) -> Result<(), Stop> {
@@ -167,6 +167,8 @@ impl<'a> Measurement<'a> {
         };
         self.gathering = None;
         self.findings.add_repetition(pass.timing, precision);
+        (self.findings.latest_row(self.benchmark, options))
+            .inspect(|it| harness.observer.repeated(it));
         if options.same_call_statistics {
             self.findings.add_profile(&pass, false);
             self.findings.is_slowed_by_timing |= self.may_overlap(harness);

@@ -1,6 +1,7 @@
 //! Watching a run.
 
 use crate::Outcome;
+use halmark_report::Row;
 
 /// Is told how a run is going. Only the batch hooks are called inside a timed interval.
 pub trait Observer {
@@ -9,10 +10,21 @@ pub trait Observer {
         let _ = progress;
     }
 
+    /// A repetition has been measured. Its row lacks the numbers of its family, and what a profile adds.
+    fn repeated(&mut self, row: &Row) {
+        let _ = row;
+    }
+
     /// A benchmark has ended, well or not. One that never started is not reported.
     fn finished(&mut self, outcome: &Outcome) {
         let _ = outcome;
     }
+
+    /// The clocks are about to start. A pass has several timed intervals if its calls need resets.
+    fn before_interval(&mut self) {}
+
+    /// The clocks have stopped, after an interval that went well.
+    fn after_interval(&mut self) {}
 
     /// Whether to call the two hooks below, whose time is then measured too. Asked once a pass.
     fn watches_batches(&self) -> bool {

@@ -124,6 +124,7 @@ impl Harness<'_> {
                 resets.time(self.clock, || devices.try_for_each(Device::evict_caches))?;
             }
             let encoded_before = self.encode_ns();
+            self.observer.before_interval();
             elapsed.time_from(self.clock, |start| {
                 self.run_batches(call, batch, batches_each.min(1), watched)?;
                 if batches_each > 1 {
@@ -132,6 +133,7 @@ impl Harness<'_> {
                 }
                 self.wait_idle()
             })?;
+            self.observer.after_interval();
             first_batch.get_or_insert(elapsed.real);
             if let Some((before, after)) = encoded_before.zip(self.encode_ns()) {
                 *encode_ns.get_or_insert(0) += after - before;

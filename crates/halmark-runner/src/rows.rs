@@ -112,18 +112,27 @@ impl Findings {
         let functions = self.profile.functions().into_iter();
         rows.extend(functions.filter_map(|function| self.dispatch_row(benchmark, function)));
 
-        let time_unit = options
-            .time_unit
-            .unwrap_or(match benchmark.function().model {
-                ExecutionModel::DispatchBenchmark => TimeUnit::Microsecond,
-                _ => TimeUnit::Millisecond,
-            });
+        let time_unit = time_unit(benchmark, options);
         for row in &mut rows {
             row.family_index = identity.family_index;
             row.instance_index = identity.instance_index;
             row.time_unit = time_unit;
         }
         rows
+    }
+
+    pub(crate) fn latest_row(&self, benchmark: &Benchmark, options: &Options) -> Option<Row> {
+        let row = Row::repetition(
+            benchmark.name(),
+            self.repetitions.len().checked_sub(1)?,
+            options.repetitions,
+        );
+        Some(
+            self.repetitions
+                .last()?
+                .fill(row)
+                .with_time_unit(time_unit(benchmark, options)),
+        )
     }
 
     /// `None` with fewer than two repetitions.
@@ -277,6 +286,15 @@ impl Repetition {
         row.details.encode_time_ns = self.encode_ns;
         row
     }
+}
+
+fn time_unit(benchmark: &Benchmark, options: &Options) -> TimeUnit {
+    options
+        .time_unit
+        .unwrap_or(match benchmark.function().model {
+            ExecutionModel::DispatchBenchmark => TimeUnit::Microsecond,
+            _ => TimeUnit::Millisecond,
+        })
 }
 
 /// Whether the sum of the functions' times is the time that dispatches take in a measured pass.

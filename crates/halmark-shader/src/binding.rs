@@ -183,10 +183,10 @@ impl Binding {
             3
         };
         let dims = [vec![None; rank], vec![Some(format.channels)]].concat();
-        let is_normalized = format.is_normalized || texture.texels == Texels::Float;
+        let sampled = (texture.texels == Texels::Float).then(Structure::normalized);
         Some(
             TensorType::new(format.element_type, dims)
-                .with_structure(is_normalized.then(Structure::normalized)),
+                .with_structure(format.structure().or(sampled)),
         )
     }
 }

@@ -93,7 +93,7 @@ impl Parameter {
                     ParameterKind::Define | ParameterKind::WorkgroupSize
                 ) =>
             {
-                format!("{value}{}", &old[old.trim_end_matches(SUFFIXES).len()..])
+                format!("{value}{}", &old[without_suffix(old).len()..])
             }
             (ScalarKind::AbstractInt | ScalarKind::AbstractFloat, _) => value.to_string(),
             _ => format!("{}({value})", self.wgsl_type()),
@@ -106,11 +106,15 @@ impl Parameter {
         text: &str,
         place: Place,
         slot: Range<usize>,
+        defines: &[Define],
     ) -> Option<Self> {
-        let scalar = match Number::parse(text.trim_end_matches(SUFFIXES))? {
-            Number::Boolean(_) => naga::Scalar::BOOL,
-            Number::Integer(_) if !text.ends_with(['f', 'h']) => naga::Scalar::ABSTRACT_INT,
-            _ => naga::Scalar::ABSTRACT_FLOAT,
+        let is_integer = kind == ParameterKind::Define && is_integer(text, &place, defines, 0);
+        let scalar = match Number::parse(without_suffix(text)) {
+            Some(Number::Boolean(_)) => naga::Scalar::BOOL,
+            Some(Number::Integer(_)) if !text.ends_with(['f', 'h']) => naga::Scalar::ABSTRACT_INT,
+            Some(_) => naga::Scalar::ABSTRACT_FLOAT,
+            None if is_integer => naga::Scalar::ABSTRACT_INT,
+            None => return None,
         };
         let initializer = Some((text.into(), place));
         Some(Self {
@@ -121,6 +125,30 @@ impl Parameter {
             slot,
         })
     }
+}
+
+fn without_suffix(literal: &str) -> &str {
+    literal
+        .trim_end_matches(|it| SUFFIXES.contains(&it) && !(it == 'f' && literal.starts_with("0x")))
+}
+
+/// Whether a define's `text` is one integer wherever it is put, which `2 + 2` is not.
+fn is_integer(text: &str, place: &Place, defines: &[Define], depth: usize) -> bool {
+    const MAX_DEPTH: usize = 4;
+    let inside = text.strip_prefix('(').and_then(|it| it.strip_suffix(')'));
+    let whole = inside.or(text
+        .chars()
+        .all(|it| it.is_alphanumeric() || it == '_')
+        .then_some(text));
+    let is_known = |name| {
+        defines
+            .iter()
+            .any(|it| it.name == name && is_integer(&it.value, place, defines, depth + 1))
+    };
+    let expression = whole
+        .filter(|_| depth < MAX_DEPTH)
+        .and_then(|it| crate::Expression::parse_wgsl(it, place).ok());
+    expression.is_some_and(|it| it.names().all(|it| is_known(it.0.to_owned())))
 }
 
 /// The overrides and constants in the order of the text, and then the defines. A constant that has
@@ -171,7 +199,14 @@ pub(crate) fn parameters(reflection: &Reflection, defines: &[Define]) -> Vec<Par
     };
     let define = |Define { name, value, place }: &Define| {
         let text = if value.is_empty() { "true" } else { value };
-        Parameter::of_literal(name, ParameterKind::Define, text, place.clone(), 0..0)
+        Parameter::of_literal(
+            name,
+            ParameterKind::Define,
+            text,
+            place.clone(),
+            0..0,
+            defines,
+        )
     };
     (declarations.into_iter().filter_map(parameter))
         .chain(defines.iter().filter_map(define))
@@ -208,6 +243,7 @@ pub(crate) fn workgroup_sizes(reflection: &Reflection, offset: usize) -> Vec<Par
             written.text(),
             written.clone(),
             slot,
+            &[],
         ));
         start += argument.len() + 1;
     }

@@ -1,6 +1,6 @@
 //! What a shader says of a texture, and the formats that textures have.
 
-use halmark_tensor::{Access, ElementType};
+use halmark_tensor::{Access, ElementType, Structure};
 use naga::{ImageClass, ImageDimension, ScalarKind, StorageAccess};
 
 /// The formats whose channels share one word.
@@ -96,6 +96,14 @@ impl Format {
             channels,
             is_normalized,
         })
+    }
+
+    /// What a tensor must know to take floats and PNG files for such texels.
+    pub fn structure(&self) -> Option<Structure> {
+        match self.name.starts_with("bgra") {
+            true => Some(Structure::blue_first()),
+            false => self.is_normalized.then(Structure::normalized),
+        }
     }
 }
 

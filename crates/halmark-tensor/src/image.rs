@@ -7,7 +7,7 @@ use std::path::Path;
 use png::{BitDepth, ColorType, Decoder, Encoder, Transformations};
 
 use crate::error::failure;
-use crate::{ElementType, Error, Tensor};
+use crate::{ElementType, Error, Structure, Tensor};
 
 /// By their number of channels.
 const COLOR_TYPES: [ColorType; 4] = [
@@ -67,7 +67,7 @@ pub(crate) fn read_png(path: &str) -> Result<Tensor, Error> {
 }
 
 /// The integer that stands for 1 in a normalized channel.
-fn full_scale(element_type: ElementType) -> f64 {
+pub(crate) fn full_scale(element_type: ElementType) -> f64 {
     let bits = element_type.bit_count() as i32;
     match element_type.is_integer() {
         true if element_type.is_unsigned() || element_type.is_signless() => 2_f64.powi(bits) - 1.0,
@@ -125,6 +125,17 @@ impl Tensor {
         Self::from_slice([outer, &[channels]].concat(), &values)?.convert(element_type)
     }
 
+    /// Swaps red and blue if `structure` has [blue first](Structure::blue_first), as a PNG has not.
+    #[must_use]
+    pub fn reordered_for(mut self, structure: Option<&Structure>) -> Self {
+        if structure == Some(&Structure::blue_first()) {
+            self.bytes_mut()
+                .chunks_exact_mut(4)
+                .for_each(|it| it.swap(0, 2));
+        }
+        self
+    }
+
     /// Writes an image of height × width, or of those and up to four channels. Floats are taken
     /// from 0 to 1, and get 8 bits.
     ///
@@ -155,7 +166,8 @@ impl Tensor {
                 self.tensor_type()
             ));
         };
-        let image = Self::new(own, vec![height, width, channels], self.bytes().into())?;
+        let image = Self::new(own, vec![height, width, channels], self.bytes().into())?
+            .reordered_for(self.structure.as_ref());
         // A second channel is green, where a PNG would take it for alpha.
         let channels = if channels == 2 { 3 } else { channels };
         let mut bytes = image

@@ -6,7 +6,6 @@ use halmark_text::quoted;
 use crate::access::part_count;
 use crate::error::failure;
 use crate::number::{Codec, Number};
-use crate::structure::Kind;
 use crate::text::literal;
 use crate::{ElementType, Error, Structure, Tensor};
 
@@ -30,9 +29,9 @@ impl Generator {
         range: &str,
         structure: Option<&Structure>,
     ) -> Result<Tensor, Error> {
-        let is_normalized = structure.is_some_and(|it| *it.kind == Kind::Normalized);
-        if is_normalized && element_type.is_unsigned() && range.trim().is_empty() {
-            let range = format!("(0,{})", 1_u128 << element_type.bit_count().min(64));
+        let is_normalized = structure.is_some_and(Structure::is_normalized);
+        if is_normalized && element_type.is_integer() && range.trim().is_empty() {
+            let range = format!("(0,{})", crate::image::full_scale(element_type) + 1.0);
             return self.tensor(element_type, shape, &range);
         }
         let is_raw = element_type == ElementType::BYTES;

@@ -69,6 +69,15 @@ impl Structure {
         Self::new("", Kind::Normalized)
     }
 
+    /// Such texels, whose four channels are blue, green, red and alpha.
+    pub fn blue_first() -> Self {
+        Self::new("bgra", Kind::Normalized)
+    }
+
+    pub(crate) fn is_normalized(&self) -> bool {
+        *self.kind == Kind::Normalized
+    }
+
     /// The bytes, counting `length` elements of the array that has no count.
     pub fn size(&self, length: usize) -> usize {
         match &*self.kind {
@@ -221,11 +230,11 @@ impl Field {
         Ok(())
     }
 
-    /// How many elements the array without a count needs, to hold `scalars` of this field.
-    fn open_length(&self, scalars: usize) -> Option<usize> {
+    /// Its scalars for each element of the array without a count, if it is in that.
+    fn each(&self) -> Option<usize> {
         let counts = self.repeats.iter().filter_map(|it| it.0);
         let each = counts.fold(1_usize, |all, it| all.saturating_mul(it as usize));
-        (self.repeats.iter().any(|it| it.0.is_none())).then(|| scalars.div_ceil(each.max(1)))
+        (self.repeats.iter().any(|it| it.0.is_none())).then_some(each.max(1))
     }
 }
 
@@ -251,11 +260,21 @@ impl Tensor {
                     Vec::from_iter(targets.iter().map(|it| quoted(&it.name))).join(", ")
                 ));
             };
+            if let (Kind::Array(..), Some(given), Some(wanted)) =
+                (&*target.unwrapped().kind, field.each(), to.each())
+                && given != wanted
+            {
+                return Err(failure!(
+                    Mismatch,
+                    "field {} takes {wanted} numbers in each element, but has {given}; leave out any padding",
+                    quoted(&to.name)
+                ));
+            }
             moves.push((field.gather(self)?, to));
         }
         let lengths = moves
             .iter()
-            .filter_map(|(it, to)| to.open_length(it.element_count()));
+            .filter_map(|(it, to)| Some(it.element_count().div_ceil(to.each()?)));
         let size = target.size(lengths.max().unwrap_or(1));
         let mut tensor = Self::zeros(ElementType::BYTES, vec![size])?;
         for (values, to) in moves {

@@ -49,6 +49,13 @@ pub fn tune(
         labels.module = manifest.files()[0].path().display().to_string();
         labels.path = real_path(manifest.files()[0].path());
         labels.dims = settings.label();
+        for (name, value) in manifest.kernels().flat_map(|it| it.shader().defines()) {
+            let (number, suffix) =
+                value.split_at(value.trim_end_matches(['u', 'i', 'f', 'h']).len());
+            if !suffix.is_empty() && Number::parse(number).is_some() {
+                labels.suffixes.insert(name.into(), suffix.into());
+            }
+        }
         let mut arena = Arena {
             stage,
             kernel: kernel.name(),

@@ -1,5 +1,6 @@
 //! The call stack: entering and leaving bytecode functions, without recursion.
 
+pub(crate) mod chain;
 mod dispatch;
 mod objects;
 

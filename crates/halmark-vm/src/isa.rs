@@ -163,11 +163,42 @@ macro_rules! opcodes {
                     _ => Ok(None),
                 }
             }
+
+            /// What `S` makes of a pure instruction's formula.
+            pub(crate) fn specialize<S: super::Specialize>(self) -> Option<S::Output> {
+                match self {
+                    $(Self::$pure_name => {
+                        struct Own;
+                        impl super::Formula for Own {
+                            #[inline(always)]
+                            #[allow(unused_mut, unused_variables, reason = "some have no operands")]
+                            fn evaluate(mut next: impl FnMut() -> u64) -> Result<u64, Error> {
+                                $(let $operand = <$operand_type>::from_cell(next());)*
+                                Ok(<$result_type>::to_cell($value))
+                            }
+                        }
+                        Some(S::of::<Own>())
+                    })*
+                    _ => None,
+                }
+            }
         }
     };
 }
 
 use opcodes;
+
+/// One pure instruction, as a type.
+pub(crate) trait Formula {
+    fn evaluate(next: impl FnMut() -> u64) -> Result<u64, Error>;
+}
+
+/// Makes code of its own for each [`Formula`].
+pub(crate) trait Specialize {
+    type Output;
+
+    fn of<F: Formula>() -> Self::Output;
+}
 
 #[inline(always)]
 fn divisor<T: PartialEq + Default>(number: T) -> Result<T, Error> {

@@ -55,7 +55,7 @@ mod value;
 mod verify;
 
 pub use analysis::Analysis;
-pub use buffer::{Buffer, SharedBytes};
+pub use buffer::{Buffer, Memory, SharedBytes};
 pub use error::{Error, ErrorKind, HostError, Limit, Result};
 pub use fact::{Fact, ImportCall};
 pub use host::{Call, Host, HostFunction};

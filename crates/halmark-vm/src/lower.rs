@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use crate::container::Definition;
 use crate::decode::{Edge, Instruction};
+use crate::execute::chain::{self, Link};
 use crate::isa::{Callee, Field, Opcode, Register};
 
 /// One operation. The registers that it reads fill `a`, `b`, both halves of `x` and the low half
@@ -26,6 +27,7 @@ pub(crate) struct Op {
     pub(crate) b: Register,
     pub(crate) x: u32,
     pub(crate) y: u32,
+    pub(crate) link: Option<Link>,
 }
 
 impl Op {
@@ -38,7 +40,13 @@ impl Op {
             b: none,
             x: 0,
             y: 0,
+            link: chain::link(opcode),
         }
+    }
+
+    #[inline(always)]
+    pub(crate) fn constant(&self) -> u64 {
+        u64::from(self.x) | u64::from(self.y) << 32
     }
 
     /// The register that the instruction reads at `position`.
@@ -163,13 +171,13 @@ impl Lowering<'_> {
         let opcode = instruction.opcode;
         let read = |position: usize| instruction.reads.get(position).copied().unwrap_or_default();
         let mut op = Op {
-            opcode,
             out: instruction.write.unwrap_or_default(),
             a: read(0),
             b: read(1),
             // No instruction needs `x` or `y` for two of these at once.
             x: u32::from(read(2).0) | u32::from(read(3).0) << 16 | instruction.number as u32,
             y: u32::from(read(4).0) | instruction.type_id | (instruction.number >> 32) as u32,
+            ..Op::new(opcode)
         };
         let callee = Callee::from_ordinal(instruction.number);
         if opcode.is_call() {

@@ -50,7 +50,7 @@ fn tests_of_results_execute_all_264_instructions() {
 #[test]
 fn errors_and_operations_stay_small() {
     assert_eq!(size_of::<Result<(), Error>>(), size_of::<usize>());
-    assert_eq!(size_of::<crate::lower::Op>(), 16);
+    assert_eq!(size_of::<crate::lower::Op>(), 24);
 }
 
 /// An object of the test host's.

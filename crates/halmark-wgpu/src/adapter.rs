@@ -63,6 +63,7 @@ pub fn is_selector(name: &str) -> bool {
 /// | `wgpu://N` | The one at index `N` of [`adapters`] |
 /// | `vulkan`, `metal`, `dx12` | The best of that back end |
 /// | `vulkan://N`, `metal://N`, `dx12://N` | The one at index `N` in that back end's own order |
+/// | `vulkan://GPU-<uuid>` | The one with that UUID, whose dashes and letter case do not count |
 pub fn open_checked(selector: &str, options: &Options) -> Result<Device> {
     if !options.shader_checks {
         let message = "a checked device cannot turn `shader_checks` off; use `open_trusting`";
@@ -110,6 +111,13 @@ fn open_adapter(selector: &str, options: &Options, trust: Trust) -> Result<Devic
         return Err(no_adapter(scheme));
     }
     let chosen = match index {
+        None if is_uuid(selector) => {
+            let wanted = selector.replace('-', "");
+            found.iter().find(|it| {
+                it.lasting_name()
+                    .is_some_and(|it| it.replace('-', "").eq_ignore_ascii_case(&wanted))
+            })
+        }
         None => found.first(),
         Some(index) if scheme == "wgpu" => found.get(index),
         Some(index) => found.iter().find(|it| it.index == index),
@@ -134,9 +142,15 @@ fn backends_of(scheme: &str) -> Option<Backends> {
     (known.map(|(_, backends)| *backends)).or((scheme == "wgpu").then(Backends::all))
 }
 
+fn is_uuid(selector: &str) -> bool {
+    selector.to_ascii_lowercase().starts_with("vulkan://gpu-")
+}
+
 fn parse(selector: &str) -> Result<(&str, Backends, Option<usize>)> {
     let (scheme, index) = selector.split_once("://").unwrap_or((selector, ""));
-    let index = (!index.is_empty()).then(|| index.parse()).transpose();
+    let index = (!index.is_empty() && !is_uuid(selector))
+        .then(|| index.parse())
+        .transpose();
     match (backends_of(scheme), index) {
         (Some(backends), Ok(index)) => Ok((scheme, backends, index)),
         _ => Err(Error::new(
@@ -208,6 +222,37 @@ impl Found {
         format!("{}://{}", self.scheme, self.index)
     }
 
+    /// The name that IREE gives a Vulkan device.
+    #[cfg(not(target_vendor = "apple"))]
+    #[allow(unsafe_code, reason = "wgpu does not tell the UUID")]
+    fn lasting_name(&self) -> Option<String> {
+        use ash::vk;
+        let mut ids = vk::PhysicalDeviceIDProperties::default();
+        // SAFETY: The handles are only read while the adapter lives, and both have Vulkan 1.1.
+        unsafe {
+            let adapter = self.adapter.as_hal::<wgpu::hal::api::Vulkan>()?;
+            let instance = adapter.shared_instance();
+            let version = adapter
+                .physical_device_capabilities()
+                .properties()
+                .api_version;
+            (version.min(instance.instance_api_version()) >= vk::API_VERSION_1_1).then_some(())?;
+            let mut properties = vk::PhysicalDeviceProperties2::default().push_next(&mut ids);
+            instance
+                .raw_instance()
+                .get_physical_device_properties2(adapter.raw_physical_device(), &mut properties);
+        }
+        Some(format!(
+            "vulkan://GPU-{}",
+            halmark_text::hex(&ids.device_uuid)
+        ))
+    }
+
+    #[cfg(target_vendor = "apple")]
+    fn lasting_name(&self) -> Option<String> {
+        None
+    }
+
     fn label(&self) -> String {
         format!("{} ({})", self.name(), self.info.name)
     }
@@ -230,6 +275,7 @@ impl Found {
         };
         let mut info = DeviceInfo::new(self.name(), kind, timing);
         info.description.clone_from(&self.info.name);
+        info.lasting_name = self.lasting_name();
         let driver = format!("{} {}", self.info.driver, self.info.driver_info);
         info.driver = Some(driver.trim().to_owned()).filter(|driver| !driver.is_empty());
         info.executable_formats.push(WGSL_FORMAT.into());

@@ -146,8 +146,19 @@ fn with_truth_value(flag: Arg) -> Arg {
         .hide_possible_values(true)
 }
 
+/// Whether this binary was started under the name of IREE's tool for one call.
+pub(crate) fn stands_for_run_module() -> bool {
+    let program = std::env::args_os().next().unwrap_or_default();
+    std::path::Path::new(&program)
+        .file_stem()
+        .is_some_and(|it| it == "iree-run-module")
+}
+
 /// Mistakes are found in this order: spelling and values, conflicts, then unsupported flags.
-pub(crate) fn parse(arguments: Vec<OsString>) -> anyhow::Result<Cli> {
+pub(crate) fn parse(mut arguments: Vec<OsString>) -> anyhow::Result<Cli> {
+    if stands_for_run_module() {
+        arguments.insert(1, "run".into());
+    }
     // An empty flagfile leaves no word either, but whoever gave one did not ask for help.
     let command = command().arg_required_else_help(arguments.len() <= 1);
     let line = Normalized::new(&command, arguments)?;

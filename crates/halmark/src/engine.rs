@@ -2,6 +2,7 @@
 
 use crate::interrupt::Interrupt;
 use crate::terminal;
+use crate::watchdog::{LastWords, Watchdog};
 use halmark_host::{Host, Source};
 use halmark_job::{Engine, Event, Job, Output};
 use std::path::Path;
@@ -33,15 +34,23 @@ pub(crate) fn host() -> Host {
     host.expect("the default settings are valid")
 }
 
-/// Runs `job` until it ends or a signal cancels it.
-pub(crate) fn execute(job: &Job, watcher: impl FnMut(Event<'_>)) -> halmark_job::Result<Output> {
-    interruptible(watcher, |engine| with_demo(engine, job)?.execute(job))
+/// Runs `job` until it ends or a signal cancels it. If it cannot return, the process ends after
+/// `last_words`.
+pub(crate) fn execute(
+    job: &Job,
+    last_words: LastWords,
+    watcher: impl FnMut(Event<'_>),
+) -> halmark_job::Result<Output> {
+    interruptible(watcher, |engine, interrupt| {
+        let watchdog = Watchdog::start(job, last_words, interrupt.shared())?;
+        with_demo(engine.with_rescue(watchdog.rescue.clone()), job)?.execute(job)
+    })
 }
 
 /// Gives `work` an engine that signals cancel.
 pub(crate) fn interruptible<T>(
     mut watcher: impl FnMut(Event<'_>),
-    work: impl FnOnce(Engine<'_>) -> T,
+    work: impl FnOnce(Engine<'_>, &Interrupt) -> T,
 ) -> T {
     if let Err(error) = halmark_cpu::report_kernel_crashes() {
         terminal::warning(error);
@@ -59,7 +68,7 @@ pub(crate) fn interruptible<T>(
             }
             watcher(event);
         });
-    work(engine)
+    work(engine, &interrupt)
 }
 
 /// Gives the engine the built-in program that `job` names, if it names one.

@@ -27,6 +27,10 @@ impl Interrupt {
         &self.0
     }
 
+    pub(crate) fn shared(&self) -> Arc<AtomicBool> {
+        self.0.clone()
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         ensure!(!self.0.load(Ordering::Relaxed), Exit::Interrupted);
         Ok(())

@@ -8,6 +8,7 @@ mod flags;
 mod interrupt;
 mod screen;
 mod terminal;
+mod watchdog;
 
 use cli::{Cli, Command};
 use std::process::ExitCode;

@@ -3,6 +3,7 @@
 use crate::engine::execute;
 use crate::exit::{Exit, both, usage};
 use crate::terminal::{self, ProgressLine, print};
+use crate::watchdog::LastWords;
 use anyhow::{Context as _, Result, ensure};
 use halmark_job::{Benchmarked, ErrorKind, Event, Job, Output, Row};
 use halmark_report::{
@@ -56,7 +57,7 @@ impl Screen {
                 "--watch prints tables; for JSON, pipe --print_job into `halmark job -`",
             ));
         }
-        let result = execute(&job, |event| self.watch(event));
+        let result = execute(&job, self.last_words(), |event| self.watch(event));
         self.progress.erase();
         let output = result.as_ref().map_or_else(|error| error.partial(), Some);
         let shown = output.map_or(Ok(()), |it| self.show(it));
@@ -76,6 +77,28 @@ impl Screen {
             Job::Tune(_) => both(Err(ended), shown),
             _ => both(shown, Err(ended)),
         }
+    }
+
+    /// A table has its finished rows already, and lacks only those of the benchmark that failed.
+    fn last_words(&self) -> LastWords {
+        let (form, aggregates_only, table) = (self.form, self.aggregates_only, self.table.clone());
+        Box::new(move |error| {
+            if let Some(Output::Benchmark(result)) = error.partial() {
+                let mut screen = Self {
+                    aggregates_only,
+                    console: Some(Console::new(table)),
+                    ..Self::new(form)
+                };
+                let failed = result.rows.iter().rfind(|it| it.error_message().is_some());
+                let own = result
+                    .rows
+                    .iter()
+                    .filter(|row| failed.is_some_and(|it| it.run_name == row.run_name));
+                screen.watch(Event::Rows(&Vec::from_iter(own.cloned())));
+                // The exit status already tells of a failure.
+                let _ = screen.show_benchmark(result);
+            }
+        })
     }
 
     pub(crate) fn watch(&mut self, event: Event<'_>) {
@@ -134,7 +157,11 @@ impl Screen {
         match (output, self.form) {
             (Output::Benchmark(result), _) => self.show_benchmark(result),
             (_, Form::Json) => print(&output.to_json()),
-            (Output::Run(outputs), _) => print(&outputs.text).context(RESULTS_LOST),
+            (Output::Run(outputs), _) => {
+                let heading = crate::cli::stands_for_run_module()
+                    .then(|| format!("EXEC @{}\n", inert(&outputs.function)));
+                print(&(heading.unwrap_or_default() + &outputs.text)).context(RESULTS_LOST)
+            }
             (Output::Compare(comparison), Form::Markdown) => print(&comparison.to_markdown()),
             (Output::Compare(comparison), _) => print(&comparison.to_console()),
             (Output::Explain(explanation), _) => print(&explanation.to_console(self.shows_all)),

@@ -75,6 +75,48 @@ fn devices_and_drivers_are_listed_without_a_module() {
 }
 
 #[test]
+fn a_gpu_goes_by_the_name_that_iree_lists() {
+    let listed = |tool: halmark_tests::Invocation| {
+        let run = tool.arg("--list_devices=vulkan").with_vulkan().run();
+        run.success().stdout.lines().next().unwrap().to_owned()
+    };
+    let name = listed(halmark());
+    assert_eq!(name, listed(halmark_tests::Tool::RunModule.invoke()));
+    let demo = |name: &str| {
+        halmark()
+            .args(["demo", "--benchmark_dry_run", "--device", name])
+            .with_vulkan()
+            .run()
+    };
+    demo(&name).success();
+    assert_refused(&demo("vulkan://GPU-00"), 1, &["choose vulkan://0"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_stands_in_for_iree_run_module() {
+    let folder = tempfile::tempdir().unwrap();
+    let link = folder.path().join("iree-run-module");
+    std::os::unix::fs::symlink(&halmark().words()[0], &link).unwrap();
+    let run = |tool: halmark_tests::Invocation| {
+        let call = tool.module(halmark_tests::fixture("scalar").compile());
+        call.args(["--function=main", "--input=40", "--input=2"])
+            .run()
+    };
+    let expected = run(halmark_tests::Tool::RunModule.invoke());
+    run(halmark_tests::Invocation::new(link))
+        .success()
+        .stdout_is(&expected.success().stdout);
+}
+
+#[test]
+fn a_negative_count_prints_every_element() {
+    let run = halmark().args(["run", "--input=auto", "--output_max_element_count=-1"]);
+    let run = run.module(halmark_tests::fixture("matmul").compile()).run();
+    assert!(!run.success().stdout.contains("..."), "{run}");
+}
+
+#[test]
 fn allocator_statistics_count_the_inputs() {
     let run = matmul()
         .args(["--print_statistics", "--device=local-sync"])

@@ -57,7 +57,7 @@ fn one_that_changes_nothing_here_warns() {
 #[test]
 fn one_whose_work_would_be_lost_is_refused() {
     for (flag, value) in [
-        ("--executable_plugin", "ops.so"),
+        ("--vulkan_libvulkan_search_path", "0"),
         ("--device_capture_tool", "renderdoc"),
         ("--device_profiling_output", "a.ireeprof"),
     ] {

@@ -143,7 +143,7 @@ fn conflicts_come_before_other_refusals_and_before_any_file() {
         "--device_profiling_mode=queue-events",
         "--device_replay_output=old.ireereplay",
     ] {
-        let run = four_times("absent.vmfb").args(["--executable_plugin=a.so", other]);
+        let run = four_times("absent.vmfb").args(["--trace_execution", other]);
         let run = run.args(["--dispatch_statistics", "--benchmark_out=old.json"]);
         assert_refused(
             &run.current_dir(&folder).run(),

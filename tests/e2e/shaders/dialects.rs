@@ -269,3 +269,50 @@ fn inspect_refuses_what_run_would() {
         &["no @compute entry point", "--define"],
     );
 }
+
+#[test]
+fn defines_mean_what_their_authors_meant() {
+    let choice = "#if MODE == 2\n#define V 20\n#else\n#define V 10\n#endif";
+    for (top, value, flags, expected) in [
+        (choice, "V", "--dim=MODE=2", 20),
+        ("", "TILE + 0u", "--dim=TILE=6", 6),
+        (
+            "@if(X) const V = 1; @else const V = 2;",
+            "V",
+            "--define=X=0u",
+            2,
+        ),
+        ("#define A -1\n#warning slow", "5-A", "", 6),
+        ("#import other", "one()", "", 1),
+        (
+            "enable f16; // no end of line",
+            "one()",
+            "--prelude=one.wgsl",
+            1,
+        ),
+        (
+            "#define A 0x1f\n#define K (A - 30)",
+            "K",
+            "--workgroups=K",
+            1,
+        ),
+    ] {
+        let project = Project::new(&[
+            ("k.wgsl", &storing(top, value)),
+            ("other.wgsl", "#import k\n#import one"),
+            ("one.wgsl", "fn one() -> u32 { return 1; }"),
+        ]);
+        project.gives(
+            &format!("--module=k.wgsl {ONCE} {flags}"),
+            &format!("1xui32={expected}"),
+        );
+    }
+    for (top, flags, words) in [
+        ("#if T == f16\n#endif", "--define=T=f32", "compares numbers"),
+        ("#if 0\n#elseif 1\n#endif", "", "write `#elif`"),
+        ("const C = K;", "--define=K", "gave `K` no value"),
+    ] {
+        let project = Project::new(&[("k.wgsl", &storing(top, "1"))]);
+        project.refuses(&format!("run --module=k.wgsl {ONCE} {flags}"), &[words]);
+    }
+}

@@ -258,3 +258,42 @@ fn a_manifest_builds_mip_levels_in_order_and_isolates_them() {
         "{run}"
     );
 }
+
+#[test]
+fn colours_and_fractions_keep_their_meaning() {
+    let red = "@group(0) @binding(0) var t: texture_storage_2d<bgra8unorm, write>;
+        @compute @workgroup_size(1) fn main() { textureStore(t, vec2(0), vec4(1, 0, 0, 1)); }";
+    let manifest = r#"format = 1
+        buffers = { t = { format = "bgra8unorm", shape = [1, 1], init = "@red.png" }, out = { type = "f32", shape = [4] } }
+        kernels.main = { source = "k.wgsl", workgroups = [1] }
+        functions.main = { outputs = ["out"], steps = [{ kernel = "main", bind = { t = "t", out = "out" } }] }"#;
+    let project = Project::new(&[
+        ("red.wgsl", red),
+        ("m.toml", manifest),
+        (
+            "k.wgsl",
+            &reading("texture_2d<f32>", "sampler", "textureLoad(t, vec2(0), 0)"),
+        ),
+        (
+            "cube.wgsl",
+            &reading("texture_3d<f32>", "sampler", "textureLoad(t, vec3(0), 0)"),
+        ),
+    ]);
+    project
+        .run("run --module=red.wgsl --workgroups=1 --bind=t=1x1xbgra8unorm --output=@red.png")
+        .success();
+    let flags = "--workgroups=1 --bind=out=4xf32 --bind=t";
+    project.gives(
+        &format!("--module=k.wgsl {flags}=@red.png"),
+        "4xf32=1 0 0 1",
+    );
+    project.gives("--module=m.toml", "4xf32=1 0 0 1");
+    project.gives(
+        &format!("--module=k.wgsl {flags}=1x1xrgba8unorm=1.0,0.2,0,1"),
+        "4xf32=1 0.2 0 1",
+    );
+    project.refuses(
+        &format!("run --module=cube.wgsl {flags}=4x4x4xf32"),
+        &["1x4x4x4 or 4x4x4x1"],
+    );
+}

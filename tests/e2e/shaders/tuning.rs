@@ -64,7 +64,7 @@ fn defines_are_tuned_used_and_written_out() {
         "3xui32=0 1 2",
     );
 
-    let used = "using tuned values at n:64: main.WASTE=1";
+    let used = "main.WASTE=1";
     project
         .run(&format!("run {call}"))
         .success()
@@ -176,4 +176,24 @@ fn a_value_that_is_wrong_in_each_kernel_alone_is_tuned_for_both() {
         "64xui32=0 1 2...",
     );
     run.stderr_has("using tuned values: PART=1\n");
+}
+
+#[test]
+fn a_winner_that_only_a_condition_tests_is_used_later() {
+    let project = Project::new(&[
+        (
+            "k.wgsl",
+            &SPIN.replace("ifdef", "ifndef").replace("SLOW", "FAST"),
+        ),
+        ("step.h", "#define STEP 1u"),
+    ]);
+    let call = format!("{CALL} --dim=n=64 --define=WASTE=1");
+    assert_eq!(
+        tune(&project, &format!("{call} --tune=FAST=false,true"))[0]["selected"],
+        json!({ "FAST": true })
+    );
+    project
+        .run(&format!("run {call}"))
+        .success()
+        .stderr_has("FAST=true");
 }

@@ -187,3 +187,36 @@ fn an_indirect_launch_takes_its_counts_from_an_earlier_kernel() {
         &["no three u32 at byte 8"],
     );
 }
+
+#[test]
+fn arrays_whose_bytes_only_seem_to_fit_are_told_of() {
+    let shader = |element: &str| {
+        format!(
+            "struct P {{ pos: vec3f }}
+        @group(0) @binding(0) var<storage, read_write> a: array<{element}>;
+        @compute @workgroup_size(1) fn main() {{ a[0] = a[1]; }}"
+        )
+    };
+    let project = Project::new(&[("p.wgsl", &shader("P")), ("v.wgsl", &shader("vec3f"))]);
+    project.python(
+        "np.save('padded.npy', np.zeros(3, [('pos', 'f4', 4)]))
+np.save('tight.npy', np.zeros((4, 3), 'f4'))
+np.save('double.npy', np.zeros((4, 4)))",
+    );
+    project.refuses(
+        "run --module=p.wgsl --workgroups=1 --bind=a=@padded.npy",
+        &["`pos` takes 3 numbers", "has 4"],
+    );
+    let run = |value: &str| {
+        project.run(&format!(
+            "run --module=v.wgsl --workgroups=1 --bind=a={value}"
+        ))
+    };
+    run("@tight.npy")
+        .success()
+        .stderr_has("add a fourth column");
+    run("@double.npy")
+        .success()
+        .stderr_has("save it as float32");
+    assert!(!run("4xvec3f=random").success().stderr.contains("warning"));
+}

@@ -10,12 +10,14 @@ use super::{Bench, Case, LOCAL_SYNC, LOCAL_TASK, case, microseconds_per_call};
 type Make = fn() -> Result<Program>;
 
 /// Each program's name, and its goals on `local-sync` and `local-task`.
-const ON_CPU: [(&str, Make, f64, Option<f64>); 7] = [
+const ON_CPU: [(&str, Make, f64, Option<f64>); 9] = [
     ("scalar", programs::scalar, 1.0, None),
     ("scalar-loop", programs::scalar_loop, 1.0, None),
     ("tiny-dispatch", || programs::chain(1), 0.5, Some(0.1)),
     ("chain-200", || programs::chain(200), 0.25, Some(0.1)),
     ("three-matmuls", programs::three_matmuls, 0.8, Some(0.25)),
+    ("vmvx", || programs::vmvx(false), 1.5, Some(1.5)),
+    ("vmvx-microkernels", || programs::vmvx(true), 1.5, Some(1.5)),
     ("minilm", programs::minilm, 1.03, Some(1.0)),
     ("squeezenet", programs::squeezenet, 1.03, Some(1.0)),
 ];

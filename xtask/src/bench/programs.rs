@@ -130,6 +130,21 @@ pub(super) fn three_matmuls() -> Result<Program> {
     )
 }
 
+/// The three matmuls as bytecode, or as tiles for the microkernels.
+pub(super) fn vmvx(has_microkernels: bool) -> Result<Program> {
+    let source = (fixture("matmul").target(Target::Unspecified))
+        .flag("--iree-hal-target-device=local")
+        .flag("--iree-hal-local-target-device-backends=vmvx")
+        .flag(&format!(
+            "--iree-vmvx-enable-microkernels={has_microkernels}"
+        ))
+        .flag(&format!("--iree-opt-data-tiling={has_microkernels}"));
+    Ok(Program {
+        module: source.try_compile()?,
+        ..three_matmuls()?
+    })
+}
+
 pub(super) fn three_matmuls_for_vulkan() -> Result<Program> {
     Ok(three_matmuls()?.for_vulkan(fixture("matmul").target(Target::Vulkan).try_compile()?))
 }

@@ -7,7 +7,9 @@ use crate::frame::Frame;
 use crate::plan::{Grid, Plan};
 use crate::pool::WorkerPool;
 use crate::step_runner::StepRunner;
-use halmark_hal::{BufferRange, CommandBuffer, DispatchSample, Result, TimingSink, WorkerSpan};
+use halmark_hal::{
+    BufferRange, Command, CommandBuffer, DispatchSample, Result, TimingSink, WorkerSpan,
+};
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -55,11 +57,12 @@ impl Profiler {
     ) -> Result<()> {
         let wants_spans = self.sink.wants_worker_spans();
         self.shifts = wants_spans.then(|| self.shifts.take().unwrap_or_default());
+        let bracketed = self.sink.brackets_dispatches().then(|| commands.commands());
         with_frame(commands, table, threads, |frame, tasks| {
             let count = frame.plan.steps.len();
             for start in (0..count).step_by(SAMPLES_PER_BATCH) {
                 let batch = start..count.min(start + SAMPLES_PER_BATCH);
-                let result = self.run_batch(frame, batch, threads.pool(), tasks);
+                let result = self.run_batch(frame, batch, threads.pool(), tasks, bracketed);
                 self.deliver(commands, frame.plan, threads.pool().is_some());
                 result?;
             }
@@ -73,6 +76,7 @@ impl Profiler {
         batch: Range<usize>,
         pool: Option<&WorkerPool>,
         tasks: &mut Vec<Task>,
+        bracketed: Option<&[Command]>,
     ) -> Result<()> {
         let (clock, mut runner) = (self.clock, StepRunner::new(frame));
         // The end of one step is the start of the next, so each costs one reading.
@@ -82,6 +86,14 @@ impl Profiler {
             let grid = frame.grid(step)?;
             let team = pool.and_then(|pool| pool.team(grid.units.into(), step.cost_ns(grid)));
             let is_shared = team.is_some();
+            let dispatch = match bracketed.map(|it| &it[step.command_index]) {
+                Some(Command::Dispatch(dispatch)) => {
+                    self.sink.before_dispatch();
+                    start = clock.now();
+                    Some(dispatch)
+                }
+                _ => None,
+            };
             if is_shared {
                 list_tasks(frame, index..index + 1, tasks)?;
                 tasks[0].shifts.clone_from(&self.shifts);
@@ -90,6 +102,7 @@ impl Profiler {
                 runner.run(step, grid, 0..grid.units)?;
             }
             let end = clock.now().max(start);
+            dispatch.inspect(|it| self.sink.after_dispatch(it));
             let mut reading = Reading {
                 step: index,
                 grid,

@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 use super::error::{malformed, unsupported};
+use super::tables::Contents;
 use halmark_hal::Result;
 use object::elf::{self, Dyn64, DynamicTag, FileHeader64, Machine, ProgramHeader64, Rela64, Sym64};
 use object::read::elf::FileHeader;
@@ -185,38 +186,6 @@ impl<'a> Image<'a> {
             .collect()
     }
 
-    /// Checks that `address` is that of code.
-    pub(super) fn code(&self, address: u64) -> Result<u64> {
-        match self.segment(address) {
-            Some(segment) if segment.executable => Ok(address),
-            _ => Err(malformed("a function lies outside its code")),
-        }
-    }
-
-    /// Where the pointer at `address` points.
-    pub(super) fn pointer(&self, address: u64) -> Result<u64> {
-        let target = self.pointers.get(&address).copied();
-        let target = target.filter(|&target| target <= self.size());
-        target.ok_or_else(|| malformed("a table lacks one of its pointers"))
-    }
-
-    pub(super) fn word(&self, address: u64) -> Result<u32> {
-        Ok(self.table::<U32<LE>>(address, 4)?[0].get(LE))
-    }
-
-    pub(super) fn string(&self, address: u64) -> Result<String> {
-        let rest = self.rest(address).unwrap_or_default();
-        let length = rest.iter().take(MAX_NAME_BYTES).position(|&byte| byte == 0);
-        let length = length.ok_or_else(|| malformed("a name has no end"))?;
-        Ok(String::from_utf8_lossy(&rest[..length]).into_owned())
-    }
-
-    /// A text that is given by its length, and so need not end in a zero.
-    pub(super) fn text(&self, address: u64, length: u32) -> Option<&'a str> {
-        let bytes = slice(self.rest(address)?, 0, length.into())?;
-        str::from_utf8(Some(bytes).filter(|it| it.len() <= MAX_NAME_BYTES)?).ok()
-    }
-
     fn table<T: Pod>(&self, address: u64, bytes: u64) -> Result<&'a [T]> {
         self.rest(address)
             .and_then(|rest| slice(rest, 0, bytes))
@@ -255,6 +224,39 @@ impl<'a> Image<'a> {
         let names = self.tag(elf::DT_STRTAB);
         let names = names.ok_or_else(|| malformed("its symbols have no names"))?;
         self.string(names.saturating_add(symbol.st_name.get(LE).into()))
+    }
+}
+
+impl Contents for Image<'_> {
+    fn code(&self, address: u64) -> Result<u64> {
+        match self.segment(address) {
+            Some(segment) if segment.executable => Ok(address),
+            _ => Err(malformed("a function lies outside its code")),
+        }
+    }
+
+    /// Where the pointer at `address` points.
+    fn pointer(&self, address: u64) -> Result<u64> {
+        let target = self.pointers.get(&address).copied();
+        let target = target.filter(|&target| target <= self.size());
+        target.ok_or_else(|| malformed("a table lacks one of its pointers"))
+    }
+
+    fn word(&self, address: u64) -> Result<u32> {
+        Ok(self.table::<U32<LE>>(address, 4)?[0].get(LE))
+    }
+
+    fn string(&self, address: u64) -> Result<String> {
+        let rest = self.rest(address).unwrap_or_default();
+        let length = rest.iter().take(MAX_NAME_BYTES).position(|&byte| byte == 0);
+        let length = length.ok_or_else(|| malformed("a name has no end"))?;
+        Ok(String::from_utf8_lossy(&rest[..length]).into_owned())
+    }
+
+    /// A text that is given by its length, and so need not end in a zero.
+    fn text(&self, address: u64, length: u32) -> Option<&str> {
+        let bytes = slice(self.rest(address)?, 0, length.into())?;
+        str::from_utf8(Some(bytes).filter(|it| it.len() <= MAX_NAME_BYTES)?).ok()
     }
 }
 

@@ -3,7 +3,6 @@
 #![forbid(unsafe_code)]
 
 use super::abi;
-use super::elf::Image;
 use super::error::unsupported;
 use halmark_hal::{Error, FunctionInfo, Result, SourceLocation};
 
@@ -44,6 +43,16 @@ mod location {
 const POINTER_BYTES: u64 = 8;
 const LOCAL_MEMORY_PAGE_BYTES: u32 = 4096;
 
+/// An executable's memory, as it is or will be once it is loaded.
+pub(super) trait Contents {
+    /// `address`, if it is that of code.
+    fn code(&self, address: u64) -> Result<u64>;
+    fn pointer(&self, address: u64) -> Result<u64>;
+    fn word(&self, address: u64) -> Result<u32>;
+    fn string(&self, address: u64) -> Result<String>;
+    fn text(&self, address: u64, length: u32) -> Option<&str>;
+}
+
 pub(super) struct Tables {
     pub(super) exports: Vec<Export>,
     pub(super) imports: Vec<String>,
@@ -60,7 +69,7 @@ pub(super) struct Export {
 impl Tables {
     /// Reads the library at `at`. Every entry needs a relocation, so the file's size bounds the
     /// work whatever the counts claim.
-    pub(super) fn read(image: &Image<'_>, at: u64) -> Result<Self> {
+    pub(super) fn read(image: &dyn Contents, at: u64) -> Result<Self> {
         let version = image.word(image.pointer(at + library::HEADER)? + header::VERSION)?;
         if version != abi::VERSION {
             return Err(wrong_version(Some(version)));
@@ -80,7 +89,7 @@ impl Tables {
     }
 }
 
-fn read_export(image: &Image<'_>, at: u64, index: u64) -> Result<Export> {
+fn read_export(image: &dyn Contents, at: u64, index: u64) -> Result<Export> {
     let name = image.string(entry(image, at + library::NAMES, index)?)?;
     let record = image.pointer(at + library::ATTRIBUTES)? + index * attributes::STRIDE;
     let counts = image.word(record + attributes::COUNTS)?;
@@ -101,7 +110,7 @@ fn read_export(image: &Image<'_>, at: u64, index: u64) -> Result<Export> {
 }
 
 /// The table is optional, and no kernel needs it, so a damaged one counts as none.
-fn read_location(image: &Image<'_>, at: u64, index: u64) -> Option<SourceLocation> {
+fn read_location(image: &dyn Contents, at: u64, index: u64) -> Option<SourceLocation> {
     let record = image.pointer(at + library::LOCATIONS).ok()? + index * location::STRIDE;
     let word = |field| image.word(record + field).ok();
     let path = image.pointer(record + location::PATH).ok()?;
@@ -110,7 +119,7 @@ fn read_location(image: &Image<'_>, at: u64, index: u64) -> Option<SourceLocatio
 }
 
 /// An element of the array of pointers that `field` points to.
-fn entry(image: &Image<'_>, field: u64, index: u64) -> Result<u64> {
+fn entry(image: &dyn Contents, field: u64, index: u64) -> Result<u64> {
     image.pointer(image.pointer(field)? + index * POINTER_BYTES)
 }
 

@@ -20,7 +20,16 @@ fn in_child(crash: impl FnOnce()) -> Output {
         crash();
         panic!("nothing crashed");
     }
-    Command::new(std::env::current_exe().unwrap())
+    // Under emulation, the child needs Cargo's runner too.
+    let runner = std::env::var_os("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER")
+        .filter(|_| cfg!(target_arch = "aarch64"));
+    let words = Vec::from_iter(
+        runner
+            .into_iter()
+            .chain([std::env::current_exe().unwrap().into()]),
+    );
+    Command::new(&words[0])
+        .args(&words[1..])
         .args(["--exact", std::thread::current().name().unwrap()])
         .env(CHILD, "1")
         .output()

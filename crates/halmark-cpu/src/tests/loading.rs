@@ -226,7 +226,11 @@ fn each_fault_is_named() {
             "version 7 of the library interface",
         ),
         (DATA_IN_FILE + HEADER + 20, &[1], "sanitizer"),
-        (DATA_IN_FILE + 8, &[1], "imports [\"store\"]"),
+        (
+            DATA_IN_FILE + 8,
+            &[1],
+            "imports `store`, which no plugin has",
+        ),
         (
             DATA_IN_FILE + 24,
             &[0xff; 4],
@@ -258,7 +262,7 @@ fn a_dynamic_section_too_long_to_search_is_refused() {
 }
 
 fn read_without_running(file: &[u8]) -> Result<()> {
-    loader::Mapped::new(file)?.check_tables(DATA as u64)
+    loader::Mapped::new(file, crate::abi::QUERY_SYMBOL)?.check_tables(DATA as u64)
 }
 
 #[test]

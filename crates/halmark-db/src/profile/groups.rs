@@ -140,8 +140,14 @@ fn difference(first: &Measurement, other: &Measurement) -> Option<[String; 2]> {
     }
     // A signature drops the types of scalars, as it does those of absent operands.
     let [first, other] = both.map(|it| signature::slots(&it.operands.input_types));
-    let is_stated = |slot: &str| !matches!(slot, "" | "DT_UNDEFINED" | "UNDEFINED");
-    let differs = |(a, b): (&&str, &&str)| a != b && is_stated(a) && is_stated(b);
+    let is_stated = |slot: &str| {
+        !matches!(
+            &*slot.to_ascii_uppercase(),
+            "" | "DT_UNDEFINED" | "UNDEFINED"
+        )
+    };
+    let differs =
+        |(a, b): (&&str, &&str)| !a.eq_ignore_ascii_case(b) && is_stated(a) && is_stated(b);
     let typed = |it: &Measurement| format!("{} of {}", it.label(), it.operands.input_types);
     first
         .iter()

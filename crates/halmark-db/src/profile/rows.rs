@@ -107,12 +107,18 @@ pub(super) fn read(
     deliver(rows.batch);
     let warnings = [
         rows.short.warning("fewer cells than the header"),
+        rows.shifted
+            .warning("cells of the wrong kind for their columns"),
         rows.no_operator.warning("no operator type"),
         rows.no_shapes.warning("no shapes"),
         rows.no_duration.warning("no duration above 0"),
     ];
     Ok(Omissions {
-        has_odd_rows: rows.short.count + rows.no_operator.count + rows.no_shapes.count > 0,
+        has_odd_rows: rows.short.count
+            + rows.shifted.count
+            + rows.no_operator.count
+            + rows.no_shapes.count
+            > 0,
         has_unread_files: !unread.is_empty(),
         warnings: warnings.into_iter().flatten().chain(unread).collect(),
         first_fault,
@@ -123,6 +129,7 @@ pub(super) fn read(
 struct Rows {
     batch: Batch,
     short: LeftOut,
+    shifted: LeftOut,
     no_operator: LeftOut,
     no_shapes: LeftOut,
     no_duration: LeftOut,
@@ -177,6 +184,10 @@ impl Rows {
             self.no_shapes.add(path, row);
             return Ok(());
         }
+        if signature::is_shifted(&cells[2..]) {
+            self.shifted.add(path, row);
+            return Ok(());
+        }
         let Some(duration_us) = row.number(layout.duration)?.filter(|&us| us > 0.0) else {
             self.no_duration.add(path, row);
             return Ok(());
@@ -185,6 +196,13 @@ impl Rows {
         let sample = self.batch.push(operator, cells, duration_us);
         for &(counter, column) in &layout.counters {
             sample.counters[counter] = row.number(column)?.unwrap_or(f64::NAN);
+        }
+        // Cycles are whole, and the counters beside them hardly ever.
+        if (COUNTERS.iter().zip(sample.counters))
+            .any(|(name, it)| it.fract() > 0.0 && name.ends_with("cycles"))
+        {
+            self.batch.samples.pop();
+            self.shifted.add(path, row);
         }
         Ok(())
     }

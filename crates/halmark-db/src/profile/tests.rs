@@ -221,3 +221,40 @@ fn salvage_keeps_the_rows_before_each_fault() {
     assert!(read(&files[3..]).unwrap().is_complete());
     assert_eq!(read(&files[..1]).unwrap_err().kind(), ErrorKind::Malformed);
 }
+
+#[test]
+fn a_row_that_lost_a_cell_and_was_padded_is_left_out() {
+    let header = "OP Type,Task Duration(us),Wait,Input Shapes,Input Data Types,Input Formats,Output Shapes,Output Data Types,Output Formats,Context\n";
+    let cells = [
+        "Add",
+        "7000",
+        "2",
+        "4;N/A",
+        "FLOAT;INT8",
+        "ND;29",
+        "4",
+        "FLOAT",
+        "ND",
+        "0",
+    ];
+    for lost in 1..cells.len() - 1 {
+        let padded = [&cells[..lost], &cells[lost + 1..], &[""]].concat();
+        let profile = isolated(
+            header,
+            &format!("{}\n{}\n", cells.join(","), padded.join(",")),
+        )
+        .unwrap();
+        assert_eq!(times(&profile), [("Add", 7000.0)]);
+        assert!(
+            profile.warnings()[0].contains("1 profile row with"),
+            "{lost}"
+        );
+    }
+}
+
+#[test]
+fn a_fraction_of_a_cycle_gives_a_shifted_row_away() {
+    let profile = isolated(SUMMARY, "Add,VEC,4,4,5,1.5,900\nAdd,VEC,4,4,3,900,0.25\n").unwrap();
+    assert_eq!(times(&profile), [("Add", 5.0)]);
+    assert!(profile.warnings()[0].contains("wrong kind"));
+}

@@ -66,6 +66,8 @@ pub struct Answer {
     pub matches: Vec<Entry>,
     /// If none does, a few of the nearest: by operand count and ranks, then sizes, then types.
     pub nearest: Vec<Entry>,
+    /// The rows that were left out, each with the reason.
+    pub warnings: Vec<String>,
 }
 
 impl Database {
@@ -97,7 +99,7 @@ impl Database {
             names.extend(MATMULS.into_iter().filter(|&alias| alias != operator));
         }
 
-        let mut matches = Vec::new();
+        let (mut matches, mut warnings) = (Vec::new(), Vec::new());
         let mut nearest: Vec<(Distance, Entry)> = Vec::new();
         let mut is_known = false;
         let file_of = |name| files.iter().find(|file| file.operator == name);
@@ -110,6 +112,19 @@ impl Database {
             while let Some(row) = sheet.next_row()? {
                 let entry = columns.entry(&file.operator, &file.path, &row)?;
                 if !entry.describes_workload() {
+                    continue;
+                }
+                let it = &entry.operands;
+                if entry.kernel.is_none()
+                    && crate::signature::is_shifted(&[
+                        &it.input_shapes,
+                        &it.input_types,
+                        &it.input_formats,
+                        &it.output_shapes,
+                        &it.output_types,
+                    ])
+                {
+                    warnings.push(halmark_text::inert(&format!("{}, line {} has cells of the wrong kind, as if it had lost one; mend or delete it", file.path.display(), row.line())));
                     continue;
                 }
                 match pattern.distance(&entry) {
@@ -132,6 +147,7 @@ impl Database {
             operator: operator.to_owned(),
             matches,
             nearest,
+            warnings,
         })
     }
 

@@ -99,13 +99,15 @@ impl<'a> Pattern<'a> {
         let asked = Signature::new(self.operator, asked);
         let is_kernel = |wanted: &str| {
             let kernel = entry.kernel.as_ref();
-            kernel.is_some_and(|kernel| kernel.id == wanted.trim() || kernel.name == wanted.trim())
+            kernel.is_some_and(|kernel| {
+                kernel.id.eq_ignore_ascii_case(wanted.trim()) || kernel.name == wanted.trim()
+            })
         };
         let ep_size = query.ep_size.filter(|_| self.operator == EXPERT_PARALLEL);
         let agreements = [
-            asked.input_types.eq_ignore_ascii_case(&row.input_types),
-            asked.input_formats.eq_ignore_ascii_case(&row.input_formats),
-            asked.output_types.eq_ignore_ascii_case(&row.output_types),
+            asked.input_types == row.input_types,
+            asked.input_formats == row.input_formats,
+            asked.output_types == row.output_types,
             ep_size.is_none_or(|size| size == entry.ep_size.unwrap_or(0)),
             query.kernel.as_deref().is_none_or(is_kernel),
         ];

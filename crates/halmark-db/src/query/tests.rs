@@ -167,3 +167,16 @@ fn a_name_that_ends_like_a_replay_script_is_first_taken_as_it_is() {
         );
     }
 }
+
+#[test]
+fn a_row_whose_cells_have_shifted_is_named_and_not_served() {
+    let folder = tempfile::tempdir().unwrap();
+    let text = "Input Shapes,Input Data Types,Input Formats,Average Duration(us)\n4,FLOAT,ND,2\nFLOAT,ND,3,\n";
+    std::fs::write(folder.path().join("Add.csv"), text).unwrap();
+    let answer = Database::open(folder.path())
+        .unwrap()
+        .query(&Query::new("Add"))
+        .unwrap();
+    assert_eq!(answer.matches.len(), 1);
+    assert!(answer.warnings[0].contains("line 3"));
+}

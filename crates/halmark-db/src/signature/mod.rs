@@ -23,7 +23,7 @@ pub(crate) struct KeyCells<'a> {
     pub(crate) kernel_id: &'a str,
 }
 
-/// What rows of one workload share. Each list has `;` between its operands.
+/// What rows of one workload share. Each list has `;` between its operands, and one letter case.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Signature {
     pub(crate) input_shapes: Box<str>,
@@ -75,7 +75,7 @@ impl Signature {
             output_shapes: join(&outputs),
             output_types: join_where_shaped(&slots(cells.output_types), &outputs),
             ep_size: whole_number(if has_ep_size { cells.ep_size } else { "" }).into(),
-            kernel_id: cells.kernel_id.trim().into(),
+            kernel_id: cells.kernel_id.trim().to_ascii_lowercase().into(),
             has_operands,
         }
     }
@@ -102,6 +102,23 @@ pub(crate) fn is_placeholder(cell: &str) -> bool {
     ["N/A", "#N/A", "NA", "NULL", "None", "NaN"]
         .iter()
         .any(|word| word.eq_ignore_ascii_case(cell))
+}
+
+/// Whether shapes hold a word, or types or formats only numbers. A spreadsheet pads a row that lost a
+/// cell, which leaves the later ones in the wrong columns. `cells` are from `Input Shapes` on.
+pub(crate) fn is_shifted(cells: &[&str]) -> bool {
+    cells.iter().enumerate().any(|(index, cell)| {
+        let has_word = cell.bytes().any(|it| it.is_ascii_alphabetic());
+        match index % 3 {
+            0 => {
+                has_word
+                    && (slots(cell).iter())
+                        .any(|it| it.contains(char::is_alphabetic) && !is_placeholder(it))
+            }
+            // One format among several may be a number, as profilers write those that they do not know.
+            _ => !has_word && cell.bytes().any(|it| it.is_ascii_digit()),
+        }
+    })
 }
 
 /// A cell's entry for each operand.
@@ -170,7 +187,11 @@ pub(crate) fn join(shapes: &[String]) -> Box<str> {
 fn join_where_shaped(slots: &[&str], shapes: &[String]) -> Box<str> {
     let pairs = slots.iter().zip(shapes);
     let kept = pairs.map(|(&slot, shape)| if shape.is_empty() { "" } else { slot });
-    Vec::from_iter(kept).join(";").trim_end_matches(';').into()
+    Vec::from_iter(kept)
+        .join(";")
+        .trim_end_matches(';')
+        .to_ascii_uppercase()
+        .into()
 }
 
 /// Undoes the `16.0` that a data frame makes of `16` in a column with gaps.

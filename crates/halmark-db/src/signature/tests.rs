@@ -40,6 +40,11 @@ fn rows_of_one_workload_share_a_signature() {
         ("MatMulV3", "3,5;7,5;7|H;H;F||3,7", "3,5;5,7;7|H;H;F||3,7"),
         ("MatMulCommon", "5,3;5,3|||3,3", "3,5;3,5|||3,3"),
         ("Add", "4|||||8", "4|||||16"),
+        (
+            "Add",
+            "4|DT_BF16|ND|4|FLOAT||AB12",
+            "4|dt_bf16|nd|4|Float||ab12",
+        ),
         (EXPERT_PARALLEL, "4|||||16.0", "4||||| 16"),
     ] {
         assert_eq!(of(operator, first), of(operator, second));

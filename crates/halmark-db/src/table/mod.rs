@@ -118,6 +118,13 @@ impl Table {
         signature::label(cell(INPUT_SHAPES), cell(OUTPUT_SHAPES), cell(KERNEL_NAME))
     }
 
+    /// Whether its cells are of the wrong kind for their columns. A recorded kernel's may be of any.
+    pub(crate) fn is_shifted(&self, row: usize) -> bool {
+        let [operands @ .., _, kernel] =
+            KEY_COLUMNS.map(|name| self.cell(row, self.header.slot(name)));
+        kernel.is_empty() && signature::is_shifted(&operands)
+    }
+
     /// The signature of each row.
     pub(crate) fn signatures(&self, operator: &str) -> impl Iterator<Item = Signature> {
         let slots = KEY_COLUMNS.map(|name| self.header.slot(name));

@@ -116,6 +116,9 @@ impl Merge<'_> {
             let example = || format!("{label} (x{})", count.0);
             self.summary.duplicates.add(example);
         }
+        if let Some(row) = (0..table.len()).find(|&it| table.is_shifted(it)) {
+            self.note(format!("the row {} has cells of the wrong kind, as if it had lost one, so it matches nothing; mend or delete it", quoted(&table.label(row))));
+        }
         if !differing.is_empty() {
             self.note(format!(
                 "rows with one signature differ in {}, which a profile does not show; only the \

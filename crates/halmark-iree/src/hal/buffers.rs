@@ -7,19 +7,21 @@ use super::{
 use halmark_hal::BufferRange;
 use halmark_program::{Error, ErrorKind};
 use halmark_vm::{Buffer, Call, Ref};
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
 /// The usage bit with which a module promises never to write a buffer.
 pub(super) const USAGE_IMMUTABLE: i32 = 1 << 19;
 
 pub(crate) struct BufferObject {
-    device: Rc<DeviceObject>,
+    pub(super) device: Rc<DeviceObject>,
     pub(crate) range: BufferRange,
     /// The whole allocation, if this is a part of one.
     root: Option<Rc<BufferObject>>,
     /// The module's own count of the allocation's owners. It decides nothing here.
     owners: Cell<u32>,
+    /// In a module whose kernels are inline, the VM's buffer that has taken the range's place.
+    pub(super) storage: OnceCell<Ref>,
 }
 
 object!(BufferObject, "hal.buffer");
@@ -31,6 +33,7 @@ impl BufferObject {
             range,
             root: None,
             owners: Cell::new(1),
+            storage: OnceCell::new(),
         })
     }
 
@@ -43,6 +46,7 @@ impl BufferObject {
             range: self.range.slice(offset, length)?,
             root: Some(self.root.clone().unwrap_or(self)),
             owners: Cell::new(0),
+            storage: OnceCell::new(),
         }))
     }
 
@@ -57,14 +61,24 @@ impl BufferObject {
             )
         })?;
         bytes.resize(length as usize, 0);
-        self.device
-            .0
-            .read(range.buffer(), range.offset(), &mut bytes)?;
+        match self.whole().storage.get().and_then(Ref::downcast::<Buffer>) {
+            Some(storage) => (storage
+                .read_into(range.offset() - self.whole().range.offset(), &mut bytes))
+            .map_err(|it| Error::new(ErrorKind::Failed, it.to_string()))?,
+            None => self
+                .device
+                .0
+                .read(range.buffer(), range.offset(), &mut bytes)?,
+        }
         Ok(bytes)
     }
 
     fn owners(&self) -> &Cell<u32> {
-        &self.root.as_deref().unwrap_or(self).owners
+        &self.whole().owners
+    }
+
+    pub(super) fn whole(&self) -> &Self {
+        self.root.as_deref().unwrap_or(self)
     }
 
     /// The range of a `load` or `store`.
@@ -84,13 +98,16 @@ pub(super) fn allocate(_: &mut Runtime, call: &mut Call<'_>) -> Outcome {
     Ok(())
 }
 
-pub(super) fn import(_: &mut Runtime, call: &mut Call<'_>) -> Outcome {
+pub(super) fn import(runtime: &mut Runtime, call: &mut Call<'_>) -> Outcome {
     let (Allocator(device), has_fallback) = (call.object()?, call.i32() != 0);
     let (_affinity, _memory_types, usage) = (call.i64(), call.i32(), call.i32());
     let source: &Buffer = call.object()?;
     let bytes = host_bytes(source, size(call), open_length(call))?;
     let imported = if usage & USAGE_IMMUTABLE != 0 {
-        Ref::from(BufferObject::new(device, device.0.import(bytes)?.whole()))
+        Ref::from(BufferObject::new(
+            device,
+            runtime.constants.import(&device.0, bytes)?.whole(),
+        ))
     } else if has_fallback {
         Ref::NULL
     } else {

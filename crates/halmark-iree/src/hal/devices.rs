@@ -48,6 +48,11 @@ pub(super) fn select(_: &mut Runtime, call: &mut Call<'_>) -> Outcome {
 
 pub(super) fn query(_: &mut Runtime, call: &mut Call<'_>) -> Outcome {
     let DeviceObject(device) = call.object()?;
+    ask(device, call)
+}
+
+/// Answers the category and the key that come next.
+pub(super) fn ask(device: &Device, call: &mut Call<'_>) -> Outcome {
     let answer = answer(device.info(), &text(call)?, &text(call)?);
     call.push(i32::from(answer.is_some()));
     call.push(answer.unwrap_or(0));
@@ -93,6 +98,11 @@ fn matches_glob(pattern: &str, text: &str) -> bool {
 
 pub(super) fn create_executable(_: &mut Runtime, call: &mut Call<'_>) -> Outcome {
     let (DeviceObject(device), _affinity) = (call.object()?, call.i64());
+    load(device, call)
+}
+
+/// Loads the format, the code and the constants that come next.
+pub(super) fn load(device: &Device, call: &mut Call<'_>) -> Outcome {
     let format = text(call)?;
     let data = call.object::<Buffer>()?.bytes();
     let constant_bytes = call

@@ -1,4 +1,4 @@
-//! The `hal` and `io_parameters` modules that programs import, on top of halmark's devices.
+//! The modules that programs import, on top of halmark's devices.
 //!
 //! Memory types, usage bits, queue affinities and most flags are read and ignored: every buffer
 //! here serves every use, and every device has one queue.
@@ -7,6 +7,7 @@ mod buffers;
 mod commands;
 mod devices;
 mod fences;
+mod inline;
 mod parameters;
 mod queue;
 mod views;
@@ -14,12 +15,15 @@ mod views;
 pub(crate) use buffers::BufferObject;
 pub(crate) use devices::DeviceObject;
 pub(crate) use fences::Fence;
+pub use parameters::ParameterUse;
 pub(crate) use views::{Assertion, DENSE_ROW_MAJOR, View};
 
-use crate::Parameters;
+use crate::file::Constants;
+use crate::{Module, Parameters};
 use halmark_hal::{BufferRange, Device, HostBytes};
 use halmark_text::inert;
 use halmark_vm::{Call, Host, HostError, HostFunction, Ref, Value};
+use halmark_vmvx::Microkernels;
 use std::rc::Rc;
 
 /// The version of the interface that compilers 3.12 to 3.14 use.
@@ -105,6 +109,25 @@ const IMPORTS: &[(&str, &str, Import)] = &[
     ("hal.fence.join", "ICrD_r", fences::join),
     ("hal.fence.query", "r_i", fences::query),
     ("hal.fence.signal", "r_v", fences::signal),
+    ("hal_inline.buffer.allocate", "iI_rr", inline::allocate),
+    ("hal_inline.buffer.allocate.initialized", "irII_rr", inline::allocate_initialized),
+    ("hal_inline.buffer.length", "r_I", buffers::length),
+    ("hal_inline.buffer.storage", "r_r", inline::storage),
+    ("hal_inline.buffer.subspan", "rII_r", buffers::subspan),
+    ("hal_inline.buffer.wrap", "rII_r", inline::wrap),
+    ("hal_inline.buffer_view.assert", "rriiCID_v", views::assert),
+    ("hal_inline.buffer_view.buffer", "r_r", views::buffer),
+    ("hal_inline.buffer_view.create", "rIIiiCID_r", views::create),
+    ("hal_inline.buffer_view.dim", "ri_I", views::dim),
+    ("hal_inline.buffer_view.element_type", "r_i", views::element_type),
+    ("hal_inline.buffer_view.encoding_type", "r_i", views::encoding_type),
+    ("hal_inline.buffer_view.rank", "r_i", views::rank),
+    ("hal_inline.buffer_view.trace", "rCrD_v", views::trace),
+    ("hal_inline.device.query.i64", "rr_iI", inline::query),
+    ("hal_loader.executable.dispatch", "rIiiiCiDCrIID_v", inline::dispatch),
+    ("hal_loader.executable.load", "rrr_r", inline::load),
+    ("hal_loader.executable.lookup.function", "rr_I", devices::lookup_function),
+    ("hal_loader.executable.query_support", "r_i", inline::query_support),
     ("io_parameters.gather", "rIrrrrrrr_v", parameters::gather),
     ("io_parameters.load", "rIrrrIiirrr_r", parameters::load),
     ("io_parameters.scatter", "rIrrrrrrr_v", parameters::scatter),
@@ -118,10 +141,14 @@ pub(crate) struct Runtime {
     pub(crate) parameters: parameters::Provider,
     /// Reused by every submission, and empty in between.
     binding_table: Vec<Option<BufferRange>>,
+    constants: Constants,
+    inline: inline::State,
+    microkernels: Microkernels,
 }
 
 impl Runtime {
     pub(crate) fn new(
+        modules: &[Module],
         devices: &[Device],
         trace: Option<TraceSink>,
         parameters: Parameters,
@@ -141,6 +168,15 @@ impl Runtime {
                 .collect(),
             devices,
             trace,
+            constants: Constants::new(
+                modules
+                    .iter()
+                    .flat_map(|it| &it.file)
+                    .chain(&parameters.files)
+                    .cloned(),
+            ),
+            inline: inline::State::new(modules),
+            microkernels: Microkernels::default(),
             parameters: parameters::Provider::new(parameters),
             binding_table: Vec::new(),
         }
@@ -156,17 +192,24 @@ impl Host for Runtime {
         match name {
             "hal" => Some(VERSION),
             "io_parameters" => Some(parameters::VERSION),
-            _ => None,
+            "hal_inline" => Some(0),
+            "hal_loader" => Some(1),
+            _ => self.microkernels.module_version(name),
         }
     }
 
     fn link(&mut self, name: &str) -> Option<HostFunction> {
-        let index = IMPORTS.iter().position(|(known, ..)| *known == name)?;
-        Some(HostFunction::new(index as u32, IMPORTS[index].1))
+        match IMPORTS.iter().position(|(known, ..)| *known == name) {
+            Some(index) => Some(HostFunction::new(index as u32, IMPORTS[index].1)),
+            None => self.microkernels.link(name),
+        }
     }
 
     fn call(&mut self, index: u32, call: &mut Call<'_>) -> Outcome {
-        IMPORTS[index as usize].2(self, call)
+        match IMPORTS.get(index as usize) {
+            Some((.., import)) => import(self, call),
+            None => self.microkernels.call(index, call),
+        }
     }
 
     fn print(&mut self, message: &str, operands: &[Value]) {

@@ -4,9 +4,12 @@ use super::buffers::USAGE_IMMUTABLE;
 use super::queue::Queued;
 use super::{BufferObject, DeviceObject, Outcome, Runtime, text_of};
 use crate::parameters::Contents;
-use crate::{Error, ErrorKind, Parameters, Result};
+use crate::{Error, ErrorKind, Module, Parameters, Result};
 use halmark_hal::{BufferRange, CommandRecorder};
-use halmark_vm::{Buffer, Call, List, Ref, Value};
+use halmark_tensor::ElementType;
+use halmark_text::inert;
+use halmark_vm::{Buffer, Call, Fact, ImportCall, List, Ref, Value};
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::path::Path;
 
@@ -36,16 +39,33 @@ impl Provider {
         }
     }
 
-    /// Refuses a parameter that is longer than the initializers took it to be, as one of a wider
-    /// type is. Modules do not state sizes, so this shows only when all of their reads are known.
-    pub(crate) fn finish_initialization(&mut self) -> Result<()> {
+    /// What suggests that a parameter is not of the shape and type that `modules` were compiled for.
+    /// They state neither, so this shows only in what the initializers read, and in kernels' names.
+    pub(crate) fn finish_initialization(&mut self, modules: &[Module]) -> Result<Vec<String>> {
+        let (mut warnings, types) = (Vec::new(), LazyCell::new(|| element_types(modules)));
         for ((scope, key), prefix) in self.prefixes.take().unwrap_or_default() {
             let (contents, path) = self.parameters.find(&scope, &key)?;
+            let own = self.parameters.element_type(&scope, &key);
+            let like = own.and_then(|own| {
+                // Narrow integers often hold packed weights, which no kernel's name tells of.
+                types
+                    .iter()
+                    .find(|it| it.bit_count() == own.bit_count() || own.is_float() && it.is_float())
+            });
             if let Some(read) = prefix.filter(|&read| read < contents.length()) {
-                return Err(wrong_size(&key, path, contents, read));
+                warnings.push(wrong_size(&key, path, contents, read).to_string());
+            } else if let Some((own, like)) = own
+                .zip(like)
+                .filter(|(own, _)| !types.iter().any(|it| it.is_compatible_with(*own)))
+            {
+                warnings.push(inert(&format!(
+                    "the parameter `{key}` is {own} in {}, but no kernel's name has that type, and some have {like}. Its bytes \
+                     are used as they are, so pass parameters of the types that the module was compiled for",
+                    path.display()
+                )));
             }
         }
-        Ok(())
+        Ok(warnings)
     }
 
     fn read(&mut self, scope: &str, span: &Span) -> Result<Contents> {
@@ -58,6 +78,74 @@ impl Provider {
         }
         let part = contents.slice(offset, length);
         part.ok_or_else(|| wrong_size(&span.key, path, contents, offset.saturating_add(length)))
+    }
+}
+
+/// The types that the kernels' names end in, such as `f16xf32`. Empty if any name has none.
+fn element_types(modules: &[Module]) -> Vec<ElementType> {
+    let types = |name: &str| {
+        let words = name.split('_').rev().map(|word| {
+            word.split('x')
+                .map(|it| it.parse().ok())
+                .collect::<Option<Vec<_>>>()
+        });
+        words.flatten().next()
+    };
+    let all = modules
+        .iter()
+        .flat_map(Module::kernels)
+        .map(types)
+        .collect::<Option<Vec<_>>>();
+    all.unwrap_or_default().concat()
+}
+
+/// A parameter that a module reads.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ParameterUse {
+    /// Its scope, which may be empty.
+    pub scope: String,
+    /// Its name there.
+    pub key: String,
+    /// How many bytes it must have, unless that is decided at run time.
+    pub bytes: Option<u64>,
+}
+
+impl ParameterUse {
+    pub(crate) fn list(calls: &[ImportCall<'_>]) -> Vec<Self> {
+        let mut found = BTreeMap::<_, Option<u64>>::new();
+        for call in calls
+            .iter()
+            .filter(|it| it.import().name().starts_with("io_parameters."))
+        {
+            let (scope, [.., Fact::Bytes(places), Fact::Bytes(keys), numbers]) =
+                (call.arguments().get(4), call.arguments())
+            else {
+                continue;
+            };
+            let unknown = vec![0; places.len() * 3];
+            let known = if let Fact::Bytes(numbers) = numbers {
+                Some(*numbers)
+            } else {
+                None
+            };
+            for span in read_spans(places, keys, known.unwrap_or(&unknown)).unwrap_or_default() {
+                let bytes = found
+                    .entry((scope.and_then(|it| it.text()).unwrap_or_default(), span.key))
+                    .or_default();
+                *bytes = known
+                    .map(|_| span.parameter_offset.saturating_add(span.length))
+                    .max(*bytes);
+            }
+        }
+        found
+            .into_iter()
+            .map(|((scope, key), bytes)| Self {
+                scope: scope.into(),
+                key,
+                bytes,
+            })
+            .collect()
     }
 }
 
@@ -80,7 +168,7 @@ pub(super) fn load(runtime: &mut Runtime, call: &mut Call<'_>) -> Outcome {
     for span in spans(call)? {
         let buffer = match runtime.parameters.read(&scope, &span)? {
             Contents::Stored(bytes) if usage & USAGE_IMMUTABLE != 0 && span.buffer_offset == 0 => {
-                device.0.import(bytes)?
+                runtime.constants.import(&device.0, bytes)?
             }
             contents => {
                 let size = span.buffer_offset.saturating_add(span.length);
@@ -151,7 +239,10 @@ fn scope(call: &mut Call<'_>) -> Outcome<String> {
 fn spans(call: &mut Call<'_>) -> Outcome<Vec<Span>> {
     let places = call.object::<Buffer>()?.bytes();
     let keys = call.object::<Buffer>()?.bytes();
-    let numbers = call.object::<Buffer>()?.bytes();
+    read_spans(&places, &keys, &call.object::<Buffer>()?.bytes())
+}
+
+fn read_spans(places: &[u8], keys: &[u8], numbers: &[u8]) -> Outcome<Vec<Span>> {
     let places = places.as_chunks::<4>().0.as_chunks::<2>().0;
     let spans = numbers.as_chunks::<8>().0.as_chunks::<3>().0;
     let span = |(index, numbers): (usize, &[[u8; 8]; 3])| {

@@ -9,6 +9,7 @@ mod tests;
 
 use crate::{Error, ErrorKind, Result, file};
 use halmark_hal::HostBytes;
+use halmark_tensor::ElementType;
 use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -21,6 +22,9 @@ use std::sync::Arc;
 #[derive(Clone, Default)]
 pub struct Parameters {
     paths: Vec<PathBuf>,
+    /// For each of those, itself or the index that listed it.
+    named: Vec<PathBuf>,
+    pub(crate) files: Vec<file::Mapped>,
     scopes: Arc<BTreeMap<String, Scope>>,
 }
 
@@ -28,8 +32,8 @@ pub struct Parameters {
 struct Scope {
     /// Indices into `paths`.
     files: Vec<usize>,
-    /// Each parameter, with the index of its file.
-    entries: HashMap<String, (usize, Contents)>,
+    /// Each parameter, with the index of its file and the type that it has there.
+    entries: HashMap<String, (usize, Contents, Option<ElementType>)>,
 }
 
 /// The bytes of one parameter.
@@ -48,7 +52,8 @@ type Entries = Vec<(String, Contents)>;
 
 impl Parameters {
     /// Maps files, each given as `[SCOPE=]FILE`, and reads their indexes. A file's format is told
-    /// by its content. The files are never written.
+    /// by its content. The files are never written. A `.json` file is the index of sharded
+    /// safetensors, and stands for its shards.
     ///
     /// The scope ends at the first `=`, unless only the whole text names a file.
     ///
@@ -57,27 +62,50 @@ impl Parameters {
     /// or a program or buffer made from them lives. Renaming another file over one is harmless.
     #[allow(unsafe_code)]
     pub unsafe fn map(specs: &[impl AsRef<str>]) -> Result<Self> {
-        let mut paths = Vec::new();
-        let mut scopes = BTreeMap::<String, Scope>::new();
-        for (index, spec) in specs.iter().map(AsRef::as_ref).enumerate() {
+        let (mut paths, mut files, mut scopes) =
+            (Vec::new(), Vec::new(), BTreeMap::<String, Scope>::new());
+        let mut named = Vec::new();
+        for spec in specs.iter().map(AsRef::as_ref) {
             let (scope, path) = split_spec(spec);
             if path.as_os_str().is_empty() {
                 let message = format!("--parameters={spec} names no file; write [SCOPE=]FILE");
                 return Err(Error::new(ErrorKind::Io, message));
             }
-            // SAFETY: The caller keeps the files as they are.
-            let entries = unsafe { file::map(path, |head| reader_of(head).is_some()) }
-                .and_then(|bytes| read_index(&HostBytes::new(bytes)))
-                .map_err(|error| error.in_file(path))?;
             let scope = scopes.entry(scope.into()).or_default();
-            scope.files.push(index);
-            for (key, contents) in entries {
-                scope.entries.entry(key).or_insert((index, contents));
+            let given = path;
+            for (path, keys) in safetensors::shards(given).map_err(|error| error.in_file(given))? {
+                // SAFETY: The caller keeps the files as they are.
+                let mapped = unsafe { file::map(&path, |head| reader_of(head).is_some()) };
+                let (bytes, file) = mapped.map_err(|error| error.in_file(&path))?;
+                let bytes = HostBytes::new(bytes);
+                let mut types = safetensors::element_types(&bytes);
+                for (key, contents) in read_index(&bytes).map_err(|error| error.in_file(&path))? {
+                    if keys.as_ref().is_some_and(|it| !it.contains(&key)) {
+                        continue;
+                    }
+                    let element_type = types.remove(&key);
+                    scope
+                        .entries
+                        .entry(key)
+                        .or_insert((paths.len(), contents, element_type));
+                }
+                scope.files.push(paths.len());
+                files.extend(file);
+                paths.push(path);
+                named.push(given.to_owned());
             }
-            paths.push(path.into());
         }
-        let scopes = Arc::new(scopes);
-        Ok(Self { paths, scopes })
+        Ok(Self {
+            paths,
+            named,
+            files,
+            scopes: Arc::new(scopes),
+        })
+    }
+
+    /// The type that a parameter's file gives it.
+    pub(crate) fn element_type(&self, scope: &str, key: &str) -> Option<ElementType> {
+        self.scopes.get(scope)?.entries.get(key)?.2
     }
 
     /// [`map`](Self::map) as a safe call. It is unsound: the same duties hold, unmarked.
@@ -96,11 +124,11 @@ impl Parameters {
     /// A parameter and its file, or what to pass so that it is found.
     pub(crate) fn find(&self, scope: &str, key: &str) -> Result<(&Contents, &Path)> {
         let known = self.scopes.get(scope);
-        if let Some((file, contents)) = known.and_then(|scope| scope.entries.get(key)) {
+        if let Some((file, contents, _)) = known.and_then(|scope| scope.entries.get(key)) {
             return Ok((contents, &self.paths[*file]));
         }
         let elsewhere = (self.scopes.iter())
-            .find_map(|(name, other)| Some((name, &self.paths[other.entries.get(key)?.0])));
+            .find_map(|(name, other)| Some((name, &self.named[other.entries.get(key)?.0])));
         let advice = match (elsewhere, known) {
             (Some((other, path)), _) => format!(
                 "{} has it, but was given {}; pass {}",

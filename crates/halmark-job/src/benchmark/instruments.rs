@@ -1,6 +1,7 @@
-//! What watches a benchmark's calls: the capture, `--isolate`, `--trace` and `--report`.
+//! What watches a benchmark's calls: the capture, event counters, `--isolate`, `--trace` and `--report`.
 
 use super::call_times::CallTimes;
+use super::events::Events;
 use super::gap::gap_note;
 use crate::{Diagnostics, Engine, Error, Event, Result};
 use halmark_file::OutputFile;
@@ -21,6 +22,7 @@ const TIMED_SCOPE: &str = "execute";
 
 pub(super) struct Instruments<'a> {
     engine: &'a Engine<'a>,
+    events: Option<Events>,
     capture: Option<Capture>,
     isolator: Option<Isolator>,
     trace: Option<Trace>,
@@ -52,6 +54,7 @@ impl<'a> Instruments<'a> {
         engine: &'a Engine<'a>,
         flags: &Diagnostics,
         source: &Source,
+        events: Option<Events>,
     ) -> Result<Self> {
         let open = |path: Option<_>| path.map(OutputFile::open).transpose();
         let (trace_file, page_file) = (open(flags.trace.as_ref())?, open(flags.report.as_ref())?);
@@ -70,6 +73,7 @@ impl<'a> Instruments<'a> {
         }
         Ok(Self {
             engine,
+            events,
             capture: capture.map(Capture::create).transpose()?,
             isolator: flags.isolate.then(Isolator::new),
             trace: (trace_file.is_some() || page_file.is_some()).then(Trace::new),
@@ -83,6 +87,9 @@ impl<'a> Instruments<'a> {
 
     /// The trace is outermost, so that it does not see the isolated runs.
     pub(super) fn wrap(&self, mut devices: Vec<Device>) -> Vec<Device> {
+        if let Some(events) = &self.events {
+            devices = events.wrap(&devices);
+        }
         if let Some(capture) = &self.capture {
             devices = capture.wrap(&devices);
         }
@@ -125,6 +132,7 @@ impl<'a> Instruments<'a> {
         let stem = super::stem(&outcome.name);
         let findings = self.findings.get(&outcome.name);
         let mut rows = outcome.rows.clone();
+        self.events.iter().for_each(|it| it.fill(&mut rows));
         for function in findings.iter().flat_map(|it| &it.isolated).flatten() {
             let name = format!("{stem}/{}", function.name);
             if let Some(row) = rows.iter_mut().find(|row| row.name == name)
@@ -212,6 +220,7 @@ impl<'a> Instruments<'a> {
     /// Completes the capture, whatever became of the run.
     pub(super) fn close(self) -> Result<()> {
         self.capture.map_or(Ok(()), Capture::finish)?;
+        self.events.map_or(Ok(()), Events::close)?;
         self.failure.map_or(Ok(()), Err)
     }
 }
@@ -229,6 +238,10 @@ impl Observer for Instruments<'_> {
             "[{number}/{repetitions}] {phase}, {iterations} iterations: {name}"
         ));
         self.end_pass();
+        self.events.iter().for_each(|it| it.begin_pass(progress));
+        if let Some(kept) = &mut *self.engine.rescue.lock() {
+            kept.running = (progress.benchmark.into(), progress.repetition, *repetitions);
+        }
         let mut findings = self.findings.remove(progress.benchmark).unwrap_or_default();
         // Only the last try of the search counts as measured.
         if progress.phase == Phase::Search {
@@ -247,6 +260,9 @@ impl Observer for Instruments<'_> {
 
     fn finished(&mut self, outcome: &Outcome) {
         let rows = self.rows(outcome);
+        if let Some(kept) = &mut *self.engine.rescue.lock() {
+            kept.rows_of(&outcome.name).0.clone_from(&rows);
+        }
         self.engine.tell(Event::Rows(&rows));
         for warning in &outcome.warnings {
             match warning.is_advice() {
@@ -258,6 +274,21 @@ impl Observer for Instruments<'_> {
             .inspect(|it| self.engine.warn(it));
         gap_note(&rows, &outcome.warnings).inspect(|note| self.engine.tell(Event::Note(note)));
         super::failure(outcome).inspect(|error| self.engine.tell(Event::Error(error)));
+    }
+
+    fn repeated(&mut self, row: &Row) {
+        if let Some(kept) = &mut *self.engine.rescue.lock() {
+            let (rows, place) = kept.rows_of(&row.run_name);
+            rows.push(row.clone().with_family_index(place));
+        }
+    }
+
+    fn before_interval(&mut self) {
+        self.events.iter().for_each(Events::begin_interval);
+    }
+
+    fn after_interval(&mut self) {
+        self.events.iter().for_each(Events::end_interval);
     }
 
     fn watches_batches(&self) -> bool {

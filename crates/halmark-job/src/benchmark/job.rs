@@ -55,7 +55,7 @@ pub struct Measure {
     pub benchmark_min_time: Option<String>,
     /// How narrow the confidence interval of a repetition's mean must get, such as `1%`.
     pub precision: Option<String>,
-    /// How long a repetition may try to reach that precision.
+    /// How long a repetition may try to reach that precision. It also [limits a call](crate::Job::call_limit).
     pub benchmark_max_time: Option<String>,
     /// Whether to evict the devices' caches before each call, untimed.
     pub cold_cache: bool,
@@ -69,6 +69,8 @@ pub struct Measure {
     pub benchmark_enable_random_interleaving: bool,
     /// A regular expression for the benchmarks to run. A leading `-` inverts it.
     pub benchmark_filter: Option<String>,
+    /// The system's events to count for each call and dispatch function, such as `cycles`.
+    pub benchmark_perf_counters: Vec<String>,
     /// Whether to give only the benchmarks' names, and run none.
     pub benchmark_list_tests: bool,
 }
@@ -117,6 +119,8 @@ pub(crate) struct Plan {
     pub(super) filter: Filter,
     pub(super) context: Context,
     pub(super) file_format: Format,
+    /// They are opened only when the job runs.
+    pub(super) events: Option<super::Events>,
 }
 
 fn share(text: &str) -> Result<f64, &'static str> {
@@ -165,7 +169,9 @@ impl BenchmarkJob {
         options.dry_run = measure.benchmark_dry_run;
         options.interleaving_seed =
             (measure.benchmark_enable_random_interleaving).then(|| RandomState::new().hash_one(()));
-        options.dispatch_statistics = self.profiling_flag().is_some();
+        // Dispatches are counted in a pass of their own, since reading the counters takes time.
+        options.dispatch_statistics =
+            self.profiling_flag().is_some() || self.same_call_statistics && self.counts_events();
         // Calls that are timed run in turn, and a page is no reason to change what is measured.
         let is_for_page = self.diagnostics.report.is_some() && options.batch_concurrency == 1;
         options.same_call_statistics =
@@ -177,11 +183,6 @@ impl BenchmarkJob {
             &measure.benchmark_max_time,
             parse_duration,
         )?;
-        if max_time.is_some() && options.precision.is_none() {
-            return Err(Error::invalid(
-                "--benchmark_max_time limits --precision; add that, or use --benchmark_min_time",
-            ));
-        }
         options.max_time = max_time.unwrap_or(match options.min_time {
             MinTime::Duration(least) => options.max_time.max(least.saturating_mul(2)),
             _ => options.max_time,
@@ -224,7 +225,15 @@ impl BenchmarkJob {
             filter,
             context,
             file_format,
+            events: None,
         })
+    }
+
+    fn counts_events(&self) -> bool {
+        self.measure
+            .benchmark_perf_counters
+            .iter()
+            .any(|it| !it.is_empty())
     }
 
     /// The first of the given flags that needs the profiled pass.
@@ -254,6 +263,11 @@ impl BenchmarkJob {
             return Err(Error::invalid(format_args!(
                 "{flag} cannot be combined with {rival}"
             )));
+        }
+        if diagnostics.isolate && self.counts_events() {
+            return Err(Error::invalid(
+                "--isolate cannot be combined with --benchmark_perf_counters",
+            ));
         }
         let files = [
             ("--device_replay_output", &diagnostics.device_replay_output),

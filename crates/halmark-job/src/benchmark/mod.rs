@@ -1,6 +1,7 @@
 //! The benchmark: a source on its devices, under the runner, into rows and files.
 
 mod call_times;
+mod events;
 mod gap;
 mod instruments;
 mod job;
@@ -12,7 +13,9 @@ pub use job::{BenchmarkJob, Diagnostics, Measure, Reporting};
 
 use crate::loader::Loader;
 use crate::outputs::Handling;
+use crate::rescue::Kept;
 use crate::{Engine, Error, Event, Output, Outputs, Result};
+use events::Events;
 use halmark_file::OutputFile;
 use halmark_host::{Source, Workload};
 use halmark_profile::Session;
@@ -49,7 +52,7 @@ impl Benchmarked {
 }
 
 /// A benchmark's name without the suffix that every one has.
-fn stem(benchmark: &str) -> &str {
+pub(crate) fn stem(benchmark: &str) -> &str {
     benchmark.trim_end_matches("/process_time/real_time")
 }
 
@@ -60,7 +63,7 @@ impl Engine<'_> {
     /// Measures the job's functions. If any fails, the error has the rows. A job that watches only
     /// tells its results as events, and ends with an error once it is cancelled.
     pub fn benchmark(&self, job: &BenchmarkJob) -> Result<Benchmarked> {
-        let plan = job.plan()?;
+        let mut plan = job.plan()?;
         if job.watch {
             return Err(self.watch(job));
         }
@@ -80,6 +83,7 @@ impl Engine<'_> {
                  that they reach; fix it with a count such as --benchmark_min_time=32x, and no --precision",
             );
         }
+        plan.events = Events::open(&job.measure.benchmark_perf_counters)?;
         let mut loader = Loader::new(self, &job.call, &job.devices)?;
         let source = loader.open(&job.module)?;
         // Names need no device, unless a shader lacks a value that only the cache has.
@@ -130,6 +134,7 @@ impl Engine<'_> {
             options,
             mut context,
             file_format,
+            events,
             ..
         }: Plan,
         mut loader: Loader<'_>,
@@ -143,14 +148,14 @@ impl Engine<'_> {
             .transpose()?;
         let devices = loader.devices(source)?;
         selection.iter().for_each(|(it, _)| loader.tell_tuning(it));
-        let load_options = self.load_options(&job.call.parameters)?;
+        let load_options = self.load_options(source, &job.call.parameters)?;
         let file = job
             .reporting
             .benchmark_out
             .as_ref()
             .map(OutputFile::open)
             .transpose()?;
-        let mut instruments = Instruments::open(self, &job.diagnostics, source)?;
+        let mut instruments = Instruments::open(self, &job.diagnostics, source, events)?;
         let devices = instruments.wrap(devices);
         context.subject =
             subject::describe(job, &options, &load_options, selection, is_sweep, &devices);
@@ -161,6 +166,15 @@ impl Engine<'_> {
         self.tell(Event::Context {
             context: &context,
             name_width: table.name_width,
+        });
+
+        *self.rescue.lock() = Some(Kept {
+            job: job.clone(),
+            format: file_format,
+            table: table.clone(),
+            context: context.clone(),
+            finished: Vec::new(),
+            running: Default::default(),
         });
 
         let session = job.diagnostics.print_device_statistics.then(|| {
@@ -178,13 +192,17 @@ impl Engine<'_> {
             let ready = benchmarks.iter().map(|it| loader.ready(workload, it));
             let benchmarks = ready.collect::<Result<Vec<_>>>()?;
             if self.check_cancelled().is_ok() {
-                let mut program = workload.load(&devices, &load_options)?;
+                if let Some(kept) = &mut *self.rescue.lock() {
+                    kept.running = (benchmarks[0].name(), 0, 1);
+                }
+                let mut program = loader.load(workload, &devices, &load_options)?;
                 name_layers(workload);
                 outcomes.extend(runner.run(program.as_mut(), &benchmarks)?);
             }
             Ok(())
         });
 
+        *self.rescue.lock() = None;
         // The points of a sweep that came before a failure are still worth their report.
         let has_report = ran.is_ok() || !outcomes.is_empty();
         let mut rows = Vec::from_iter(outcomes.iter().flat_map(|it| instruments.rows(it)));

@@ -29,6 +29,9 @@ impl Engine<'_> {
         {
             return not_wgsl();
         }
+        if job.call.dim.iter().any(|it| it.contains(',')) {
+            return Error::invalid("--watch takes one value for each --dim");
+        }
         let files = job.module.iter().chain(&job.call.prelude);
         let (mut stamps, mut good) = (
             Stamps::from_iter(files.map(|it| (it.clone(), stamp(it)))),
@@ -72,9 +75,17 @@ impl Engine<'_> {
         good: &mut Option<Rc<Source>>,
         stamps: &mut Stamps,
     ) -> Result<()> {
+        stamps.retain(|path, _| !path.is_dir());
         let mut learn = |path: &Path| _ = stamps.entry(path.into()).or_insert_with(|| stamp(path));
         let source = Loader::new(self, &job.call, &job.devices)?.open(&job.module);
-        let source = source.inspect_err(|error| error.files.iter().for_each(|it| learn(it)))?;
+        let source = source.inspect_err(|error| {
+            // A file that is missing may yet be made, which changes its folder.
+            let folders = error.files.iter().map(|it| it.with_file_name("."));
+            (folders
+                .chain(error.files.clone())
+                .chain(job.call.include_path.clone()))
+            .for_each(|it| learn(&it));
+        })?;
         source.wgsl_files().iter().for_each(|it| learn(it.path()));
         if !source.is_wgsl() {
             return Err(not_wgsl());

@@ -98,7 +98,15 @@ impl Engine<'_> {
         {
             self.note("this is a software GPU, whose times say little about a real one");
         }
-        let load_options = self.load_options(&job.call.parameters)?;
+        if source
+            .targets()
+            .iter()
+            .flat_map(|it| &it.executables)
+            .any(|it| it.format.starts_with("vmvx"))
+        {
+            self.note("VMVX kernels are interpreted; for speed, compile with --iree-hal-local-target-device-backends=llvm-cpu");
+        }
+        let load_options = self.load_options(&source, &job.call.parameters)?;
 
         self.tell(Event::Started);
         let mut runner = Runner::new(options)?.with_cancellation(self.cancel);
@@ -106,7 +114,7 @@ impl Engine<'_> {
         let ran = workloads.iter().try_for_each(|workload| {
             loader.tell_tuning(workload);
             let benchmark = loader.ready(workload, &workload.benchmarks()[0])?;
-            let mut program = workload.load(&devices, &load_options)?;
+            let mut program = loader.load(workload, &devices, &load_options)?;
             self.progress(format_args!(
                 "measuring {} {}",
                 benchmark.function().name,

@@ -29,7 +29,7 @@ impl Engine<'_> {
         let source = self.open(&[job.trial.reference().into()], &Default::default())?;
         let workload = only_function(loader.workloads(&source)?)?;
         let function = workload.benchmarks()[0].function();
-        let options = self.load_options(&job.call.parameters)?;
+        let options = self.load_options(&source, &job.call.parameters)?;
         let load = |module: &Path, device: &Device| {
             let source = self.open(&[module.into()], &Default::default())?;
             // Any function will do, since a program is loaded whole.
@@ -88,7 +88,10 @@ impl TrialJob {
         let last = lines.peek().cloned().unwrap_or_default();
         if let Ok(report) = Report::deserialize(&last["result"]) {
             return Ok(report);
-        } else if let Some(message) = last["error"]["message"].as_str() {
+        } else if let Some(message) = last["error"]["message"].as_str()
+            // A kernel's crash is told on stderr first, and is its candidate's fault.
+            && !ended.stderr.starts_with("error: dispatch ")
+        {
             return Err(Lost {
                 candidate: None,
                 reason: message.into(),

@@ -5,6 +5,7 @@ use halmark_file::{OutputFile, real_path};
 use halmark_manifest::{Manifest, Number, ParameterKind, SHARED};
 use halmark_text::inert;
 use halmark_tune::Report;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 pub(super) struct Files {
@@ -61,8 +62,20 @@ impl Files {
         for (file, kernel) in self.shaders.into_iter().zip(manifest.kernels()) {
             write(file, kernel.to_wgsl(&report.settings)?)?;
         }
-        self.defines
-            .map_or(Ok(()), |file| write(file, defines(manifest, report)))
+        let Some(file) = self.defines else {
+            return Ok(());
+        };
+        let (text, mut seen) = (defines(manifest, report), HashMap::new());
+        for line in text.lines().filter(|it| it.starts_with('#')) {
+            let name = line.split(' ').nth(1).unwrap_or_default();
+            if seen
+                .insert(name, line)
+                .is_some_and(|earlier| earlier != line)
+            {
+                engine.warn(format_args!("kernels chose different values of {name}, so give each only its own part of the defines"));
+            }
+        }
+        write(file, text)
     }
 }
 

@@ -198,7 +198,7 @@ struct Row<'a> {
     cpu_time: Verbatim,
     time_unit: &'static str,
     #[serde(flatten)]
-    counters: BTreeMap<&'static str, Verbatim>,
+    counters: BTreeMap<&'a str, Verbatim>,
     #[serde(flatten)]
     details: Details<'a>,
 }
@@ -215,7 +215,11 @@ impl<'a> From<&'a crate::Row> for Row<'a> {
         } else {
             "time"
         };
-        let counters = row.all_counters().into_iter();
+        let counters = row
+            .all_counters()
+            .into_iter()
+            .map(|(it, value)| (it.as_str(), value));
+        let events = row.details.events.iter().map(|(it, value)| (&**it, *value));
         Row {
             name: &row.name,
             family_index: row.family_index,
@@ -238,7 +242,8 @@ impl<'a> From<&'a crate::Row> for Row<'a> {
             cpu_time: real(row.in_unit(row.cpu_time_ns)),
             time_unit: row.time_unit.as_str(),
             counters: counters
-                .map(|(counter, value)| (counter.as_str(), real(value)))
+                .chain(events)
+                .map(|(name, value)| (name, real(value)))
                 .collect(),
             details: row.into(),
         }

@@ -10,13 +10,15 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-const DIRECTIVES: [&str; 15] = [
+const DIRECTIVES: [&str; 18] = [
     "define",
     "define_import_path",
     "elif",
     "elifdef",
     "elifndef",
     "else",
+    "elseif",
+    "elsif",
     "endif",
     "error",
     "if",
@@ -26,6 +28,7 @@ const DIRECTIVES: [&str; 15] = [
     "include",
     "pragma",
     "undef",
+    "warning",
 ];
 const MAX_INCLUDE_DEPTH: usize = 64;
 
@@ -136,7 +139,9 @@ impl<'a> Expander<'a> {
         place: Place,
         conditionals: &mut Vec<Conditional>,
     ) -> Result<(), Problem> {
-        if name.starts_with("if") {
+        if matches!(name, "elseif" | "elsif") {
+            return Err(Problem::at(&place, "write `#elif`"));
+        } else if name.starts_with("if") {
             let is_decided = conditionals.last().is_some_and(|it| !it.is_active);
             conditionals.push(Conditional {
                 place: place.clone(),
@@ -227,7 +232,9 @@ impl<'a> Expander<'a> {
             }
             None => self.files.include(&format!("{what}.wgsl"), place)?,
         };
-        self.include(file.clone(), place, out)?;
+        if !self.open.iter().any(|it| Arc::ptr_eq(it, &file)) {
+            self.include(file.clone(), place, out)?;
+        }
         self.done.push(file.path().into());
         Ok(())
     }

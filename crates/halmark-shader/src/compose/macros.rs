@@ -80,8 +80,9 @@ impl Macros {
 
     /// Whether `@if` takes it for true.
     pub(super) fn is_on(&self, name: &str) -> bool {
-        self.get(name)
-            .is_some_and(|it| !matches!(&*it.value, "false" | "0"))
+        self.get(name).is_some_and(|it| {
+            it.value != "false" && it.value.trim_end_matches(['u', 'i', 'f']).parse() != Ok(0.0)
+        })
     }
 
     fn get(&self, name: &str) -> Option<&Define> {
@@ -200,6 +201,10 @@ impl Macros {
                 );
                 return Err(Problem::at(&place, message));
             }
+            // Two signs in a row would be another operator.
+            if value.starts_with(['-', '+']) && matches!(before, "-" | "+") {
+                value.insert(0, ' ');
+            }
             out.push(&shown[done..start], file.place(done..start));
             out.push(&value, place);
             done = start + length;
@@ -228,8 +233,21 @@ impl Macros {
             }
         }
         let expression = Expression::parse_wgsl(&text, place)?;
+        let is_written = |name: &str| scan::tokens(condition).any(|it| condition[it] == *name);
+        let compares = condition.contains("==") || condition.contains("!=");
         let value = |(name, place): (&str, Place)| match is_strict {
             true => Err(Problem::at(&place, undefined(name))),
+            false
+                if compares
+                    && (!is_written(name) || self.given.values().any(|it| it.value == name)) =>
+            {
+                Err(Problem::at(
+                    &place,
+                    format!(
+                        "`#if` compares numbers, and would take the word `{name}` for 0; test a switch with `#ifdef`"
+                    ),
+                ))
+            }
             false => Ok(0),
         };
         let values: Vec<_> = expression.names().map(value).collect::<Result<_, _>>()?;

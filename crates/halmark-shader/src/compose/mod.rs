@@ -122,17 +122,29 @@ impl Recipe {
                 front.append(expander.expand(prelude)?);
             }
             let mut body = expander.expand(&self.root)?;
-            let file = if expander.has_imports() || scan::is_wesl(body.as_str()) {
-                // Imports must come first, and the order of declarations does not matter.
-                body.append(front);
-                linking::link(&mut expander, body, &self.root)?
-            } else {
-                front.append(body);
-                front.finish(&self.root)
+            let has_modules = expander.has_imports() || scan::is_wesl(body.as_str());
+            // Imports and `enable` must come first, and the order of declarations does not matter.
+            if !self.preludes.is_empty() && (has_modules || enables(&body) && !enables(&front)) {
+                let end = self.root.text().len();
+                body.push("\n", self.root.place(end..end));
+                body.append(std::mem::take(&mut front));
+            }
+            front.append(body);
+            let file = match has_modules {
+                true => linking::link(&mut expander, front, &self.root)?,
+                false => front.finish(&self.root),
             };
             let files = self.files.all();
             let switches = Vec::from_iter(files.iter().flat_map(|it| scan::switches(it.text())));
             Ok(expander.macros.conclude(file, switches, files))
         })
     }
+}
+
+/// Whether `text` starts with one of WGSL's own directives.
+fn enables(text: &Text) -> bool {
+    let code = scan::blank_comments(text.as_str());
+    scan::tokens(&code)
+        .next()
+        .is_some_and(|it| matches!(&code[it], "enable" | "requires" | "diagnostic"))
 }

@@ -51,14 +51,17 @@ pub(super) fn image(image: &Tensor, wanted: &TensorType) -> Result<Tensor, Error
         wanted.element_type(),
         wanted.dims().last().copied().flatten(),
     );
-    let is_normalized =
-        element_type.is_float() || wanted.structure == Some(Structure::normalized());
+    let is_normalized = element_type.is_float()
+        || wanted
+            .structure
+            .as_ref()
+            .is_some_and(Structure::is_normalized);
     let texels = image.to_texels(
         element_type,
         channels.unwrap_or(4).clamp(1, 4),
         is_normalized,
     )?;
-    declared_array(texels, wanted)
+    declared_array(texels.reordered_for(wanted.structure.as_ref()), wanted)
 }
 
 /// An array from a file named with a type, which asks for a conversion.

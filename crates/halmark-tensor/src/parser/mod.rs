@@ -240,11 +240,19 @@ fn written_tensor(
         return generator.structured(element_type, shape, range, fit::structure(hint));
     }
     let tokens = elements::tokens(contents);
-    elements::parse(
-        element_type,
-        fit::shape(declared, hint, tokens.len())?,
-        &tokens,
-    )
+    let shape = fit::shape(declared, hint, tokens.len())?;
+    if element_type.is_integer()
+        && contents.contains('.')
+        && fit::structure(hint).is_some_and(|it| it.is_normalized())
+    {
+        let channels = shape.last().copied().unwrap_or(1);
+        return elements::parse(crate::ElementType::F32, shape, &tokens)?.to_texels(
+            element_type,
+            channels,
+            true,
+        );
+    }
+    elements::parse(element_type, shape, &tokens)
 }
 
 /// The text after `random`, if that is how `contents` begins.

@@ -78,13 +78,25 @@ impl Cache {
         (tuned, lookups)
     }
 
-    /// The winners of the shader or manifest at `path`, at any size and on any device.
-    pub fn winners_of(&self, path: &Path) -> impl Iterator<Item = &Trial> {
-        let path = real_path(path);
-        (self
+    /// The winning values of the shader or manifest at `path`, at any size and on any device. Each
+    /// has its name, and the suffix that it had as a define.
+    pub fn winners_of(&self, path: &Path) -> Vec<(&str, (Number, &str))> {
+        let (path, mut found) = (real_path(path), Vec::new());
+        for record in self
             .records()
-            .filter(move |it| path.is_some() && it.labels().path == path))
-        .filter_map(Record::winner)
+            .filter(|it| path.is_some() && it.labels().path == path)
+        {
+            for (name, value) in record.winner().iter().flat_map(|it| it.values()) {
+                found.push((
+                    &**name,
+                    (
+                        *value,
+                        record.labels().suffixes.get(name).map_or("", |it| it),
+                    ),
+                ));
+            }
+        }
+        found
     }
 
     /// The first winner that [`Self::apply`] would use and that is yet to be checked.

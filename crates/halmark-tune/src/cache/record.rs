@@ -18,6 +18,8 @@ pub struct Labels {
     pub dims: String,
     /// The module's real path, which tells files of one name apart. Version 1 has none.
     pub(crate) path: Option<String>,
+    /// The suffix, such as `u`, of each define that has one. The values are kept without.
+    pub(crate) suffixes: std::collections::BTreeMap<String, String>,
 }
 
 impl Labels {

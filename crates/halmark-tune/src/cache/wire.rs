@@ -31,6 +31,8 @@ struct WireRecord {
     dims: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     path: Option<String>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    suffixes: BTreeMap<String, String>,
     key: BTreeMap<String, String>,
     selected: Option<usize>,
     trials: Vec<WireTrial>,
@@ -101,6 +103,7 @@ impl WireRecord {
             module,
             dims,
             path,
+            suffixes,
         } = record.labels.clone();
         let parts = record.key().parts();
         Self {
@@ -108,6 +111,7 @@ impl WireRecord {
             module,
             dims,
             path,
+            suffixes,
             key: parts
                 .map(|(part, text)| (part.as_str().into(), text.into()))
                 .collect(),
@@ -131,6 +135,7 @@ impl WireRecord {
             module,
             dims,
             path,
+            suffixes,
             ..
         } = self;
         let mut record = Record::new(
@@ -140,6 +145,7 @@ impl WireRecord {
                 module,
                 dims,
                 path,
+                suffixes,
             },
         );
         let mut seen = HashSet::new();

@@ -1,7 +1,8 @@
-//! The interpreter's loop: arithmetic, branches, scalar globals and calls to the host.
+//! The interpreter's loop: scalar globals, calls, and whatever a chain stopped at.
 
 use std::ops::Range;
 
+use super::chain;
 use crate::container::Definition;
 use crate::isa::{Callee, Opcode, Register};
 use crate::link::{State, Target};
@@ -12,7 +13,7 @@ use crate::{Call, Error, ErrorKind, Host, Import, Ref, Value, ValueType};
 /// A frame sees this many scalar registers, so that a `u16` indexes them with no bounds check.
 pub(super) const WINDOW: usize = 1 << u16::BITS;
 
-pub(super) type Scalars = [u64; WINDOW];
+pub(crate) type Scalars = [u64; WINDOW];
 
 #[inline(always)]
 pub(super) fn get<T: Scalar>(scalars: &Scalars, register: Register) -> T {
@@ -64,32 +65,17 @@ impl Activation<'_> {
         let code = self.code;
         let ops = code.ops.as_slice();
         loop {
+            if ops.get(*next).is_some_and(|it| it.link.is_some()) {
+                *next = chain::run(code, self.refs, scalars, *next);
+            }
             let Some(op) = ops.get(*next) else {
                 return Err(Error::trap("the function ended without a return"));
             };
             *next += 1;
             #[cfg(test)]
             crate::tests::observe(op.opcode)?;
-            // Arithmetic is the most common, so it comes first and costs a single jump.
-            if let Some(cell) = evaluate(op, scalars)? {
-                set(scalars, op.out, cell);
-                // Most blocks end in a branch, which is cheaper to test for than to jump to.
-                let Some(branch) = ops.get(*next) else {
-                    continue;
-                };
-                *next = match branch.opcode {
-                    CondBr => branch_target(branch, scalars),
-                    Br => jump(branch, code, scalars),
-                    _ => continue,
-                };
-                #[cfg(test)]
-                crate::tests::observe(branch.opcode)?;
-                continue;
-            }
             match op.opcode {
-                ConstI32 | ConstI64 | ConstF32 | ConstF64 => {
-                    set(scalars, op.out, u64::from(op.x) | u64::from(op.y) << 32)
-                }
+                ConstI32 | ConstI64 | ConstF32 | ConstF64 => set(scalars, op.out, op.constant()),
                 Br | Yield | Break | CondBreak => *next = jump(op, code, scalars),
                 CondBr => *next = branch_target(op, scalars),
                 BrTable => {
@@ -123,6 +109,11 @@ impl Activation<'_> {
                 }
                 GlobalStoreI64 | GlobalStoreF64 => {
                     self.store_global::<8>(op.x, get(scalars, op.a))?
+                }
+                _ if op.link.is_some()
+                    && let Some(cell) = evaluate(op, scalars)? =>
+                {
+                    set(scalars, op.out, cell)
                 }
                 _ => self.execute_stateful(scalars, op)?,
             }
@@ -212,7 +203,7 @@ impl Activation<'_> {
 
 /// Makes a branch's moves, and returns its target.
 #[inline(always)]
-fn jump(op: &Op, code: &Code, scalars: &mut Scalars) -> usize {
+pub(super) fn jump(op: &Op, code: &Code, scalars: &mut Scalars) -> usize {
     scalars[usize::from(op.out.0)] = scalars[usize::from(op.b.0)];
     if op.a.0 != 0 {
         make_moves(&code.moves[op.y as usize..][..op.a.0.into()], scalars);
@@ -221,7 +212,7 @@ fn jump(op: &Op, code: &Code, scalars: &mut Scalars) -> usize {
 }
 
 #[inline(always)]
-fn branch_target(op: &Op, scalars: &Scalars) -> usize {
+pub(super) fn branch_target(op: &Op, scalars: &Scalars) -> usize {
     if get(scalars, op.a) {
         op.x as usize
     } else {
@@ -255,7 +246,7 @@ pub(super) fn no_such_global(address: u32) -> Error {
     Error::trap(format_args!("there is no global at {address}"))
 }
 
-#[inline(always)]
+#[inline(never)]
 fn evaluate(op: &Op, scalars: &Scalars) -> Result<Option<u64>, Error> {
     let mut position = 0;
     op.opcode.evaluate(

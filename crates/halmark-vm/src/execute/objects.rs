@@ -155,10 +155,10 @@ impl Activation<'_> {
                 self.buffer(op.a)?
                     .copy_to(cell(1), self.buffer(op.read(2))?, cell(3), cell(4))
             }
-            BufferStoreI8 => self.buffer(op.a)?.fill::<1>(cell(1), 1, cell(2)),
-            BufferStoreI16 => self.buffer(op.a)?.fill::<2>(cell(1), 1, cell(2)),
-            BufferStoreI32 | BufferStoreF32 => self.buffer(op.a)?.fill::<4>(cell(1), 1, cell(2)),
-            BufferStoreI64 | BufferStoreF64 => self.buffer(op.a)?.fill::<8>(cell(1), 1, cell(2)),
+            BufferStoreI8 => self.buffer(op.a)?.store::<1>(cell(1), cell(2)),
+            BufferStoreI16 => self.buffer(op.a)?.store::<2>(cell(1), cell(2)),
+            BufferStoreI32 | BufferStoreF32 => self.buffer(op.a)?.store::<4>(cell(1), cell(2)),
+            BufferStoreI64 | BufferStoreF64 => self.buffer(op.a)?.store::<8>(cell(1), cell(2)),
             BufferFillI8 => self.buffer(op.a)?.fill::<1>(cell(1), cell(2), cell(3)),
             BufferFillI16 => self.buffer(op.a)?.fill::<2>(cell(1), cell(2), cell(3)),
             BufferFillI32 | BufferFillF32 => {

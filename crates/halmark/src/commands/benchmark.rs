@@ -7,7 +7,7 @@ use anyhow::Result;
 use halmark_job::Job;
 
 pub(crate) fn run(flags: &BenchmarkFlags) -> Result<()> {
-    match devices::listing(&flags.lists)? {
+    match devices::listing(&flags.lists, &flags.devices.get())? {
         Some(_) if flags.job.print_job => Err(usage(
             "a listing of devices or drivers is no job; leave out --print_job",
         )),

@@ -1,10 +1,11 @@
 //! `halmark devices`: what `--device` can name.
 
 use super::{print, print_json};
-use crate::engine::host;
+use crate::engine::{engine, host};
 use crate::flags::{DevicesFlags, ListFlags, Listing};
 use anyhow::{Result, ensure};
 use halmark_hal::{DeviceInfo, DeviceKind};
+use halmark_job::Devices;
 use halmark_text::{quoted, table};
 use serde_json::json;
 
@@ -19,10 +20,10 @@ pub(crate) fn run(flags: &DevicesFlags) -> Result<()> {
 }
 
 /// The listing that a flag of iree-benchmark-module asks for, if one does.
-pub(super) fn listing(flags: &ListFlags) -> Result<Option<String>> {
-    let uri = |info: &DeviceInfo| match info.name.contains("://") {
-        true => format!("{}\n", info.name),
-        false => format!("{}://\n", info.name),
+pub(super) fn listing(flags: &ListFlags, devices: &Devices) -> Result<Option<String>> {
+    let uri = |info: &DeviceInfo| match info.lasting_name.as_ref().unwrap_or(&info.name) {
+        name if name.contains("://") => format!("{name}\n"),
+        name => format!("{name}://\n"),
     };
     Ok(if flags.list_drivers {
         let host = host();
@@ -35,9 +36,52 @@ pub(super) fn listing(flags: &ListFlags) -> Result<Option<String>> {
         Some(devices_of(driver)?.iter().map(uri).collect())
     } else if let Some(driver) = &flags.dump_devices {
         Some(to_table(&devices_of(driver)?))
+    } else if flags.dump_task_topologies {
+        Some(topology(devices)?)
     } else {
         None
     })
+}
+
+fn topology(devices: &Devices) -> Result<String> {
+    // Opening the device moves no thread but its new workers.
+    let device = engine().host(devices)?.open("local-task")?;
+    let info = device.info();
+    let ids = info
+        .settings
+        .iter()
+        .find(|it| it.0 == "cpu_ids")
+        .map(|it| &it.1);
+    let mut rows = vec![["Processor", "Core", "Node", "Cache", "Kind", "Worker"].map(String::from)];
+    for processor in halmark_cpu::processors() {
+        let [id, core, node, cache] = [
+            processor.id,
+            processor.core,
+            processor.node,
+            processor.cache,
+        ]
+        .map(|it| it.to_string());
+        let kind = processor
+            .is_efficient
+            .map_or("any", |it| if it { "low" } else { "high" });
+        let worker = ids.and_then(|ids| ids.split(',').position(|it| it == id));
+        rows.push([
+            id,
+            core,
+            node,
+            cache,
+            kind.into(),
+            worker.map(|it| it.to_string()).unwrap_or_default(),
+        ]);
+    }
+    let place = ids.map_or("placed by the system".into(), |ids| {
+        format!("pinned to {ids}")
+    });
+    Ok(format!(
+        "Workers: {}, {place}\n{}",
+        info.workers.unwrap_or(1),
+        table(&rows, &[])
+    ))
 }
 
 /// The empty name stands for all drivers.
@@ -80,6 +124,7 @@ fn to_row(info: &DeviceInfo) -> [String; 4] {
 fn to_json(info: &DeviceInfo) -> serde_json::Value {
     json!({
         "name": info.name,
+        "lasting_name": info.lasting_name,
         "kind": info.kind.to_string(),
         "description": info.description,
         "driver": info.driver,

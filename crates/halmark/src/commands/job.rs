@@ -15,16 +15,21 @@ use std::path::Path;
 pub(crate) fn run(file: &Path) -> Result<()> {
     // A reader that has gone away must not cost the job's files. The last line will fail too.
     let watcher = |event: Event<'_>| drop(event_line(event).map(|line| print(&line)));
-    match read(file).and_then(|job| Ok((execute(&job, watcher)?, job))) {
+    let last_words = Box::new(|error: &Error| drop(print_failure(error)));
+    match read(file).and_then(|job| Ok((execute(&job, last_words, watcher)?, job))) {
         Ok((output, job)) => {
             print(&output_line("result", &output)).and_then(|()| verdict(&job, &output))
         }
         Err(error) => {
-            let partial = error.partial().map(|it| output_line("partial", it));
-            let printed = print(&(partial.unwrap_or_default() + &error_line("error", &error)));
+            let printed = print_failure(&error);
             both(Err(error.into()), printed)
         }
     }
+}
+
+fn print_failure(error: &Error) -> Result<()> {
+    let partial = error.partial().map(|it| output_line("partial", it));
+    print(&(partial.unwrap_or_default() + &error_line("error", error)))
 }
 
 fn read(file: &Path) -> halmark_job::Result<Job> {

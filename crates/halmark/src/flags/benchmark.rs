@@ -24,7 +24,7 @@ pub(crate) struct BenchmarkFlags {
     #[command(flatten)]
     tuned: TunedFlags,
     #[command(flatten)]
-    devices: DeviceFlags,
+    pub(crate) devices: DeviceFlags,
     /// Add a row for each dispatch function, from a pass apart from the measured one; --isolate and --trace imply it
     #[arg(long, help_heading = "Measuring")]
     dispatch_statistics: bool,
@@ -106,6 +106,9 @@ pub(crate) struct ListFlags {
     /// List the drivers and run nothing
     #[arg(long)]
     pub(crate) list_drivers: bool,
+    /// Show where the workers of local-task would run, and run nothing
+    #[arg(long)]
+    pub(crate) dump_task_topologies: bool,
 }
 
 #[derive(Debug, Args)]
@@ -123,7 +126,7 @@ pub(crate) struct MeasureFlags {
     /// Measure until the 95% confidence interval of the mean is within this share of it, such as 1%
     #[arg(long, value_name = "SHARE")]
     precision: Option<String>,
-    /// How long a repetition may try to reach --precision [default: 10s]
+    /// How long a repetition may try to reach --precision [default: 10s]; if given, a call that takes twice as long ends the run
     #[arg(long, value_name = "TIME")]
     benchmark_max_time: Option<String>,
     /// Evict the device's caches before each call, untimed
@@ -144,6 +147,9 @@ pub(crate) struct MeasureFlags {
     /// Run only the benchmarks that match; a leading - inverts it
     #[arg(long, value_name = "REGEX", default_value = "all", value_parser = values::checked(Filter::from_str))]
     benchmark_filter: String,
+    /// Count these events for each call and dispatch row, such as cycles,cache-misses
+    #[arg(long, value_name = "EVENT,...", value_delimiter = ',')]
+    benchmark_perf_counters: Vec<String>,
     /// List the benchmarks and run none
     #[arg(long)]
     benchmark_list_tests: bool,
@@ -156,7 +162,7 @@ impl MeasureFlags {
             u32::try_from(number.max(0))
                 .map_err(|_| usage(format!("a batch of {number} is too large")))
         };
-        let mut measure = fill!(Measure, self => benchmark_min_time, precision, benchmark_max_time, cold_cache, benchmark_min_warmup_time, benchmark_repetitions, benchmark_dry_run, benchmark_enable_random_interleaving, benchmark_filter, benchmark_list_tests);
+        let mut measure = fill!(Measure, self => benchmark_min_time, precision, benchmark_max_time, cold_cache, benchmark_min_warmup_time, benchmark_repetitions, benchmark_dry_run, benchmark_enable_random_interleaving, benchmark_filter, benchmark_perf_counters, benchmark_list_tests);
         measure.batch_size = Some(count(self.batch_size)?);
         measure.batch_concurrency = Some(count(self.batch_concurrency)?);
         Ok(measure)

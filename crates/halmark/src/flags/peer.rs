@@ -48,9 +48,8 @@ const GROUPS: &[Group] = &[
         "the worker pool manages its own threads",
     ),
     ignored(
-        "task_topology_mode task_topology_nodes task_topology_snapshot \
-         task_topology_performance_level task_topology_distribution task_topology_favor",
-        "the operating system places the workers; confine them with taskset or numactl",
+        "task_topology_snapshot",
+        "the processors are always read from the system",
     ),
     ignored("module_mode parameter_mode", "files are always mapped"),
     ignored(
@@ -78,18 +77,6 @@ const GROUPS: &[Group] = &[
         "start halmark from that tool instead",
     ),
     refused(
-        "benchmark_perf_counters",
-        "run halmark under `perf stat` instead",
-    ),
-    refused(
-        "task_topology_cpu_ids",
-        "run halmark under `taskset -c` instead",
-    ),
-    refused(
-        "dump_task_topologies",
-        "`halmark devices` shows the number of workers",
-    ),
-    refused(
         "vulkan_validation_layers",
         "set VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation instead",
     ),
@@ -97,10 +84,12 @@ const GROUPS: &[Group] = &[
         "vulkan_libvulkan_search_path",
         "put the folder on the library search path instead",
     ),
-    refused("executable_plugin", "kernels cannot import functions"),
     refused("trace_execution", "the VM has no instruction trace"),
     refused("agents_md", "see `halmark --help`"),
 ];
+
+/// The refused flags that are on or off. For any other, `0` and `false` are names or numbers.
+const SWITCHES: [&str; 3] = ["vulkan_validation_layers", "trace_execution", "agents_md"];
 
 pub(crate) fn names() -> impl Iterator<Item = &'static str> {
     GROUPS
@@ -119,10 +108,11 @@ pub(crate) struct PeerFlag {
 impl PeerFlag {
     pub(crate) fn new(name: &str, value: Option<&str>) -> Option<Self> {
         let has_name = |group: &&Group| group.names.split_whitespace().any(|known| known == name);
+        let is_switch = SWITCHES.contains(&name);
         Some(Self {
             name: name.into(),
             group: GROUPS.iter().find(has_name)?,
-            is_on: !matches!(value, Some("" | "false" | "0")),
+            is_on: value != Some("") && !(is_switch && matches!(value, Some("false" | "0"))),
         })
     }
 

@@ -156,12 +156,33 @@ pub(crate) struct DeviceFlags {
     /// A device from `halmark devices`, once for each that the module uses [default: what it was built for]
     #[arg(long, value_name = "NAME", value_parser = values::device(), hide_possible_values = true)]
     device: Vec<String>,
-    /// The threads of local-task [default: one for each core]
+    /// The threads of local-task [default: one for each physical core]
     #[arg(long, value_name = "N")]
     task_topology_group_count: Option<usize>,
     /// The most threads that local-task has by default
     #[arg(long, value_name = "N")]
     task_topology_max_group_count: Option<usize>,
+    /// Pin a worker to each of these processors
+    #[arg(long, value_name = "N,...")]
+    task_topology_cpu_ids: Vec<String>,
+    /// Pin a worker to each core of these NUMA nodes [default: the current one, unpinned]
+    #[arg(long, value_name = "all|N,...")]
+    task_topology_nodes: Option<String>,
+    /// Pin workers to the slow or the fast cores of a chip that has both
+    #[arg(long, value_name = "any|low|high")]
+    task_topology_performance_level: Option<String>,
+    /// Whether pinned workers take turns among caches, or fill one after another
+    #[arg(long, value_name = "scatter|compact")]
+    task_topology_distribution: Option<String>,
+    /// Set the last two for latency, throughput or efficiency
+    #[arg(long, value_name = "GOAL")]
+    task_topology_favor: Option<String>,
+    /// How workers are counted; physical_cores is the only way
+    #[arg(long, value_name = "MODE")]
+    task_topology_mode: Option<String>,
+    /// A library, or an embedded .sos file, from which CPU kernels import functions
+    #[arg(long, value_name = "FILE")]
+    executable_plugin: Vec<String>,
     /// Whether WGSL gets wgpu's checks of bounds and loops, as in any wgpu program
     #[arg(long, value_name = "on|off", default_value = "on", action = ArgAction::Set)]
     #[arg(value_parser = values::on_or_off(), hide_possible_values = true)]
@@ -187,7 +208,7 @@ enum GpuTiming {
 
 impl DeviceFlags {
     pub(crate) fn get(&self) -> Devices {
-        let mut devices = fill!(Devices, self => device, task_topology_group_count, task_topology_max_group_count, shader_checks, gpu_timeout);
+        let mut devices = fill!(Devices, self => device, task_topology_group_count, task_topology_max_group_count, task_topology_cpu_ids, task_topology_nodes, task_topology_performance_level, task_topology_distribution, task_topology_favor, task_topology_mode, executable_plugin, shader_checks, gpu_timeout);
         devices.gpu_timing = match self.gpu_timing {
             GpuTiming::Auto => halmark_job::GpuTiming::Auto,
             GpuTiming::Isolated => halmark_job::GpuTiming::Isolated,

@@ -10,9 +10,9 @@ pub(crate) struct ResultFlags {
     /// Where a result goes, with a flag for each: - prints it, @FILE saves it, +FILE appends it; a file is .npy or raw
     #[arg(long, value_name = "TARGET")]
     output: Vec<String>,
-    /// The most elements of a tensor that are printed
+    /// The most elements of a tensor that are printed; -1 prints all
     #[arg(long, value_name = "N", default_value_t = 1024)]
-    output_max_element_count: usize,
+    output_max_element_count: i128,
     #[command(flatten)]
     expected: ExpectationFlags,
 }
@@ -67,7 +67,12 @@ impl ToleranceFlags {
 
 impl ResultFlags {
     pub(crate) fn get(&self) -> Results {
-        let mut results = fill!(Results, self => output, output_max_element_count);
+        let mut results = fill!(Results, self => output);
+        results.output_max_element_count = Some(
+            self.output_max_element_count
+                .try_into()
+                .unwrap_or(usize::MAX),
+        );
         results
             .expected_output
             .clone_from(&self.expected.expected_output);

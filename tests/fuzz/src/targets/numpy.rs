@@ -2,7 +2,7 @@
 
 use std::io::{Cursor, Write};
 
-use halmark_tensor::{Tensor, ValueParser, read_npz};
+use halmark_tensor::{ElementType, Tensor, ValueParser, read_npz};
 use zip::CompressionMethod::{Deflated, Stored};
 use zip::write::SimpleFileOptions;
 
@@ -18,11 +18,14 @@ pub(super) const TARGET: Target = Target {
 fn harness(input: &[u8]) {
     if let Some(tensor) = explained(Tensor::read_npy(&mut &input[..])) {
         assert!(tensor.bytes().len() < input.len());
-        let again = Tensor::read_npy(&mut &saved(&tensor)[..]).unwrap();
-        assert_eq!(
-            (again.shape(), again.bytes()),
-            (tensor.shape(), tensor.bytes())
-        );
+        // Records are saved without their padding, and not at all if two fields share a name.
+        let (has_fields, mut bytes) = (tensor.element_type() == ElementType::BYTES, Vec::new());
+        if explained(tensor.write_npy(&mut bytes)).is_some() || !has_fields {
+            let again = Tensor::read_npy(&mut &bytes[..]).unwrap();
+            assert!(
+                has_fields || (again.shape(), again.bytes()) == (tensor.shape(), tensor.bytes())
+            );
+        }
     }
     explained(read_npz(Cursor::new(input)));
     let path = scratch_file("arrays", input);

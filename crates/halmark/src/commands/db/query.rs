@@ -52,6 +52,7 @@ pub(super) fn run(flags: &QueryFlags) -> Result<()> {
     query.kernel.clone_from(&flags.kernel);
     query.ep_size = flags.ep_size;
     let answer = Database::open(flags.location.folder()?)?.query(&query)?;
+    answer.warnings.iter().for_each(crate::terminal::warning);
     match flags.format {
         Listing::Console => print(&console(&answer))?,
         Listing::Json => print_json(&json!({

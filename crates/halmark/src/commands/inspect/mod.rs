@@ -9,6 +9,7 @@ use crate::flags::{InspectFlags, Listing, fill};
 use crate::screen::Screen;
 use anyhow::Result;
 use halmark_host::Source;
+use halmark_iree::{Module, ParameterUse};
 use halmark_job::{Call, Devices};
 use halmark_program::{Function, ValueType};
 use halmark_text::inert;
@@ -25,7 +26,7 @@ pub(crate) fn run(flags: &InspectFlags) -> Result<()> {
     let mut screen = Screen::default();
     let source = interruptible(
         |event| screen.watch(event),
-        |engine| engine.source(&flags.module.module, &call, &devices),
+        |engine, _| engine.source(&flags.module.module, &call, &devices),
     )?;
     drop(screen);
     let functions = source.functions()?;
@@ -46,7 +47,12 @@ fn to_text(source: &Source, functions: &[Function]) -> String {
         } else {
             ""
         };
-        format!("{function}  [{}{role}]", function.model)
+        let cause = why_unknown(source, function).map(|it| format!("; {it}"));
+        format!(
+            "{function}  [{}{role}]{}",
+            function.model,
+            cause.unwrap_or_default()
+        )
     };
     let sections: [(&str, Vec<String>); 3] = [
         ("Functions", functions.iter().map(function_line).collect()),
@@ -79,7 +85,42 @@ fn to_text(source: &Source, functions: &[Function]) -> String {
         }
         ("Model", lines)
     });
-    model.iter().chain(&sections).map(section).collect()
+    let parameter_line = |it: &ParameterUse| {
+        let scope = if it.scope.is_empty() {
+            String::new()
+        } else {
+            format!("{}::", it.scope)
+        };
+        let size = it.bytes.map(|bytes| format!(", {bytes} bytes"));
+        format!("{scope}{}{}", it.key, size.unwrap_or_default())
+    };
+    let mut lines = Vec::from_iter(parameters(source).iter().map(parameter_line));
+    if lines.is_empty() {
+        lines.push("their names are chosen at run time".into());
+    }
+    let parameters = source
+        .modules()
+        .iter()
+        .any(Module::uses_parameters)
+        .then_some(("Parameters", lines));
+    model
+        .iter()
+        .chain(&sections)
+        .chain(&parameters)
+        .map(section)
+        .collect()
+}
+
+fn parameters(source: &Source) -> Vec<ParameterUse> {
+    source
+        .modules()
+        .iter()
+        .flat_map(Module::parameters)
+        .collect()
+}
+
+fn why_unknown(source: &Source, function: &Function) -> Option<&'static str> {
+    source.modules().last()?.why_unknown(function)
 }
 
 fn to_json(
@@ -95,6 +136,7 @@ fn to_json(
             "auxiliary": function.auxiliary,
             "inputs": types(&function.inputs),
             "outputs": types(&function.outputs),
+            "why_unknown": why_unknown(source, function),
         })
     });
     let targets = source.targets().into_iter().map(|target| {
@@ -129,6 +171,7 @@ fn to_json(
         "model": model,
         "functions": Vec::from_iter(functions),
         "targets": Vec::from_iter(targets),
+        "parameters": Vec::from_iter(parameters(source).iter().map(|it| json!({ "scope": it.scope, "key": it.key, "bytes": it.bytes }))),
         "kernels": if source.is_wgsl() { described.into() } else { Vec::from_iter(source.kernels().iter().map(|name| json!({ "name": name }))) },
     })
 }

@@ -1,0 +1,56 @@
+//! `cargo xtask arm`: the CPU device's tests and the differential programs, on emulated AArch64.
+
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use halmark_tests::workspace::{self, EMULATED_VARIABLE};
+
+const TRIPLE: &str = "aarch64-unknown-linux-gnu";
+const LINKER: &str = "aarch64-linux-gnu-gcc";
+const EMULATOR: &str = "qemu-aarch64";
+/// Where Debian puts Arm's C library.
+const LIBRARIES: &str = "/usr/aarch64-linux-gnu";
+
+pub(crate) fn run() -> Result<()> {
+    for tool in [LINKER, EMULATOR] {
+        Command::new(tool).arg("--version").output().with_context(|| {
+            format!("cannot start {tool}; run `apt-get install qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross`")
+        })?;
+    }
+    let sysroot = crate::cross::provide_std(TRIPLE)?;
+    let run = |cargo: &mut Command| {
+        let status = cargo
+            .env("QEMU_LD_PREFIX", LIBRARIES)
+            .status()
+            .context("cannot start cargo")?;
+        ensure!(status.success(), "{cargo:?} failed");
+        Ok(())
+    };
+    let cross = |arguments: &[&str]| {
+        let mut cargo = workspace::cargo();
+        cargo.args(arguments).args(["--target", TRIPLE]);
+        cargo.env("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER", LINKER);
+        cargo.env("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER", EMULATOR);
+        cargo.envs(sysroot.iter().map(|it| {
+            (
+                "CARGO_ENCODED_RUSTFLAGS",
+                format!("--sysroot={}", it.display()),
+            )
+        }));
+        run(&mut cargo)
+    };
+    cross(&["test", "--package=halmark-cpu", "--lib"])?;
+    cross(&["build", "--package=halmark", "--bin=halmark"])?;
+    let binary = workspace::target_dir().join(TRIPLE).join("debug/halmark");
+    let mut tests = workspace::cargo();
+    tests.args([
+        "xtask",
+        "test",
+        "--",
+        "--test=e2e",
+        "--",
+        "differential",
+        "--skip=vulkan",
+    ]);
+    run(tests.env(EMULATED_VARIABLE, binary))
+}
