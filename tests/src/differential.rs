@@ -321,7 +321,7 @@ fn compare_rounded(peer: &Finished, ours: &Finished) -> Result<()> {
 /// The words of a printed line. A complex number is printed as its bytes, and gives two.
 fn words(line: &str) -> Vec<String> {
     let parts = |word: &str| match u64::from_str_radix(word, 16) {
-        Ok(bits) if line.contains("cf32=") => Vec::from(
+        Ok(bits) if line.contains("cf64=") => Vec::from(
             [bits >> 32, bits].map(|it| f32::from_bits((it as u32).swap_bytes()).to_string()),
         ),
         _ => vec![word.into()],
