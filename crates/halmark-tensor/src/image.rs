@@ -18,6 +18,7 @@ const COLOR_TYPES: [ColorType; 4] = [
 ];
 /// No GPU has a longer side.
 const MAX_SIDE: u32 = 1 << 15;
+const MAX_DEFLATE_RATIO: u64 = 1032;
 
 /// Whether a file's name says that it is a PNG.
 pub fn is_png(path: impl AsRef<Path>) -> bool {
@@ -32,7 +33,13 @@ pub(crate) fn read_png(path: &str) -> Result<Tensor, Error> {
             "this is no readable PNG ({error}); save it again"
         )
     };
-    let mut decoder = Decoder::new(BufReader::new(File::open(path).map_err(Error::from_io)?));
+    let file = File::open(path).map_err(Error::from_io)?;
+    let length = file
+        .metadata()
+        .ok()
+        .filter(|it| it.is_file())
+        .map(|it| it.len());
+    let mut decoder = Decoder::new(BufReader::new(file));
     decoder.set_transformations(Transformations::EXPAND | Transformations::ALPHA);
     let mut reader = decoder.read_info().map_err(damaged)?;
     let ((color, depth), (width, height)) = (reader.output_color_type(), reader.info().size());
@@ -42,7 +49,12 @@ pub(crate) fn read_png(path: &str) -> Result<Tensor, Error> {
             "{width} x {height} pixels are past the limit of {MAX_SIDE} a side"
         ));
     }
-    // Pages of zeros take no memory until a file that really has the pixels fills them.
+    if length.is_some_and(|it| reader.info().raw_bytes() as u64 / MAX_DEFLATE_RATIO > it) {
+        return Err(failure!(
+            Malformed,
+            "the PNG is too short for its {width} x {height} pixels; save it again"
+        ));
+    }
     let mut bytes = vec![0; reader.output_buffer_size().unwrap_or(0)];
     reader.next_frame(&mut bytes).map_err(damaged)?;
     let is_wide = depth == BitDepth::Sixteen;

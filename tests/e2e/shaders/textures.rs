@@ -186,6 +186,16 @@ assert open('out.PNG', 'rb').read()[1:4] == b'PNG'",
         &format!("{flags} --bind=image=@bad.png"),
         &["no readable PNG"],
     );
+    project.python(
+        "import struct, zlib
+head = b'IHDR' + struct.pack('>2I5B', 30000, 30000, 8, 6, 0, 0, 0)
+png = open('out.PNG', 'rb').read()
+open('huge.png', 'wb').write(png[:12] + head + struct.pack('>I', zlib.crc32(head)) + png[33:])",
+    );
+    project.refuses(
+        &format!("{flags} --bind=image=@huge.png"),
+        &["too short for its 30000 x 30000"],
+    );
     project.write("flat.wgsl", &super::storing("", "1"));
     project.refuses(
         &format!("run --module=flat.wgsl {} --output=@x.png", super::ONCE),
