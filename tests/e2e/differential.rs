@@ -1,5 +1,7 @@
 //! `halmark run` must print and save exactly what `iree-run-module` does, on every device.
 
+#[cfg(target_os = "linux")]
+use halmark_tests::stand_in::DEVICES;
 use halmark_tests::{Call, Fixture, fixture};
 
 use crate::support::asynchronous;
@@ -13,7 +15,9 @@ fn call(source_name: &str, function: &str) -> Call {
 }
 
 fn floats(function: &str) -> Call {
-    let program = source("floats").flag("--iree-input-demote-f64-to-f32=false");
+    let program = source("floats")
+        .flag("--iree-input-demote-f64-to-f32=false")
+        .flag("--iree-llvmgpu-enable-small-float-emulation");
     Call::of(program, function)
 }
 
@@ -38,10 +42,12 @@ fn large_constant_source() -> Fixture {
     ))
 }
 
-/// Makes a test of each named call on the CPU and one on Vulkan. Where IREE's own Vulkan runtime
-/// fails or is wrong, the case says why and is held to IREE's result on the CPU.
+/// Makes a test of each named call on the CPU and one on Vulkan, and of its launches on the stand-ins
+/// for CUDA and HIP. Where IREE's own Vulkan runtime fails or is wrong, the case says why in round
+/// brackets and is held to IREE's result on the CPU. Square brackets say why IREE runs it on one
+/// stand-in only.
 macro_rules! cases {
-    ($($name:ident $(($exception:ident: $reason:literal))?: $call:expr;)*) => {$(
+    ($($name:ident $(($exception:ident: $reason:literal))? $([$only:ident: $why:literal])?: $call:expr;)*) => {$(
         mod $name {
             use super::*;
 
@@ -50,9 +56,25 @@ macro_rules! cases {
                 $call.assert_same_results();
             }
 
+            stand_in_cases!($call $(, $only)?);
             vulkan_case!($call $(, $exception)?);
         }
     )*};
+}
+
+macro_rules! stand_in_cases {
+    ($call:expr) => {
+        stand_in_cases!($call, cuda);
+        stand_in_cases!($call, hip);
+    };
+    ($call:expr, $device:ident) => {
+        #[cfg(target_os = "linux")]
+        #[test]
+        fn $device() {
+            let device = DEVICES.into_iter().find(|it| it.0 == stringify!($device));
+            $call.assert_same_launches(device.unwrap());
+        }
+    };
 }
 
 macro_rules! vulkan_case {
@@ -84,7 +106,8 @@ cases! {
     i64_elements: call("integers", "i64").varied("9xi64").varied("9xi64");
     unsigned_elements: call("integers", "unsigned").varied("12xui8").varied("12xui32");
 
-    f8_elements: floats("f8").varied("16xf8E4M3FN").varied("16xf8E5M2");
+    f8_elements [hip: "f8 does not compile for CUDA"]:
+        floats("f8").varied("16xf8E4M3FN").varied("16xf8E5M2");
     f16_elements: floats("f16").varied("4x9xf16").varied("4x9xf16");
     bf16_elements: floats("bf16").varied("4x9xbf16").varied("4x9xbf16");
     f32_elements: floats("f32").varied("2x3x5xf32").varied("2x3x5xf32");
@@ -102,10 +125,11 @@ cases! {
     dynamic_matmul: call("shapes", "matmul").varied("131x29xf32").varied("29x77xf32");
     dynamic_reduction: call("shapes", "sum").varied("1001xi32");
     shape_from_data: call("shapes", "prefix").indices("16xi32", 16);
-    empty_static_shape: call("shapes", "empty").input("0x3xf32=");
-    empty_dynamic_shape (against_cpu: "IREE refuses empty bindings"):
+    empty_static_shape [cuda: "IREE refuses empty inputs on HIP"]:
+        call("shapes", "empty").input("0x3xf32=");
+    empty_dynamic_shape (against_cpu: "IREE refuses empty bindings") [cuda: "IREE refuses empty inputs on HIP"]:
         call("shapes", "add").input("0x5xf32=").input("0x5xf32=");
-    empty_reduction (against_cpu: "IREE refuses empty bindings"):
+    empty_reduction (against_cpu: "IREE refuses empty bindings") [cuda: "IREE refuses empty inputs on HIP"]:
         call("shapes", "sum").input("0xi32=");
     scalar_tensors: call("shapes", "rank_zero").varied("f32").varied("f32");
     reshape: call("shapes", "reshape").varied("2x1x3x2x2xi32");
@@ -158,10 +182,13 @@ cases! {
     asynchronous_loop (against_cpu: "IREE loses the device"):
         Call::of(asynchronous(source("control_flow")), "while_loop").varied("8xf32");
 
-    two_devices_in_turn: Call::of(source("two_devices").devices(2), "round_trip")
+    two_devices_in_turn [hip: "IREE waits for ever on a second CUDA device"]:
+        Call::of(source("two_devices").devices(2), "round_trip")
         .devices(2).varied("40xf32");
-    two_devices_at_once: Call::of(source("two_devices").devices(2), "fork_and_join")
+    two_devices_at_once [hip: "IREE waits for ever on a second CUDA device"]:
+        Call::of(source("two_devices").devices(2), "fork_and_join")
         .devices(2).varied("40xi32");
-    two_devices_asynchronous: Call::of(asynchronous(source("two_devices").devices(2)), "round_trip")
+    two_devices_asynchronous [hip: "IREE waits for ever on a second CUDA device"]:
+        Call::of(asynchronous(source("two_devices").devices(2)), "round_trip")
         .devices(2).varied("40xf32");
 }

@@ -1,6 +1,6 @@
 //! GPU devices: choosing them, their rows, and `.vmfb` modules on them.
 
-use halmark_tests::{Fixture, Invocation, Target, fixture, halmark};
+use halmark_tests::{Call, Fixture, Invocation, Target, fixture, halmark};
 
 use crate::support::*;
 
@@ -155,5 +155,48 @@ fn a_dispatch_past_a_limit_is_named_with_the_limit() {
     let run = run.args(["--input=33554432xf32"]).with_vulkan().run();
     run.code(1)
         .stderr_has("main_dispatch_0")
-        .stderr_has("max_compute_workgroups_per_dimension");
+        .stderr_has("max_compute_workgroups_");
+}
+
+#[test]
+fn modules_for_a_real_gpus_features_give_what_the_cpu_gives() {
+    // These use 8-bit and 16-bit storage and dot products, of which IREE's default target has none.
+    let for_gpu = |name| fixture(name).flag("--iree-vulkan-target=valhall4");
+    for call in [
+        Call::of(for_gpu("differential/integers"), "i8")
+            .varied("5x13xi8")
+            .varied("5x13xi8"),
+        Call::of(for_gpu("differential/integers"), "i16")
+            .varied("37xi16")
+            .varied("37xi16"),
+        Call::of(
+            Fixture::from_text(DOT_PRODUCTS).flag("--iree-vulkan-target=valhall4"),
+            "main",
+        )
+        .varied("64x64xi8")
+        .varied("64x64xi8"),
+    ] {
+        call.assert_vulkan_matches_cpu();
+    }
+}
+
+const DOT_PRODUCTS: &str = "
+    func.func @main(%a: tensor<64x64xi8>, %b: tensor<64x64xi8>) -> tensor<64x64xi32> {
+      %zeros = arith.constant dense<0> : tensor<64x64xi32>
+      %c = linalg.matmul ins(%a, %b : tensor<64x64xi8>, tensor<64x64xi8>) outs(%zeros : tensor<64x64xi32>) -> tensor<64x64xi32>
+      return %c : tensor<64x64xi32>
+    }";
+
+#[test]
+fn robust_buffer_access_is_off_unless_asked_for() {
+    let setting = |flags: &[&str]| {
+        let run = vulkan_matmul()
+            .args(flags)
+            .arg("--expected_output=64x32xf32=262144")
+            .run();
+        run.success().json()["context"]["halmark"]["devices"][0]
+            .to_string()
+            .contains("robust_buffer_access")
+    };
+    assert!(!setting(&[]) && setting(&["--vulkan_robust_buffer_access"]));
 }

@@ -4,6 +4,8 @@
 mod checks;
 mod commands;
 mod compare;
+#[cfg(target_os = "linux")]
+mod cuda;
 #[cfg(unix)]
 mod database;
 mod differential;

@@ -150,6 +150,62 @@ impl Call {
         })());
     }
 
+    /// Asserts that halmark and IREE make the same launches on the stand-in for `device`.
+    #[track_caller]
+    pub fn assert_same_launches(&self, device: (&str, Target)) {
+        or_fail(self.compare_launches(device, halmark));
+    }
+
+    /// Like [`assert_same_launches`](Self::assert_same_launches), with the given halmark. Returns
+    /// how many there were.
+    pub fn compare_launches(
+        &self,
+        (device, target): (&str, Target),
+        halmark: impl Fn() -> Invocation,
+    ) -> Result<usize> {
+        let mut call = self.clone();
+        if let Module::Source(program) = self.module.clone() {
+            // By default every binding has the offset 0, which would hide a runtime that drops it.
+            call.module = Module::Source(program.flag("--iree-scheduling-optimize-bindings=false"));
+        }
+        let (module, folder) = (call.compile(Some(target))?, tempfile::tempdir()?);
+        let (inputs, log) = (self.write_inputs(folder.path())?, folder.path().join("log"));
+        let launches = |tool: Invocation| {
+            fs::write(&log, "")?;
+            let run = self
+                .on(tool.with_stand_ins(), (&module, device), &inputs)
+                .current_dir(&folder);
+            let run = run
+                .env("STAND_IN_LOG", &log)
+                .env("STAND_IN_LENIENT", "1")
+                .env("STAND_IN_LAUNCHES", "1000")
+                .try_success();
+            // IREE cannot print a tensor inside a list, but has launched everything by then.
+            if run
+                .as_ref()
+                .is_err_and(|it| !format!("{it:#}").contains("; printing results;"))
+            {
+                run?;
+            }
+            let mut lines = Vec::from_iter(
+                fs::read_to_string(&log)?
+                    .split_inclusive('\n')
+                    .map(String::from),
+            );
+            if self.devices > 1 {
+                lines.sort();
+            }
+            anyhow::Ok(lines.concat())
+        };
+        let expected = launches(Invocation::new(Tool::RunModule.path()?))?;
+        let actual = launches(halmark().arg("run"))?;
+        ensure!(
+            expected == actual,
+            "the launches differ\n=== IREE\n{expected}=== halmark\n{actual}"
+        );
+        Ok(actual.lines().count())
+    }
+
     /// Like [`assert_same_results`](Self::assert_same_results), with the given halmark. Returns
     /// the first difference as an error.
     pub fn compare(&self, halmark: impl Fn() -> Invocation) -> Result<()> {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use crate::packages::{apt, conda_forge, exists, unpack};
+use crate::packages::{conda_forge, exists, from_debian};
 use crate::venv::Venv;
 use crate::{Invocation, cache, or_fail, workspace};
 
@@ -34,7 +34,7 @@ fn install(folder: &Path) -> Result<()> {
     let tools = if exists("micromamba") {
         from_conda_forge(scratch.path())?
     } else if exists("apt-get") {
-        from_debian(scratch.path())?
+        from_debian(scratch.path(), &["libbenchmark-tools"], false)?.join("usr/share/benchmark")
     } else {
         bail!("neither micromamba nor apt-get is on the PATH")
     };
@@ -47,20 +47,4 @@ fn from_conda_forge(scratch: &Path) -> Result<PathBuf> {
         .args(["--no-deps", "benchmark=1.9.5"])
         .try_success()?;
     Ok(prefix.join("share/googlebenchmark/tools"))
-}
-
-fn from_debian(scratch: &Path) -> Result<PathBuf> {
-    let [download, root] = ["download", "root"].map(|it| scratch.join(it));
-    fs::create_dir(&download)?;
-    for command in [&["update"][..], &["download", "libbenchmark-tools"]] {
-        apt(scratch)?
-            .args(command)
-            .current_dir(&download)
-            .try_success()?;
-    }
-    let package = fs::read_dir(&download)?
-        .next()
-        .context("apt-get left no package")??;
-    unpack(&package.path(), &root)?;
-    Ok(root.join("usr/share/benchmark"))
 }

@@ -79,6 +79,10 @@ pub enum Target {
     HostCpu,
     /// Any Vulkan device.
     Vulkan,
+    /// Any CUDA device.
+    Cuda,
+    /// The chip of HIP's [stand-in](crate::stand_in).
+    Hip,
     /// No target flags: the source needs no device, or names its own.
     Unspecified,
 }
@@ -90,6 +94,14 @@ impl Target {
         let mut flags = match self {
             Self::Unspecified => return Vec::new(),
             Self::Vulkan => return device_flags("vulkan", devices),
+            Self::Cuda => return device_flags("cuda", devices),
+            Self::Hip => {
+                return [
+                    device_flags("hip", devices),
+                    vec!["--iree-rocm-target=gfx942".into()],
+                ]
+                .concat();
+            }
             Self::GenericCpu => vec!["--iree-llvmcpu-target-cpu=generic".to_owned()],
             Self::HostCpu => vec!["--iree-llvmcpu-target-cpu=host".to_owned()],
             Self::Architecture(name) => vec![

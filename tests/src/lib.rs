@@ -19,6 +19,7 @@ pub mod iree;
 pub mod onnx;
 pub mod packages;
 mod process;
+pub mod stand_in;
 mod tensor_data;
 pub mod venv;
 pub mod vulkan;

@@ -1,7 +1,7 @@
 //! Package managers, set to keep their state in one folder so that they need no privileges.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
@@ -18,22 +18,38 @@ pub fn conda_forge(state: &Path, prefix: &Path) -> Invocation {
         .path_arg("--prefix=", prefix)
 }
 
-/// Prepares a run of `apt-get`, which puts what it installs in `state/archives`.
-pub(crate) fn apt(state: &Path) -> Result<Invocation> {
+/// Unpacks Debian's `packages` under `state/root`, which it returns. `with_needs` adds those that
+/// they need and the machine lacks.
+pub fn from_debian(state: &Path, packages: &[&str], with_needs: bool) -> Result<PathBuf> {
     let (lists, archives) = (state.join("lists"), state.join("archives"));
     fs::create_dir_all(lists.join("partial"))?;
     fs::create_dir_all(archives.join("partial"))?;
-    Ok(slow("apt-get")
-        .path_arg("-oDir::State::Lists=", lists)
-        .path_arg("-oDir::Cache=", state)
-        .path_arg("-oDir::Cache::Archives=", archives)
-        .arg("-oDebug::NoLocking=true"))
-}
-
-/// Unpacks a Debian package under `root`.
-pub(crate) fn unpack(package: &Path, root: &Path) -> Result<()> {
-    let dpkg = slow("dpkg").arg("--extract").arg(package).arg(root);
-    dpkg.try_success().map(drop)
+    let apt = || {
+        slow("apt-get")
+            .current_dir(&archives)
+            .path_arg("-oDir::State::Lists=", &lists)
+            .path_arg("-oDir::Cache=", state)
+            .path_arg("-oDir::Cache::Archives=", &archives)
+            .arg("-oDebug::NoLocking=true")
+    };
+    apt().arg("update").try_success()?;
+    let fetch = match with_needs {
+        true => "install --yes --download-only --reinstall --no-install-recommends",
+        false => "download",
+    };
+    apt().args(fetch.split(' ')).args(packages).try_success()?;
+    let root = state.join("root");
+    for entry in fs::read_dir(&archives)? {
+        let path = entry?.path();
+        if path.extension().is_some_and(|extension| extension == "deb") {
+            slow("dpkg")
+                .arg("--extract")
+                .arg(path)
+                .arg(&root)
+                .try_success()?;
+        }
+    }
+    Ok(root)
 }
 
 pub(crate) fn exists(program: &str) -> bool {

@@ -15,7 +15,7 @@ use tempfile::{NamedTempFile, TempDir};
 use wait_timeout::ChildExt;
 
 use crate::workspace::{self, Profile};
-use crate::{or_fail, vulkan};
+use crate::{or_fail, stand_in, vulkan};
 
 /// Prepares a run of the `halmark` binary, which is brought up to date once per process.
 #[track_caller]
@@ -41,8 +41,14 @@ impl Invocation {
     /// `BENCHMARK_*` variables that stand in for benchmark flags.
     #[track_caller]
     pub fn new(program: impl AsRef<OsStr>) -> Self {
+        let is_irees = Path::new(&program)
+            .file_name()
+            .is_some_and(|it| it.as_encoded_bytes().starts_with(b"iree-"));
         let mut command = Command::new(program);
         command.stdin(Stdio::null());
+        if is_irees {
+            command.env_remove(vulkan::LAYERS);
+        }
         let cache_home = or_fail(TempDir::new().context("cannot make a cache folder"));
         command.env("XDG_CACHE_HOME", cache_home.path());
         for (name, _) in env::vars_os() {
@@ -103,6 +109,12 @@ impl Invocation {
     #[track_caller]
     pub fn with_vulkan(self) -> Self {
         self.envs(or_fail(vulkan::environment()))
+    }
+
+    /// Lets the program find the [stand-ins](stand_in) for CUDA's and HIP's drivers.
+    #[track_caller]
+    pub fn with_stand_ins(self) -> Self {
+        self.env("LD_LIBRARY_PATH", or_fail(stand_in::folder()))
     }
 
     /// Sets the working directory.

@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 
 use anyhow::{Context, Result, anyhow, bail};
 
-use crate::packages::{apt, conda_forge, exists, unpack};
+use crate::packages::{conda_forge, exists, from_debian};
 use crate::{Invocation, Tool, cache, workspace};
 
 /// Names and values of environment variables.
@@ -59,6 +59,51 @@ fn find_or_install() -> Result<Environment> {
     Ok(environment)
 }
 
+/// The variable that turns layers on. Only halmark is to inherit it, since IREE's tools fail them.
+pub(crate) const LAYERS: &str = "VK_INSTANCE_LAYERS";
+
+/// The variables under which any misuse of Vulkan stops a program. Khronos' validation layers are
+/// installed if need be.
+pub fn validation() -> Result<Environment> {
+    const LAYER: &str = "VK_LAYER_KHRONOS_validation";
+    let folder = workspace::target_dir().join("vulkan-validation");
+    let _lock = cache::lock(&folder.with_extension("lock"))?;
+    let manifest = folder.join("manifests/validation.json");
+    if !manifest.exists() {
+        let libraries = install_packages(
+            &folder,
+            &["vulkan-validation-layers"],
+            &["vulkan-validationlayers"],
+        )?;
+        let contents = serde_json::json!({
+            "file_format_version": "1.2.0",
+            "layer": {
+                "name": LAYER, "type": "GLOBAL", "api_version": "1.4.0", "implementation_version": "1",
+                "description": "", "library_path": libraries.join("libVkLayer_khronos_validation.so"),
+            },
+        });
+        fs::create_dir_all(folder.join("manifests"))?;
+        fs::write(&manifest, contents.to_string())?;
+    }
+    Ok(vec![
+        (LAYERS, LAYER.into()),
+        ("VK_LAYER_PATH", folder.join("manifests").into()),
+        (
+            "VK_KHRONOS_VALIDATION_DEBUG_ACTION",
+            "VK_DBG_LAYER_ACTION_LOG_MSG,VK_DBG_LAYER_ACTION_BREAK".into(),
+        ),
+        // The SPIR-V of naga and of IREE's compiler breaks these two rules, which no runtime can help.
+        (
+            "VK_KHRONOS_VALIDATION_MESSAGE_ID_FILTER",
+            "VUID-StandaloneSpirv-None-10684,VUID-VkShaderModuleCreateInfo-pCode-08737".into(),
+        ),
+        (
+            "VK_KHRONOS_VALIDATION_CHECK_SHADERS_CACHING",
+            "false".into(),
+        ),
+    ])
+}
+
 /// Asks IREE, so that a fault of halmark's cannot pass for a missing driver.
 fn has_driver(environment: &Environment) -> Result<bool> {
     let list = Invocation::new(Tool::RunModule.path()?).arg("--list_devices=vulkan");
@@ -67,68 +112,55 @@ fn has_driver(environment: &Environment) -> Result<bool> {
 
 /// Leaves the loader in `folder/lib`, and writes `manifest` last.
 fn install(folder: &Path, manifest: &Path) -> Result<()> {
+    let libraries = install_packages(
+        folder,
+        &["mesa-lavapipe", "libvulkan-loader"],
+        &["mesa-vulkan-drivers", "libvulkan1"],
+    )?;
+    if libraries != folder.join("lib") {
+        // Only the loader goes on the search path, where conda's C++ runtime would shadow the
+        // compiler's. The driver finds its own libraries beside itself.
+        fs::create_dir(folder.join("lib"))?;
+        fs::copy(
+            libraries.join("libvulkan.so.1"),
+            folder.join("lib/libvulkan.so.1"),
+        )?;
+    }
+    let contents = serde_json::json!({
+        "file_format_version": "1.0.0",
+        "ICD": { "library_path": libraries.join("libvulkan_lvp.so"), "api_version": "1.3.0" },
+    });
+    Ok(fs::write(manifest, contents.to_string())?)
+}
+
+/// Fills `folder` from conda-forge, or else from Debian, and returns the folder of the libraries.
+fn install_packages(folder: &Path, conda: &[&str], debian: &[&str]) -> Result<PathBuf> {
     // Written past the test harness's capture, because the wait can be long.
     writeln!(
         io::stderr(),
-        "Installing lavapipe into {}",
+        "Installing {} into {}",
+        conda[0],
         folder.display()
     )?;
     if folder.exists() {
         fs::remove_dir_all(folder)?;
     }
     fs::create_dir_all(folder)?;
-    let driver = if !cfg!(target_os = "linux") {
-        bail!("lavapipe is installed only on Linux")
+    if !cfg!(target_os = "linux") {
+        bail!("it is installed only on Linux")
     } else if exists("micromamba") {
-        from_conda_forge(folder)?
+        conda_forge(folder, &folder.join("conda"))
+            .args(conda)
+            .try_success()?;
+        Ok(folder.join("conda/lib"))
     } else if exists("apt-get") {
-        from_debian(folder)?
+        let root = from_debian(folder, debian, true)?;
+        fs::rename(
+            root.join(format!("usr/lib/{}-linux-gnu", env::consts::ARCH)),
+            folder.join("lib"),
+        )?;
+        Ok(folder.join("lib"))
     } else {
-        bail!("neither micromamba nor apt-get is on the PATH to fetch lavapipe with")
-    };
-    let contents = serde_json::json!({
-        "file_format_version": "1.0.0",
-        "ICD": { "library_path": driver, "api_version": "1.3.0" },
-    });
-    Ok(fs::write(manifest, contents.to_string())?)
-}
-
-fn from_conda_forge(folder: &Path) -> Result<PathBuf> {
-    let prefix = folder.join("conda");
-    conda_forge(folder, &prefix)
-        .args(["mesa-lavapipe", "libvulkan-loader"])
-        .try_success()?;
-    // Only the loader goes on the search path, where the prefix's C++ runtime would shadow the
-    // compiler's. The driver finds its own libraries beside itself.
-    fs::create_dir(folder.join("lib"))?;
-    fs::copy(
-        prefix.join("lib/libvulkan.so.1"),
-        folder.join("lib/libvulkan.so.1"),
-    )?;
-    Ok(prefix.join("lib/libvulkan_lvp.so"))
-}
-
-/// Unpacks the driver and whatever it needs that the machine lacks.
-fn from_debian(folder: &Path) -> Result<PathBuf> {
-    apt(folder)?.arg("update").try_success()?;
-    apt(folder)?
-        .args([
-            "install",
-            "--yes",
-            "--download-only",
-            "--reinstall",
-            "--no-install-recommends",
-        ])
-        .args(["mesa-vulkan-drivers", "libvulkan1"])
-        .try_success()?;
-    let root = folder.join("root");
-    for entry in fs::read_dir(folder.join("archives"))? {
-        let path = entry?.path();
-        if path.extension().is_some_and(|extension| extension == "deb") {
-            unpack(&path, &root)?;
-        }
+        bail!("neither micromamba nor apt-get is on the PATH to fetch it with")
     }
-    let libraries = root.join(format!("usr/lib/{}-linux-gnu", env::consts::ARCH));
-    fs::rename(libraries, folder.join("lib"))?;
-    Ok(folder.join("lib/libvulkan_lvp.so"))
 }

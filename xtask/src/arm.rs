@@ -51,6 +51,8 @@ pub(crate) fn run() -> Result<()> {
         "--",
         "differential",
         "--skip=vulkan",
+        "--skip=cuda",
+        "--skip=hip",
     ]);
     run(tests.env(EMULATED_VARIABLE, binary))
 }

@@ -13,6 +13,8 @@ mod bench;
 mod cross;
 mod demo;
 mod fuzz;
+mod hardware;
+mod headers;
 #[cfg(test)]
 mod layers;
 mod models;
@@ -38,6 +40,9 @@ Tasks:
   fuzz [TARGET]... [SECONDS]
                    Run parsers under libFuzzer: by default all, for 60 s each; needs a C++ compiler
   models           Fetch and compile real models, and check our results, layers and FLOPs
+  hardware [--pack]
+                   Pack a folder that checks halmark on any GPU machine, and try it here unless --pack
+  headers [FOLDER] Hold the CUDA, HIP and NVML calls to the vendors' headers; FOLDER has a newer HIP's
   arm              Run the CPU device's tests and the differential programs under qemu-aarch64
   shaders FOLDER LIST
                    Load each compute shader under FOLDER with the flags that LIST gives it
@@ -59,6 +64,9 @@ fn main() -> ExitCode {
         ["snapshots", "update"] => snapshots::run(snapshots::Mode::Update),
         ["fixtures"] => demo::regenerate(),
         ["fuzz", ref rest @ ..] => fuzz::run(rest),
+        ["hardware", ref rest @ ..] => hardware::run(rest),
+        ["headers"] => headers::check(None),
+        ["headers", hip] => headers::check(Some(hip)),
         ["arm"] => arm::run(),
         ["models"] => models::run(),
         ["shaders", folder, list] => shaders::run(folder, list),

@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use halmark_tests::venv::Venv;
 use halmark_tests::workspace::{self, Profile};
-use halmark_tests::{Call, Invocation, Target, cache, iree, onnx};
+use halmark_tests::{Call, Invocation, Target, cache, iree, onnx, stand_in};
 
 const OPSET_FLAG: &str = "--opset-version=17";
 const EXTERNAL_FLAG: &str = "--externalize-params";
@@ -80,6 +80,13 @@ pub(crate) fn run() -> Result<()> {
     let module = MINILM.compile(Target::Vulkan, Weights::Embedded)?;
     let outcome = minilm_call(&module, "1x4xi64").compare_on_vulkan(halmark);
     check("minilm on vulkan", &module, outcome)?;
+
+    for (device, target) in stand_in::DEVICES {
+        let module = MINILM.compile(target, Weights::Embedded)?;
+        let launches =
+            minilm_call(&module, "2x16xi64").compare_launches((device, target), halmark)?;
+        println!("minilm on the stand-in for {device}: the same {launches} launches as IREE");
+    }
 
     let module = SQUEEZENET.compile(Target::HostCpu, Weights::Embedded)?;
     let call = Call::new(&module, "squeezenet_old").varied("1x3x224x224xf32");

@@ -24,6 +24,7 @@ pub(crate) fn run(cargo_arguments: &[&str]) -> Result<()> {
         .args(cargo_arguments)
         .env(BINARY_VARIABLE, binary)
         .envs(vulkan::environment()?.iter().cloned())
+        .envs(vulkan::validation()?)
         .env("INSTA_UPDATE", "no")
         .status()
         .context("cannot start cargo")?;

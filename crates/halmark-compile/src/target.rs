@@ -32,6 +32,14 @@ impl Target {
         }
     }
 
+    /// The GPU that `flags` name, which come from its device and not from the user.
+    pub fn chip(flags: &[String]) -> Self {
+        Self {
+            flags: flags.into(),
+            ..Self::default()
+        }
+    }
+
     /// The flags.
     pub fn flags(&self) -> &[String] {
         &self.flags

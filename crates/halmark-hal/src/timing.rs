@@ -63,6 +63,8 @@ pub struct DispatchSample {
     pub busy_ns: f64,
     /// Why the times above mean nothing, if so. The dispatch still ran.
     pub fault: Option<SampleFault>,
+    /// Whether a device that gathers dispatches into batches submitted this one alone and waited for it.
+    pub was_submitted_alone: bool,
 }
 
 impl DispatchSample {
@@ -75,6 +77,7 @@ impl DispatchSample {
             duration_ns,
             busy_ns: duration_ns,
             fault: None,
+            was_submitted_alone: false,
         }
     }
 
@@ -124,6 +127,10 @@ pub enum SampleFault {
     Reversed,
     /// It started before its predecessor ended, and may include that one's time.
     Overlapping,
+    /// It is longer than the host waited for it.
+    TooLong,
+    /// The host may have launched it after its first timestamp was taken.
+    Late,
 }
 
 /// How a device times its dispatches.

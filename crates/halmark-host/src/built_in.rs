@@ -5,6 +5,8 @@
 use crate::{Driver, Options};
 use halmark_cpu::{Plugin, WorkerPool};
 use halmark_hal::{Device, DeviceInfo, Error, ErrorKind, Result};
+#[cfg(feature = "cuda")]
+use halmark_native::Vendor;
 use std::sync::{Arc, OnceLock};
 
 pub(crate) const LOCAL_SYNC: &str = "local-sync";
@@ -30,6 +32,21 @@ pub(crate) fn drivers(options: &Options) -> Vec<Arc<dyn Driver>> {
             options,
         }) as _
     }));
+    #[cfg(feature = "cuda")]
+    let drivers = drivers.chain(
+        [
+            (Vendor::Cuda, options.cuda_index),
+            (Vendor::Hip, options.hip_index),
+        ]
+        .map(|(vendor, default_index)| {
+            let options = options.gpu.clone();
+            Arc::new(Native {
+                vendor,
+                default_index,
+                options,
+            }) as _
+        }),
+    );
     drivers.collect()
 }
 
@@ -116,7 +133,10 @@ struct Gpu {
 impl Gpu {
     const NAMES: [(&str, &str); 4] = [
         ("wgpu", "The best adapter of any of wgpu's back ends"),
-        ("vulkan", "Vulkan through wgpu"),
+        (
+            "vulkan",
+            "Vulkan, for IREE's modules and through wgpu for WGSL",
+        ),
         ("metal", "Metal through wgpu, for WGSL"),
         ("dx12", "Direct3D 12 through wgpu, for WGSL"),
     ];
@@ -150,5 +170,49 @@ impl Driver for Gpu {
     fn open(&self, name: &str) -> Result<Device> {
         // SAFETY: Whoever made the host took on the device's duties.
         unsafe { halmark_wgpu::open_trusting(name, &self.options) }
+    }
+
+    fn open_for_modules(&self, name: &str) -> Result<Device> {
+        // SAFETY: Whoever made the host took on the device's duties.
+        unsafe { halmark_wgpu::open_for_modules(name, &self.options) }
+    }
+}
+
+#[cfg(feature = "cuda")]
+struct Native {
+    vendor: Vendor,
+    default_index: usize,
+    options: halmark_native::Options,
+}
+
+#[cfg(feature = "cuda")]
+impl Driver for Native {
+    fn name(&self) -> &str {
+        self.vendor.name()
+    }
+
+    fn description(&self) -> &str {
+        match self.vendor {
+            Vendor::Cuda => "NVIDIA's GPUs, for IREE's modules",
+            _ => "AMD's GPUs, for IREE's modules",
+        }
+    }
+
+    /// The formats of HIP's executables begin with `rocm`.
+    fn is_default_for(&self, target: &str) -> bool {
+        target == self.name() || (self.vendor, target) == (Vendor::Hip, "rocm")
+    }
+
+    fn devices(&self) -> Vec<DeviceInfo> {
+        self.vendor.devices()
+    }
+
+    fn open(&self, name: &str) -> Result<Device> {
+        let name = match name.trim_end_matches("://") == self.name() {
+            true => &format!("{}://{}", self.name(), self.default_index),
+            false => name,
+        };
+        // SAFETY: Whoever made the host took on the device's duties.
+        unsafe { self.vendor.open_trusting(name, &self.options) }
     }
 }

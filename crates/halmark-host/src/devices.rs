@@ -21,8 +21,12 @@ pub struct Options {
     /// The [plugins](halmark_cpu::Plugin::load) from which CPU kernels import, which must be trusted too.
     pub plugins: Vec<String>,
     /// The settings of every GPU.
-    #[cfg(feature = "wgpu")]
-    pub gpu: halmark_wgpu::Options,
+    #[cfg(any(feature = "cuda", feature = "wgpu"))]
+    pub gpu: halmark_native::Options,
+    /// The GPU that the bare name `cuda` means.
+    pub cuda_index: usize,
+    /// The GPU that the bare name `hip` means.
+    pub hip_index: usize,
 }
 
 /// Opens the devices of one name. [`Host::register`] adds one.
@@ -44,6 +48,11 @@ pub trait Driver: Send + Sync {
 
     /// Opens a device by its whole name, such as `vulkan` or `vulkan://1`.
     fn open(&self, name: &str) -> halmark_hal::Result<Device>;
+
+    /// Opens a device that needs to run nothing but IREE's modules, which may let it do that better.
+    fn open_for_modules(&self, name: &str) -> halmark_hal::Result<Device> {
+        self.open(name)
+    }
 }
 
 /// The devices of this machine. No driver is touched until one of its devices is asked for.
@@ -52,8 +61,8 @@ pub trait Driver: Send + Sync {
 /// program that asks for it twice can use the same buffers on both.
 pub struct Host {
     drivers: Vec<Arc<dyn Driver>>,
-    /// Each with a name by which it was asked for.
-    opened: Vec<(String, Device)>,
+    /// Each with a name by which it was asked for: those for anything, and those for modules alone.
+    opened: [Vec<(String, Device)>; 2],
 }
 
 impl Host {
@@ -68,7 +77,7 @@ impl Host {
     pub unsafe fn trusting(options: Options) -> Self {
         Self {
             drivers: built_in::drivers(&options),
-            opened: Vec::new(),
+            opened: Default::default(),
         }
     }
 
@@ -103,8 +112,18 @@ impl Host {
 
     /// Opens a device by its name, such as `local-task`, `wgpu` or `vulkan://1`.
     pub fn open(&mut self, name: &str) -> Result<Device> {
+        self.open_as(name, false)
+    }
+
+    /// As [`Self::open`], for IREE's modules alone. A Vulkan device then runs them as IREE does.
+    pub fn open_for_modules(&mut self, name: &str) -> Result<Device> {
+        self.open_as(name, true)
+    }
+
+    fn open_as(&mut self, name: &str, is_for_modules: bool) -> Result<Device> {
+        let opened = &mut self.opened[usize::from(is_for_modules)];
         let known = |name: &str| {
-            let mut opened = self.opened.iter();
+            let mut opened = opened.iter();
             let found = opened.find(|(asked, device)| asked == name || device.info().name == name);
             found.map(|(_, device)| device.clone())
         };
@@ -117,13 +136,17 @@ impl Host {
             let message = format!("there is no device {}; use one of {names}", quoted(name));
             return Err(Error::device(message));
         };
-        let device = driver.open(name).map_err(|error| refusal(name, &error))?;
+        let device = match is_for_modules {
+            true => driver.open_for_modules(name),
+            false => driver.open(name),
+        };
+        let device = device.map_err(|error| refusal(name, &error))?;
         if device.info().kind == DeviceKind::Cpu {
             return Ok(device);
         }
         // Only opening a name such as `wgpu` tells which adapter it means.
         let device = known(&device.info().name).unwrap_or(device);
-        self.opened.push((name.into(), device.clone()));
+        opened.push((name.into(), device.clone()));
         Ok(device)
     }
 
@@ -136,7 +159,7 @@ impl Host {
         };
         let mut devices: Vec<_> = names
             .iter()
-            .map(|it| self.open(it))
+            .map(|it| self.open_as(it, !source.is_wgsl()))
             .collect::<Result<_>>()?;
         devices.retain(|_| source.uses_devices());
         Ok(devices)

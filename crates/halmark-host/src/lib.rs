@@ -29,7 +29,7 @@
 //! ```
 //!
 //! This is the one crate that knows every built-in device and every kind of module. A [`Driver`]
-//! adds a device. Without the default feature `wgpu`, only the CPU is built in.
+//! adds a device. Without the default features `cuda` and `wgpu`, only the CPU is built in.
 
 mod binds;
 mod built_in;

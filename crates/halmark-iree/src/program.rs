@@ -177,9 +177,9 @@ fn wrong_device(missing: &DeviceTarget, modules: &[Module], devices: &[Device]) 
         .map(|module| module.targets().len())
         .max()
         .unwrap_or(0);
-    let is_foreign = |kind: &String| matches!(&**kind, "cuda" | "hip" | "amdgpu" | "metal");
+    let is_foreign = |kind: &String| matches!(&**kind, "amdgpu" | "metal");
     let advice = if missing.kinds.iter().map(is_foreign).min() == Some(true) {
-        "halmark has no such device, so compile with --iree-hal-target-device=vulkan or =local"
+        "halmark has no such device, so compile with --iree-hal-target-device=vulkan, =hip or =local"
             .into()
     } else if needed > devices.len() {
         format!("it uses {needed} devices, so give --device {needed} times")
@@ -207,7 +207,7 @@ mod tests {
 
     #[test]
     fn a_module_for_another_gpu_interface_must_be_compiled_again() {
-        for kind in ["cuda", "hip", "metal"] {
+        for kind in ["amdgpu", "metal"] {
             let failure = "HAL device `a` not found or unavailable: #hal.device.target<";
             let missing = target::parse(&format!("{failure}{kind:?}>")).unwrap();
             let error = wrong_device(&missing, &[], &[]).to_string();

@@ -37,6 +37,12 @@ pub struct Devices {
     pub gpu_timing: GpuTiming,
     /// How long to wait for a GPU before giving it up, such as `120s`.
     pub gpu_timeout: Option<String>,
+    /// Whether Vulkan's driver keeps a module's kernels within their buffers.
+    pub vulkan_robust_buffer_access: bool,
+    /// The GPU that the device `cuda` means.
+    pub cuda_default_index: usize,
+    /// The GPU that the device `hip` means.
+    pub hip_default_index: usize,
 }
 
 /// How a GPU times dispatches.
@@ -63,23 +69,25 @@ impl Devices {
         let ids = Some(self.task_topology_cpu_ids.join(","));
         options.cpu_ids = field("task_topology_cpu_ids", &ids, numbers)?.unwrap_or_default();
         options.placement = self.placement()?;
+        (options.cuda_index, options.hip_index) = (self.cuda_default_index, self.hip_default_index);
         options.plugins = self
             .executable_plugin
             .iter()
             .filter(|it| !it.is_empty())
             .cloned()
             .collect();
-        #[cfg_attr(not(feature = "wgpu"), expect(unused_variables))]
+        #[cfg_attr(not(any(feature = "cuda", feature = "wgpu")), expect(unused_variables))]
         let timeout = field("gpu_timeout", &self.gpu_timeout, parse_duration)?;
-        #[cfg(feature = "wgpu")]
+        #[cfg(any(feature = "cuda", feature = "wgpu"))]
         {
             let gpu = &mut options.gpu;
             gpu.shader_checks = self.shader_checks.unwrap_or(gpu.shader_checks);
+            gpu.robust_buffer_access = self.vulkan_robust_buffer_access;
             gpu.timeout = timeout.unwrap_or(gpu.timeout);
             gpu.timing = match self.gpu_timing {
-                GpuTiming::Auto => halmark_wgpu::Timing::Auto,
-                GpuTiming::Isolated => halmark_wgpu::Timing::Isolated,
-                GpuTiming::Host => halmark_wgpu::Timing::HostRoundTrip,
+                GpuTiming::Auto => halmark_native::Timing::Auto,
+                GpuTiming::Isolated => halmark_native::Timing::Isolated,
+                GpuTiming::Host => halmark_native::Timing::HostRoundTrip,
             };
         }
         Ok(options)

@@ -17,7 +17,7 @@
 //! [flag](Engine::with_cancellation) cancels. A job that fails gives an [`Error`] with its
 //! [kind](ErrorKind), and with [what had finished](Error::partial).
 //!
-//! Without the default feature `wgpu`, only the CPU devices are built in.
+//! Without the default features `cuda` and `wgpu`, only the CPU devices are built in.
 
 mod benchmark;
 mod call;

@@ -192,6 +192,17 @@ impl<'a> Loader<'a> {
     }
 }
 
+impl Drop for Loader<'_> {
+    /// Most warnings about disturbed times cannot tell this cause from other work.
+    fn drop(&mut self) {
+        if let Some(throttling) = halmark_machine::Throttle::take_worst() {
+            self.engine.warn(format_args!(
+                "{throttling}, and the times that it touched count as disturbed"
+            ));
+        }
+    }
+}
+
 pub(crate) fn without_cache(error: Error) -> Error {
     let message = format!("{error}\nTo run without the cache, add --tuning=off");
     Error::new(error.kind(), message)

@@ -104,12 +104,18 @@ impl Loader<'_> {
             .device
             .first()
             .map_or("local-task", String::as_str);
-        let device = self.host.open(name)?;
+        let device = self.host.open_for_modules(name)?;
         let info = device.info();
+        #[cfg(feature = "cuda")]
+        let chip_flags = halmark_native::Vendor::compile_flags(info);
+        #[cfg(not(feature = "cuda"))]
+        let chip_flags = None::<[String; 2]>;
         let target = if info.kind == DeviceKind::Cpu {
             Target::host_cpu(&format!("{} {:?}", info.description, info.features))
         } else if info.loads("vulkan-spirv-fb") {
             Target::device("vulkan")
+        } else if let Some(flags) = chip_flags {
+            Target::chip(&flags)
         } else if self
             .call
             .compile_flag
@@ -118,8 +124,8 @@ impl Loader<'_> {
         {
             Target::default()
         } else {
-            let message = "IREE has no target for this device that halmark knows; use the CPU or \
-                           --device=vulkan, or name one with --compile_flag=--iree-hal-target-device=...";
+            let message = "IREE has no target for this device that halmark knows; use the CPU, \
+                           vulkan, cuda or hip, or name one with --compile_flag=--iree-hal-target-device=...";
             return Err(Error::new(ErrorKind::Device, message).within(name));
         };
         let detail = match info.workers {

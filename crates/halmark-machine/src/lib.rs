@@ -13,14 +13,17 @@
 //! a GPU are the program's own doing. It cannot see work that only shares a cache, the memory bus or a
 //! GPU. Only Linux tells enough; elsewhere nothing is known.
 //!
+//! A GPU that lowers its own clock costs time too, which a [`Throttle`] adds.
 //! [`EventCounters`] counts cycles, cache misses, page faults and the like.
 
 #![forbid(unsafe_code)]
 
 mod counters;
 mod events;
+mod throttle;
 
 pub use events::EventCounters;
+pub use throttle::Throttle;
 
 use counters::Counters;
 use std::cell::RefCell;
@@ -48,7 +51,9 @@ impl Watch {
     /// Ends the interval, on the thread that started it. `None` if the system does not tell.
     pub fn stop(self) -> Option<Interference> {
         let (start, end) = (self.0?, Counters::read()?);
-        let own = start.until(&end);
+        let mut own = start.until(&end);
+        own.throttled = own.wall.mul_f64(throttle::lost_share());
+        own.lost = own.lost.max(own.throttled);
         if own.wall >= TELLING_TIME {
             return Some(own);
         }
@@ -86,6 +91,8 @@ pub struct Interference {
     pub lost: Duration,
     /// The part of that which was counted in this very interval, and so may be taken off its time.
     pub counted: Duration,
+    /// What a device's lowered clock cost, which is within `lost`.
+    pub throttled: Duration,
 }
 
 impl Interference {
@@ -96,6 +103,7 @@ impl Interference {
             wall,
             lost,
             counted: lost,
+            throttled: Duration::ZERO,
         }
     }
 
@@ -121,6 +129,7 @@ impl std::ops::Add for Interference {
             wall: self.wall + other.wall,
             lost: self.lost + other.lost,
             counted: self.counted + other.counted,
+            throttled: self.throttled + other.throttled,
         }
     }
 }

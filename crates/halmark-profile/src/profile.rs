@@ -93,6 +93,7 @@ pub struct FunctionProfile {
     durations: Distribution,
     busy_ns: f64,
     faults: BTreeMap<SampleFault, u64>,
+    submitted_alone: u64,
 }
 
 impl FunctionProfile {
@@ -104,6 +105,7 @@ impl FunctionProfile {
             durations: Distribution::new(),
             busy_ns: 0.0,
             faults: BTreeMap::new(),
+            submitted_alone: 0,
         }
     }
 
@@ -157,6 +159,11 @@ impl FunctionProfile {
         self.faults.values().sum()
     }
 
+    /// How many calls a GPU got alone to be timed, and not in a batch.
+    pub fn submitted_alone(&self) -> u64 {
+        self.submitted_alone
+    }
+
     fn scale_to_all_calls(&self, sum: f64) -> Option<f64> {
         let good = self.durations.count();
         (good > 0).then(|| sum * (self.calls() as f64 / good as f64))
@@ -165,6 +172,7 @@ impl FunctionProfile {
     /// Counts a call, and says whether its sample was good.
     #[inline]
     pub(crate) fn insert(&mut self, sample: &DispatchSample) -> bool {
+        self.submitted_alone += u64::from(sample.was_submitted_alone);
         if sample.fault.is_none() && self.durations.insert(sample.duration_ns).is_ok() {
             self.busy_ns += sample.busy_ns;
             return true;
@@ -190,6 +198,7 @@ impl FunctionProfile {
         self.share_with(other.source());
         self.durations.merge(&other.durations);
         self.busy_ns += other.busy_ns;
+        self.submitted_alone += other.submitted_alone;
         for (fault, count) in other.faults() {
             *self.faults.entry(fault).or_default() += count;
         }

@@ -271,6 +271,8 @@ pub struct Details {
     pub end_to_end_share: Option<f64>,
     /// How many samples were left out of the times, by reason, such as `zero` or `reversed`.
     pub dropped_samples: BTreeMap<String, u64>,
+    /// How many of the calls a GPU got alone to be timed, and not in a batch.
+    pub submitted_alone: Option<u64>,
     /// The clock behind the times.
     pub timing_method: Option<String>,
     /// Whether calls are too short for that clock to tell their length.

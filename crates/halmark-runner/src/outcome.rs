@@ -218,11 +218,20 @@ impl Warning {
                     None => ("the profiled pass".into(), "the dispatch rows are"),
                 };
                 let share = interference.share().min(0.99);
+                let (cause, cure) = match 2 * interference.throttled > interference.lost {
+                    true => (
+                        "the GPU's throttling",
+                        "let it cool, or lock its clock lower",
+                    ),
+                    false => (
+                        "other work on the machine",
+                        "stop that work, or give halmark cores of its own",
+                    ),
+                };
                 write!(
                     f,
-                    "{benchmark} was disturbed: other work on the machine took {:.0}% of {passes}, \
-                     so {times} up to about {:.1} times too long; stop that work, or give halmark cores \
-                     of its own, and measure again",
+                    "{benchmark} was disturbed: {cause} took {:.0}% of {passes}, \
+                     so {times} up to about {:.1} times too long; {cure}, and measure again",
                     100.0 * share,
                     (1.0 - share).recip()
                 )

@@ -199,6 +199,7 @@ impl Findings {
         row.details.end_to_end_share = ratio(total_ns, self.profiled_real_ns);
         row.details.disturbed = self.profiled_interference().map(Interference::is_disturbed);
         row.details.timing_method = Some(function.method().to_string());
+        row.details.submitted_alone = Some(function.submitted_alone()).filter(|it| *it > 0);
         for (fault, count) in function.faults() {
             let dropped = row.details.dropped_samples.entry(fault_key(fault).into());
             *dropped.or_default() += count;
@@ -224,7 +225,14 @@ impl Findings {
             let benchmark = benchmark.stem();
             warnings.push(Warning::HostRoundTrip { benchmark });
         }
-        if options.same_call_statistics && (has_round_trips || self.is_slowed_by_timing) {
+        let has_waited = self
+            .profile
+            .functions()
+            .iter()
+            .any(|it| it.submitted_alone() > 0);
+        if options.same_call_statistics
+            && (has_round_trips || has_waited || self.is_slowed_by_timing)
+        {
             let benchmark = benchmark.stem();
             warnings.push(Warning::SlowedByTiming { benchmark });
         }
@@ -328,6 +336,8 @@ fn fault_key(fault: SampleFault) -> &'static str {
         SampleFault::Zero => "zero",
         SampleFault::Reversed => "reversed",
         SampleFault::Overlapping => "overlapping",
+        SampleFault::TooLong => "too_long",
+        SampleFault::Late => "late",
         _ => "other",
     }
 }

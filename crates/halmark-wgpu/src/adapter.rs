@@ -4,6 +4,7 @@ use crate::backend::GpuBackend;
 use crate::gpu::{Gpu, catch_panic};
 use crate::{Options, Timing, VULKAN_FORMAT, WGSL_FORMAT};
 use halmark_hal::{Device, DeviceInfo, DeviceKind, Error, ErrorKind, Result, TimingMethod};
+use std::process::Command;
 use std::sync::Arc;
 use wgpu::{Backends, DeviceType, Features, InstanceFlags};
 
@@ -69,7 +70,7 @@ pub fn open_checked(selector: &str, options: &Options) -> Result<Device> {
         let message = "a checked device cannot turn `shader_checks` off; use `open_trusting`";
         return Err(Error::new(ErrorKind::InvalidUse, message));
     }
-    open_adapter(selector, options, Trust::Nothing)
+    choose(selector)?.open(options, Trust::Nothing)
 }
 
 /// As [`open_checked`], but the device also takes code that nothing checks.
@@ -86,7 +87,7 @@ pub fn open_checked(selector: &str, options: &Options) -> Result<Device> {
 ///   bindings, end all its loops, and never divide an integer by zero or with overflow.
 #[allow(unsafe_code, reason = "the caller vouches for unchecked kernels")]
 pub unsafe fn open_trusting(selector: &str, options: &Options) -> Result<Device> {
-    open_adapter(selector, options, Trust::Kernels)
+    choose(selector)?.open(options, Trust::Kernels)
 }
 
 /// As [`open_trusting`], whose duties the caller has here too.
@@ -94,7 +95,26 @@ pub unsafe fn open_trusting(selector: &str, options: &Options) -> Result<Device>
     note = "unsound, as the device runs unchecked code; use `open_checked` or `open_trusting`"
 )]
 pub fn open(selector: &str, options: &Options) -> Result<Device> {
-    open_adapter(selector, options, Trust::Kernels)
+    choose(selector)?.open(options, Trust::Kernels)
+}
+
+/// Opens an adapter for IREE's modules alone, which then run on Vulkan itself, as they do in IREE.
+/// An adapter without Vulkan 1.3 is opened as by [`open_trusting`].
+///
+/// # Safety
+///
+/// As for [`open_trusting`].
+#[allow(unsafe_code, reason = "the caller vouches for unchecked kernels")]
+pub unsafe fn open_for_modules(selector: &str, options: &Options) -> Result<Device> {
+    let chosen = choose(selector)?;
+    let info = chosen.describe(options);
+    // SAFETY: The caller has the same duties.
+    let native = info
+        .lasting_name
+        .is_some()
+        .then(|| unsafe { halmark_native::open_vulkan_trusting(&info, options) });
+    let native = native.transpose()?.flatten();
+    native.map_or_else(|| chosen.open(options, Trust::Kernels), Ok)
 }
 
 /// What the caller who opens a device vouches for.
@@ -104,37 +124,30 @@ enum Trust {
     Kernels,
 }
 
-fn open_adapter(selector: &str, options: &Options, trust: Trust) -> Result<Device> {
+fn choose(selector: &str) -> Result<Found> {
     let (scheme, backends, index) = parse(selector)?;
-    let found = find(backends)?;
+    let mut found = find(backends)?;
     if found.is_empty() {
         return Err(no_adapter(scheme));
     }
     let chosen = match index {
         None if is_uuid(selector) => {
             let wanted = selector.replace('-', "");
-            found.iter().find(|it| {
+            found.iter().position(|it| {
                 it.lasting_name()
                     .is_some_and(|it| it.replace('-', "").eq_ignore_ascii_case(&wanted))
             })
         }
-        None => found.first(),
-        Some(index) if scheme == "wgpu" => found.get(index),
-        Some(index) => found.iter().find(|it| it.index == index),
+        None => Some(0),
+        Some(index) if scheme == "wgpu" => Some(index).filter(|it| *it < found.len()),
+        Some(index) => found.iter().position(|it| it.index == index),
     };
     let chosen = chosen.ok_or_else(|| {
         let names: Vec<_> = found.iter().map(Found::label).collect();
         let message = format!("there is no {selector}; choose {}", names.join(" or "));
         Error::new(ErrorKind::Unsupported, message)
     })?;
-    let gpu = Gpu::open(&chosen.adapter, chosen.features(), options)?;
-    let mut info = chosen.describe(options);
-    if trust == Trust::Nothing {
-        info.executable_formats
-            .retain(|format| format == WGSL_FORMAT);
-    }
-    let backend = GpuBackend::new(info, gpu, options.timing);
-    Ok(Device::new(Arc::new(backend)))
+    Ok(found.swap_remove(chosen))
 }
 
 fn backends_of(scheme: &str) -> Option<Backends> {
@@ -198,6 +211,10 @@ fn find(wanted: Backends) -> Result<Vec<Found>> {
         // The default flags would slow a debug build down with validation layers.
         descriptor.flags =
             InstanceFlags::VALIDATION_INDIRECT_CALL | InstanceFlags::DISCARD_HAL_LABELS;
+        // These let users choose DX12's compiler, and a Vulkan driver that is not conformant.
+        descriptor.flags |= InstanceFlags::empty().with_env()
+            & InstanceFlags::ALLOW_UNDERLYING_NONCOMPLIANT_ADAPTER;
+        descriptor.backend_options = descriptor.backend_options.with_env();
         let adapters = catch_panic(|| {
             pollster::block_on(wgpu::Instance::new(descriptor).enumerate_adapters(backends))
         })?;
@@ -218,6 +235,35 @@ fn find(wanted: Backends) -> Result<Vec<Found>> {
 }
 
 impl Found {
+    fn open(&self, options: &Options, trust: Trust) -> Result<Device> {
+        let gpu = Gpu::open(&self.adapter, self.features(), options)?;
+        let mut info = self.describe(options);
+        if trust == Trust::Nothing {
+            info.executable_formats
+                .retain(|format| format == WGSL_FORMAT);
+        }
+        Ok(Device::new(Arc::new(GpuBackend::new(
+            info,
+            gpu,
+            options.timing,
+        )?)))
+    }
+
+    /// Metal has no version of its own, and changes with the system.
+    fn driver(&self) -> Option<String> {
+        let driver = match self.info.backend {
+            wgpu::Backend::Metal => {
+                let version = Command::new("sw_vers")
+                    .arg("-productVersion")
+                    .output()
+                    .ok()?;
+                format!("macOS {}", String::from_utf8_lossy(&version.stdout))
+            }
+            _ => format!("{} {}", self.info.driver, self.info.driver_info),
+        };
+        Some(driver.trim().to_owned()).filter(|driver| !driver.is_empty())
+    }
+
     fn name(&self) -> String {
         format!("{}://{}", self.scheme, self.index)
     }
@@ -276,8 +322,7 @@ impl Found {
         let mut info = DeviceInfo::new(self.name(), kind, timing);
         info.description.clone_from(&self.info.name);
         info.lasting_name = self.lasting_name();
-        let driver = format!("{} {}", self.info.driver, self.info.driver_info);
-        info.driver = Some(driver.trim().to_owned()).filter(|driver| !driver.is_empty());
+        info.driver = self.driver();
         info.executable_formats.push(WGSL_FORMAT.into());
         if self.info.backend == wgpu::Backend::Vulkan {
             info.executable_formats.push(VULKAN_FORMAT.into());

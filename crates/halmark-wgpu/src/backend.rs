@@ -28,14 +28,14 @@ pub(crate) struct GpuBackend {
 }
 
 impl GpuBackend {
-    pub(crate) fn new(info: DeviceInfo, gpu: Gpu, timing: Timing) -> Self {
-        Self {
+    pub(crate) fn new(info: DeviceInfo, gpu: Gpu, timing: Timing) -> Result<Self> {
+        Ok(Self {
             info,
-            queue: Queue::new(gpu),
+            queue: Queue::new(gpu)?,
             timing,
             mode: OnceLock::new(),
             sweep: OnceLock::new(),
-        }
+        })
     }
 
     fn gpu(&self) -> &Gpu {
@@ -225,11 +225,8 @@ mod tests {
     #[test]
     fn bind_groups_are_shared_by_command_buffers_and_die_with_their_buffers() {
         let info = DeviceInfo::new("gpu", DeviceKind::Gpu, TimingMethod::HostRoundTrip);
-        let backend = Arc::new(GpuBackend::new(
-            info,
-            crate::adapter::test_gpu(),
-            Timing::Auto,
-        ));
+        let backend =
+            Arc::new(GpuBackend::new(info, crate::adapter::test_gpu(), Timing::Auto).unwrap());
         let device = Device::new(backend.clone());
         let shader = b"@group(0) @binding(0) var<storage, read_write> n: u32;
             @compute @workgroup_size(1) fn main() { n += 1u; }";

@@ -1,8 +1,8 @@
 //! The bind groups of dispatches, checked once and then remembered.
 
 use crate::encode::Op;
-use crate::gpu::{Gpu, advise, limit};
-use crate::kernel::{Access, Groups, Interface, Kernel, Language, Parameter};
+use crate::gpu::{Gpu, limit};
+use crate::kernel::{Access, Groups, Interface, Kernel, Parameter};
 use crate::memory::{self, Memory, WORD};
 use crate::textures::{Level, Textures};
 use crate::transfer::{Place, copy_words};
@@ -210,25 +210,17 @@ fn check_range(
         _ => limit!(gpu, min_storage_buffer_offset_alignment),
     };
     if !offset.is_multiple_of(alignment) {
-        let error = Error::new(
+        return Err(Error::new(
             ErrorKind::LimitExceeded,
             format!(
                 "{name} binds {label} at offset {offset}, but this device's {limit} is {alignment}"
             ),
-        );
-        return Err(match interface.language {
-            Language::Wgsl => error,
-            Language::SpirV => advise(
-                &error,
-                &format!("compile with --iree-stream-resource-min-offset-alignment={alignment}"),
-            ),
-        });
+        ));
     }
 
-    // IREE's kernels know their sizes, but WGSL takes an array's length from the rounded binding.
     let reaches_neighbour = rounded > length && offset + length < buffer.size();
     let is_writable = parameter.access == Access::ReadWrite;
-    if reaches_neighbour && is_writable && interface.language == Language::Wgsl {
+    if reaches_neighbour && is_writable && !interface.knows_its_sizes {
         let message = format!(
             "{name} could write past the {length} bytes of {label}; bind a multiple of {WORD} \
              bytes, or a range that ends with its buffer"

@@ -7,19 +7,6 @@ use halmark_hal::{Dispatch, ErrorKind, Executable, FunctionInfo, Result, SourceL
 use std::num::NonZeroU64;
 use std::sync::{Arc, OnceLock};
 
-const IREE_WORKGROUP_COUNT_ADVICE: &str =
-    "no compiler flag is known to avoid that, so use smaller tensors";
-
-/// By default a kernel binds all of the buffer in which a call's temporaries are packed.
-const IREE_BINDING_SIZE_ADVICE: &str = "unless one tensor is that large, compile with \
-    --iree-scheduling-optimize-bindings=false";
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Language {
-    Wgsl,
-    SpirV,
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Access {
     Uniform,
@@ -45,7 +32,8 @@ pub(crate) struct Parameter {
 pub(crate) struct Interface {
     pub(crate) name: String,
     pub(crate) source: Option<SourceLocation>,
-    pub(crate) language: Language,
+    /// IREE's kernels do, but WGSL takes an array's length from its binding.
+    pub(crate) knows_its_sizes: bool,
     /// In the order of a dispatch's bindings, which go on with the levels of the textures.
     pub(crate) parameters: Vec<Parameter>,
     pub(crate) handles: Vec<Handle>,
@@ -151,20 +139,15 @@ impl Interface {
             _ => limit!(gpu, max_storage_buffer_binding_size),
         };
         let need = || format!("{} binds {size} bytes to {}", self.name, parameter.label);
-        check_limit(size, limit, need).map_err(|error| match self.language {
-            Language::Wgsl => error,
-            Language::SpirV => advise(&error, IREE_BINDING_SIZE_ADVICE),
-        })
+        check_limit(size, limit, need)
     }
 
     pub(crate) fn check_workgroups(&self, gpu: &Gpu, counts: [u32; 3]) -> Result<()> {
         let limit = limit!(gpu, max_compute_workgroups_per_dimension);
         for (count, axis) in counts.into_iter().zip(['x', 'y', 'z']) {
             let need = || format!("{} needs {count} workgroups along {axis}", self.name);
-            check_limit(count.into(), limit, need).map_err(|error| match self.language {
-                Language::Wgsl => advise(&error, "use larger workgroups or another dimension"),
-                Language::SpirV => advise(&error, IREE_WORKGROUP_COUNT_ADVICE),
-            })?;
+            check_limit(count.into(), limit, need)
+                .map_err(|error| advise(&error, "use larger workgroups or another dimension"))?;
         }
         Ok(())
     }

@@ -32,6 +32,9 @@
 //! | [`WGSL_FORMAT`] | One compute entry point of a WGSL shader | all |
 //! | [`VULKAN_FORMAT`] | An executable from `iree-compile`, whose SPIR-V reaches the driver unchecked | Vulkan, with [`open_trusting`] |
 //!
+//! wgpu adds bounds checks and barriers to such kernels, and refuses many. [`open_for_modules`]
+//! runs them as IREE does.
+//!
 //! Loading makes a dispatch of no workgroups, so that a driver that compiles lazily does it then.
 //!
 //! WebGPU cannot bind a buffer as writable and as read-only in one dispatch. The read-only binding
@@ -45,7 +48,8 @@
 //!
 //! # Timing
 //!
-//! See [`Timing`]. A dispatch of no workgroups is left out and has no sample.
+//! See [`Timing`]. Timestamps are used only if they agree with the host's clock on a built-in light
+//! and heavy kernel, which run when timing first starts. A dispatch of no workgroups is left out and has no sample.
 
 mod adapter;
 mod backend;
@@ -57,8 +61,8 @@ mod handle;
 mod kernel;
 mod lower;
 mod memory;
-mod options;
 mod queue;
+mod sentinel;
 mod textures;
 mod timing;
 mod token;
@@ -68,16 +72,13 @@ mod wgsl;
 
 #[allow(deprecated, reason = "the released name stays")]
 pub use adapter::open;
-pub use adapter::{adapters, is_selector, open_checked, open_trusting};
-pub use options::{Options, Timing};
+pub use adapter::{adapters, is_selector, open_checked, open_for_modules, open_trusting};
+pub use halmark_native::{Options, Timing, VULKAN_FORMAT};
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// The executable format of WGSL source code.
 pub const WGSL_FORMAT: &str = "wgsl";
-
-/// The executable format of IREE's kernels for Vulkan.
-pub const VULKAN_FORMAT: &str = "vulkan-spirv-fb";
 
 /// Panics are caught around wgpu and fail the device, so none leaves state that is used again.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -8,13 +8,14 @@ use crate::encode;
 use crate::gpu::Gpu;
 use crate::lock;
 use crate::lower::{Audit, Lowering, Steps};
+use crate::sentinel::{Roll, Sentinel};
 use crate::timing::{self, Timer};
 use halmark_hal::{Error, Producer, Result, Submission, Timepoint};
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Instant;
 
-/// Enough to hide the cost of a submit, and few enough to stay clear of drivers' watchdogs.
+/// Enough to hide the cost of a submit.
 const BATCH_OPS: usize = 256;
 // One query set must be able to time a whole batch.
 const _: () = assert!(BATCH_OPS <= timing::PAIRS);
@@ -32,6 +33,7 @@ pub(crate) struct State {
     pub(crate) lowering: Lowering,
     pub(crate) steps: Steps,
     pub(crate) timer: Option<Timer>,
+    sentinel: Option<Sentinel>,
     /// Reached when `steps`, and all that is running, have ended.
     signals: Vec<Timepoint>,
     running: VecDeque<Batch>,
@@ -44,12 +46,18 @@ struct Batch {
     work: wgpu::SubmissionIndex,
     signals: Vec<Timepoint>,
     audits: Vec<Audit>,
+    roll: Option<Roll>,
 }
 
 impl Queue {
-    pub(crate) fn new(gpu: Gpu) -> Arc<Self> {
-        let state = Mutex::default();
-        Arc::new(Self { gpu, state })
+    pub(crate) fn new(gpu: Gpu) -> Result<Arc<Self>> {
+        let hides_kills = gpu.adapter.backend == wgpu::Backend::Metal;
+        let sentinel = hides_kills.then(|| Sentinel::new(&gpu)).transpose()?;
+        let state = Mutex::new(State {
+            sentinel,
+            ..State::default()
+        });
+        Ok(Arc::new(Self { gpu, state }))
     }
 
     pub(crate) fn state(&self) -> MutexGuard<'_, State> {
@@ -161,21 +169,28 @@ impl State {
     /// Hands the steps to the GPU, and returns the signals that have nothing to wait for.
     fn start(&mut self, gpu: &Gpu) -> Result<Vec<Timepoint>> {
         gpu.check()?;
-        for (index, ops) in self.steps.ops.chunks(BATCH_OPS).enumerate() {
+        let mut rest = self.steps.ops.drain(..);
+        for index in 0..rest.len().div_ceil(BATCH_OPS) {
+            let mut ops = Vec::from_iter(rest.by_ref().take(BATCH_OPS));
+            let roll = self
+                .sentinel
+                .as_mut()
+                .map(|it| it.guard(gpu, &mut ops))
+                .transpose()?;
             if index >= MAX_RUNNING_BATCHES {
                 gpu.wait(&self.running[self.running.len() - MAX_RUNNING_BATCHES].work)?;
             }
             let work = match &mut self.timer {
-                Some(timer) => timer.submit(gpu, ops)?,
-                None => encode::submit(gpu, ops, None)?,
+                Some(timer) => timer.submit(gpu, &ops)?,
+                None => encode::submit(gpu, &ops, None)?,
             };
             self.running.push_back(Batch {
                 work,
                 signals: Vec::new(),
                 audits: Vec::new(),
+                roll,
             });
         }
-        self.steps.ops.clear();
         match self.running.back_mut() {
             Some(last) if last.signals.len() < BATCH_SIGNALS => {
                 last.signals.append(&mut self.signals);
@@ -188,6 +203,7 @@ impl State {
                     work,
                     signals: std::mem::take(&mut self.signals),
                     audits: Vec::new(),
+                    roll: None,
                 });
             }
             None => return Ok(std::mem::take(&mut self.signals)),
@@ -200,6 +216,12 @@ impl State {
     fn retire(&mut self, gpu: &Gpu, ended_count: u64) -> Result<Vec<Timepoint>> {
         if self.ended_count != ended_count {
             return Ok(Vec::new());
+        }
+        if let (Some(sentinel), Some(roll)) = (
+            &mut self.sentinel,
+            self.running.front_mut().and_then(|it| it.roll.take()),
+        ) {
+            sentinel.check(gpu, roll)?;
         }
         let audits = self
             .running

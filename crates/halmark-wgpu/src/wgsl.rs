@@ -4,7 +4,7 @@ use crate::WGSL_FORMAT;
 use crate::encode::warm_up;
 use crate::gpu::Gpu;
 use crate::handle::Handle;
-use crate::kernel::{Access, Interface, Kernel, Language, Parameter};
+use crate::kernel::{Access, Interface, Kernel, Parameter};
 use crate::queue::Queue;
 use halmark_hal::{Error, ErrorKind, ExecutableSource, Result};
 use halmark_shader::{Binding, EntryPoint, PipelineError, Reflection, Role, Shape, SourceFile};
@@ -76,7 +76,7 @@ fn plan(
     let interface = Interface {
         name: name.to_owned(),
         source: source.location.cloned(),
-        language: Language::Wgsl,
+        knows_its_sizes: false,
         parameters: entry_point
             .bindings()
             .iter()

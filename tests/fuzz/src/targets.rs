@@ -7,6 +7,7 @@ mod dispatch_name;
 mod elf;
 mod expression;
 mod flatbuffer;
+mod gpu_executable;
 mod manifest;
 mod module;
 mod numpy;
@@ -17,7 +18,6 @@ mod report;
 mod shader;
 mod tensor_text;
 mod tuning_cache;
-mod vulkan;
 
 macro_rules! targets {
     ($($name:ident,)*) => {
@@ -39,6 +39,7 @@ targets! {
     elf,
     expression,
     flatbuffer,
+    gpu_executable,
     manifest,
     module,
     numpy,
@@ -49,5 +50,4 @@ targets! {
     shader,
     tensor_text,
     tuning_cache,
-    vulkan,
 }

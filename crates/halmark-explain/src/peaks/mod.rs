@@ -2,6 +2,7 @@
 
 mod cpu;
 mod gpu;
+mod rated;
 mod store;
 
 use halmark_cpu::WorkerPool;
@@ -94,6 +95,8 @@ impl Peaks {
         } else if info.kind == DeviceKind::Cpu {
             let pool = WorkerPool::new(info.workers.unwrap_or(1))?;
             best_of_rounds(|| watched(&|| cpu::measure(&pool, &step)))?
+        } else if let Some(rig) = rated::Rig::new(device)? {
+            best_of_rounds(|| watched(&|| rig.measure(&step)))?
         } else {
             let cause = "it is no CPU, and runs no WGSL";
             return Err(failure(ErrorKind::Unsupported, cause));

@@ -9,7 +9,7 @@ use crate::{Call, Devices, Engine, Error, Event, Output, Result, call};
 use halmark_explain::{Explanation, Peaks};
 use halmark_file::OutputFile;
 use halmark_hal::{Device, DeviceKind};
-use halmark_host::{Workload, describe_device};
+use halmark_host::{Host, Workload, describe_device};
 use halmark_report::Context;
 use halmark_runner::{MinTime, Options, Runner};
 use halmark_text::inert_json;
@@ -132,10 +132,12 @@ impl Engine<'_> {
         if runs.is_empty() {
             return Err(ran.err().unwrap_or_else(Error::cancelled));
         }
-        let peaks = self.peaks(job, &devices).inspect_err(|cause| {
-            let note = format!("No kernel has a roof, since the peaks are unknown: {cause}.");
-            runs.iter_mut().for_each(|it| it.notes.push(note.clone()));
-        });
+        let peaks = self
+            .peaks(job, &mut loader.host, &devices)
+            .inspect_err(|cause| {
+                let note = format!("No kernel has a roof, since the peaks are unknown: {cause}.");
+                runs.iter_mut().for_each(|it| it.notes.push(note.clone()));
+            });
         let explanation = Explanation::new(runs, peaks.ok());
 
         let mut steps = vec![ran.and_then(|()| self.check_cancelled())];
@@ -159,9 +161,21 @@ impl Engine<'_> {
     }
 
     /// They come after the calls, so that a mistake in an input costs no wait.
-    fn peaks(&self, job: &ExplainJob, devices: &[Device]) -> Result<Peaks, String> {
+    fn peaks(
+        &self,
+        job: &ExplainJob,
+        host: &mut Host,
+        devices: &[Device],
+    ) -> Result<Peaks, String> {
         let [device] = Device::distinct(devices)[..] else {
             return Err("the program runs on several devices".into());
+        };
+        // The loops are WGSL, which a Vulkan device that was opened for a module does not run.
+        let device = &match device.info() {
+            info if info.executable_formats == ["vulkan-spirv-fb"] => {
+                host.open(&info.name).map_err(|it| it.to_string())?
+            }
+            _ => device.clone(),
         };
         let folder = call::cache_folder().ok();
         let find = if job.measure_peaks {

@@ -269,6 +269,8 @@ struct Details<'a> {
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     dropped_samples: &'a BTreeMap<String, u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    submitted_alone: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     timing_method: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     below_clock_resolution: Option<bool>,
@@ -297,6 +299,7 @@ impl<'a> From<&'a crate::Row> for Details<'a> {
             max_call_time: details.per_call.map(|spread| time(spread.max_ns)),
             end_to_end_share: details.end_to_end_share.map(real),
             dropped_samples: &details.dropped_samples,
+            submitted_alone: details.submitted_alone,
             timing_method: details.timing_method.as_deref(),
             below_clock_resolution: details.below_clock_resolution,
             encode_time: details.encode_time_ns.map(time),

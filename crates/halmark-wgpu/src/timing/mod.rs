@@ -10,6 +10,7 @@ use crate::encode::{self, Op, Origin};
 use crate::gpu::Gpu;
 use halmark_hal::{DispatchSample, Result, SampleFault, TimingMethod, TimingSink, clock_origin};
 use stamps::{Reading, Stamps};
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
@@ -52,9 +53,31 @@ impl KnownMode {
         }
     }
 
-    fn learn(&self, readings: &[Reading]) {
+    /// The samples of dispatches that ran within `window`, from which the mode also learns.
+    fn samples(
+        &self,
+        indices: impl Iterator<Item = usize>,
+        readings: Vec<Reading>,
+        window: Range<f64>,
+    ) -> Vec<DispatchSample> {
+        let was_submitted_alone = self.get() == Mode::Isolated;
         let overlaps = readings.contains(&Err(SampleFault::Overlapping));
         self.has_overlapped.fetch_or(overlaps, Ordering::Relaxed);
+        let sample = |(index, reading): (usize, Reading)| {
+            let mut sample = match reading {
+                // The two clocks may drift a little.
+                Ok(span) if span.duration_ns > 1.05 * (window.end - window.start) => {
+                    DispatchSample::faulty(index, SampleFault::TooLong)
+                }
+                Ok(span) => {
+                    DispatchSample::new(index, window.start + span.start_ns, span.duration_ns)
+                }
+                Err(fault) => DispatchSample::faulty(index, fault),
+            };
+            sample.was_submitted_alone = was_submitted_alone;
+            sample
+        };
+        indices.zip(readings).map(sample).collect()
     }
 }
 
@@ -125,7 +148,8 @@ impl Timer {
         let start_ns = now_ns();
         let work = gpu.submit(commands)?;
         gpu.wait(&work)?;
-        let sample = DispatchSample::new(origin.1, start_ns, now_ns() - start_ns);
+        let mut sample = DispatchSample::new(origin.1, start_ns, now_ns() - start_ns);
+        sample.was_submitted_alone = true;
         self.sink.record(&origin.0, &[sample]);
         Ok(work)
     }
@@ -136,17 +160,11 @@ impl Timer {
         let (Some(stamps), Some(work), 1..) = (&self.stamps, &self.last_work, pending.len()) else {
             return Ok(());
         };
-        let spans = stamps.read(gpu, work, pending.len())?;
-        self.mode.learn(&spans);
-        let samples: Vec<_> = (pending.iter().zip(spans))
-            .map(|((_, index), span)| match span {
-                Ok(span) => {
-                    let start_ns = self.first_submit_ns + span.start_ns;
-                    DispatchSample::new(*index, start_ns, span.duration_ns)
-                }
-                Err(fault) => DispatchSample::faulty(*index, fault),
-            })
-            .collect();
+        let readings = stamps.read(gpu, work, pending.len())?;
+        let indices = pending.iter().map(|it| it.1);
+        let samples = self
+            .mode
+            .samples(indices, readings, self.first_submit_ns..now_ns());
         let mut delivered = 0;
         for run in pending.chunk_by(|a, b| a.0.id() == b.0.id() && a.1 < b.1) {
             (self.sink).record(&run[0].0, &samples[delivered..][..run.len()]);
@@ -165,13 +183,36 @@ fn now_ns() -> f64 {
 mod tests {
     use super::*;
 
+    /// Each sample's fault, and whether it was submitted alone.
+    fn feed(mode: &KnownMode, ticks: &[[u64; 2]]) -> Vec<(Option<SampleFault>, bool)> {
+        let readings = stamps::classify(ticks.iter().copied(), 1.0);
+        let samples = mode.samples(0.., readings, 0.0..1000.0);
+        samples
+            .iter()
+            .map(|it| (it.fault, it.was_submitted_alone))
+            .collect()
+    }
+
     #[test]
-    fn one_overlap_isolates_all_later_dispatches() {
-        let mode = KnownMode::new(Mode::Batched);
-        mode.learn(&[Err(SampleFault::Zero)]);
-        assert_eq!(mode.get(), Mode::Batched);
-        mode.learn(&[Err(SampleFault::Overlapping)]);
-        mode.learn(&[]);
+    fn one_overlap_isolates_all_later_dispatches_and_their_samples_say_so() {
+        let (mode, both) = (
+            KnownMode::new(Mode::Batched),
+            (Some(SampleFault::Overlapping), false),
+        );
+        assert_eq!(feed(&mode, &[[10, 20], [20, 30]]), [(None, false); 2]);
+        assert_eq!(feed(&mode, &[[10, 20], [15, 30]]), [both; 2]);
+        assert_eq!(feed(&mode, &[[10, 20], [20, 30]]), [(None, true); 2]);
         assert_eq!(mode.get(), Mode::Isolated);
+    }
+
+    #[test]
+    fn error_values_and_times_longer_than_the_wait_are_dropped() {
+        let mode = KnownMode::new(Mode::Batched);
+        let faults = [Some(SampleFault::Zero), None, Some(SampleFault::TooLong)];
+        assert_eq!(
+            feed(&mode, &[[10, u64::MAX], [20, 30], [30, 5000]]),
+            faults.map(|it| (it, false))
+        );
+        assert_eq!(mode.get(), Mode::Batched);
     }
 }

@@ -25,7 +25,7 @@ pub(crate) fn choose_mode(gpu: &Gpu, timing: Timing) -> Result<Mode> {
         _ if !gpu.features.contains(wgpu::Features::TIMESTAMP_QUERY) => return Ok(Mode::RoundTrip),
         Timing::HostRoundTrip => return Ok(Mode::RoundTrip),
         Timing::Isolated => &[Mode::Isolated],
-        Timing::Auto => &[Mode::Batched, Mode::Isolated],
+        _ => &[Mode::Batched, Mode::Isolated],
     };
     let mut test = Test::new(gpu)?;
     for &mode in candidates {
@@ -39,7 +39,8 @@ pub(crate) fn choose_mode(gpu: &Gpu, timing: Timing) -> Result<Mode> {
 struct Test<'a> {
     gpu: &'a Gpu,
     kernel: Arc<Kernel>,
-    groups: Groups,
+    /// Kernels that share no buffer get no barrier between them, and so show whether the GPU overlaps them.
+    groups: Vec<Groups>,
     stamps: Stamps,
     workgroups: u32,
 }
@@ -49,7 +50,9 @@ impl<'a> Test<'a> {
         let kernel = wgsl::built_in(gpu, include_str!("spin.wgsl"))?;
         Ok(Self {
             gpu,
-            groups: kernel.bind_whole(gpu, &[memory::on_device(gpu, 4)?])?,
+            groups: (0..3)
+                .map(|_| kernel.bind_whole(gpu, &[memory::on_device(gpu, 4)?]))
+                .collect::<Result<_>>()?,
             kernel,
             stamps: Stamps::new(gpu)?,
             workgroups: 4,
@@ -77,10 +80,17 @@ impl<'a> Test<'a> {
     /// What the timestamps say of the three kernels, and what the host's clock says of them all.
     fn trial(&self, mode: Mode) -> Result<(Vec<Reading>, f64)> {
         let gpu = self.gpu;
-        let ops = [(1, 1), (HEAVY_TRIPS, self.workgroups), (1, 1)].map(|(trips, workgroups)| {
-            let grid = Grid::Counts([workgroups, 1, 1]);
-            Op::Launch(Launch::new(&self.kernel, &self.groups, &[trips], grid))
-        });
+        let ops = [(0, 1, 1), (1, HEAVY_TRIPS, self.workgroups), (2, 1, 1)].map(
+            |(index, trips, workgroups)| {
+                let grid = Grid::Counts([workgroups, 1, 1]);
+                Op::Launch(Launch::new(
+                    &self.kernel,
+                    &self.groups[index],
+                    &[trips],
+                    grid,
+                ))
+            },
+        );
         let mut wall_ns = 0.0;
         let mut submit = |ops: &[Op], used| {
             let mut queries = self.stamps.queries(used);
@@ -90,7 +100,7 @@ impl<'a> Test<'a> {
             let work = gpu.submit(commands)?;
             gpu.wait(&work)?;
             wall_ns += start.elapsed().as_nanos() as f64;
-            Result::Ok(work)
+            Result::<_>::Ok(work)
         };
         let last_work = if mode == Mode::Isolated {
             submit(&ops[..1], 0)?;
@@ -109,7 +119,7 @@ fn is_truthful(readings: &[Reading], wall_ns: f64) -> bool {
         return false;
     };
     let (light_ns, heavy_ns) = (before.duration_ns + after.duration_ns, heavy.duration_ns);
-    heavy_ns >= 0.6 * wall_ns && heavy_ns >= 4.0 * light_ns && heavy_ns + light_ns <= 1.05 * wall_ns
+    heavy_ns >= 0.8 * wall_ns && heavy_ns >= 4.0 * light_ns && heavy_ns + light_ns <= 1.05 * wall_ns
 }
 
 #[cfg(test)]
@@ -131,7 +141,7 @@ mod tests {
     fn only_timestamps_that_match_the_wall_clock_pass() {
         let truth = [10.0, 950.0, 10.0];
         assert!(is_truthful(&readings(truth), 1000.0));
-        for wrong_period in [1.0 / 83.333, 0.5, 2.0, 83.333] {
+        for wrong_period in [1.0 / 83.333, 0.75, 1.2, 83.333] {
             let scaled = truth.map(|duration| duration * wrong_period);
             assert!(!is_truthful(&readings(scaled), 1000.0), "{wrong_period}");
         }

@@ -62,11 +62,15 @@ impl Stamps {
         // Some drivers give zeros for queries that are resolved before their work has ended.
         gpu.wait(work)?;
         let size = count as u64 * PAIR_BYTES;
+        // Some copy stale values if the copy shares an encoder with the resolve.
         let resolve = encode::record(gpu, |encoder| {
             encoder.resolve_query_set(&self.set, 0..count as u32 * 2, &self.resolved, 0);
+        })?;
+        gpu.submit(resolve)?;
+        let copy = encode::record(gpu, |encoder| {
             encoder.copy_buffer_to_buffer(&self.resolved, 0, &self.readable, 0, size);
         })?;
-        gpu.wait(&gpu.submit(resolve)?)?;
+        gpu.wait(&gpu.submit(copy)?)?;
         gpu.inspect(&self.readable, size, |bytes| {
             let pairs = bytes.as_chunks().0.as_chunks().0.iter();
             let pairs = pairs.map(|pair| pair.map(u64::from_ne_bytes));
@@ -76,7 +80,7 @@ impl Stamps {
 }
 
 /// Judges the begin and end ticks of dispatches that were submitted in this order.
-fn classify(pairs: impl IntoIterator<Item = [u64; 2]>, period_ns: f64) -> Vec<Reading> {
+pub(super) fn classify(pairs: impl IntoIterator<Item = [u64; 2]>, period_ns: f64) -> Vec<Reading> {
     let pairs = Vec::from_iter(pairs);
     let mut previous_end = 0;
     let mut elapsed_ticks = 0u64;

@@ -9,13 +9,18 @@ use halmark_job::Devices;
 use halmark_text::{quoted, table};
 use serde_json::json;
 
+const UNTESTED: &str = "\nNo GPU device has been tested on real hardware. Vulkan has run on a software driver,\nand CUDA and HIP only on stand-ins for their drivers. Check results with --expected_output.\n";
+
 pub(crate) fn run(flags: &DevicesFlags) -> Result<()> {
     let devices = devices_of("")?;
     match flags.format {
         Listing::Json => {
             print_json(&json!({ "devices": Vec::from_iter(devices.iter().map(to_json)) }))
         }
-        Listing::Console => print(&to_table(&devices)),
+        Listing::Console => {
+            let has_gpu = devices.iter().any(|it| it.kind == DeviceKind::Gpu);
+            print(&(to_table(&devices) + if has_gpu { UNTESTED } else { "" }))
+        }
     }
 }
 
@@ -93,9 +98,8 @@ fn devices_of(driver: &str) -> Result<Vec<DeviceInfo>> {
         quoted(driver)
     );
     let mut devices = host.list();
-    devices.retain(|info| {
-        info.name.starts_with(driver) || (driver == "wgpu" && info.kind != DeviceKind::Cpu)
-    });
+    devices
+        .retain(|info| info.name.starts_with(driver) || (driver == "wgpu" && info.loads("wgsl")));
     Ok(devices)
 }
 
@@ -129,6 +133,7 @@ fn to_json(info: &DeviceInfo) -> serde_json::Value {
         "description": info.description,
         "driver": info.driver,
         "workers": info.workers,
+        "tested_on_hardware": info.kind == DeviceKind::Cpu,
         "timing_method": info.timing.to_string(),
         "executable_formats": info.executable_formats,
         "features": info.features,

@@ -40,7 +40,17 @@ pub(crate) fn run(flags: &ReplayFlags) -> Result<()> {
         true => default_devices(&host, &replay),
         false => settings.device,
     };
-    let devices = names.iter().map(|name| host.open(name));
+    let has_wgsl = replay
+        .executable_formats()
+        .iter()
+        .flatten()
+        .any(|it| it == "wgsl");
+    let open = if has_wgsl {
+        Host::open
+    } else {
+        Host::open_for_modules
+    };
+    let devices = names.iter().map(|name| open(&mut host, name));
     let devices = devices.collect::<Result<Vec<_>, _>>()?;
     let summary = replay.run(&devices)?;
     match flags.format {

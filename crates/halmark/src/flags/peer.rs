@@ -30,18 +30,25 @@ const fn refused(names: &'static str, reason: &'static str) -> Group {
 const GROUPS: &[Group] = &[
     ignored(
         "cuda_use_streams cuda_allow_inline_execution cuda_async_allocations cuda_tracing \
-         cuda_default_index cuda_default_index_from_mpi hip_dylib_path hip_use_streams \
-         hip_allow_inline_execution hip_async_allocations hip_async_caching hip_tracing \
-         hip_default_index",
-        "halmark has no CUDA or HIP device",
+         hip_use_streams hip_allow_inline_execution hip_async_allocations hip_async_caching \
+         hip_tracing",
+        "the device always has one stream and pools its buffers",
     ),
     ignored(
-        "vulkan_debug_utils vulkan_debug_verbosity vulkan_tracing vulkan_robust_buffer_access \
+        "cuda_default_index_from_mpi",
+        "name the GPU instead, as in --device=cuda://1",
+    ),
+    ignored(
+        "hip_dylib_path",
+        "put the folder on the library search path instead",
+    ),
+    ignored(
+        "vulkan_debug_utils vulkan_debug_verbosity vulkan_tracing \
          vulkan_sparse_binding vulkan_sparse_residency vulkan_buffer_device_addresses \
          vulkan_dispatch_abi vulkan_cached_bda_replay_instances \
          vulkan_cached_bda_replay_publication_bytes vulkan_retained_cached_bda_replay_instances \
          vulkan_dedicated_compute_queue",
-        "wgpu sets up the Vulkan device",
+        "the Vulkan device is always set up in one way",
     ),
     ignored(
         "task_abort_on_failure task_worker_spin_us task_worker_stack_size task_worker_local_memory",

@@ -193,6 +193,15 @@ pub(crate) struct DeviceFlags {
     /// How long to wait for a GPU before giving it up [default: 120s]
     #[arg(long, value_name = "TIME", value_parser = values::checked(halmark_runner::parse_duration))]
     gpu_timeout: Option<String>,
+    /// Let Vulkan's driver keep a module's kernels within their buffers, which costs time
+    #[arg(long)]
+    vulkan_robust_buffer_access: bool,
+    /// The GPU that --device=cuda means
+    #[arg(long, value_name = "N", default_value_t = 0, hide_short_help = true)]
+    cuda_default_index: usize,
+    /// The GPU that --device=hip means
+    #[arg(long, value_name = "N", default_value_t = 0, hide_short_help = true)]
+    hip_default_index: usize,
 }
 
 #[derive(Clone, Copy, Debug, Default, ValueEnum)]
@@ -208,7 +217,7 @@ enum GpuTiming {
 
 impl DeviceFlags {
     pub(crate) fn get(&self) -> Devices {
-        let mut devices = fill!(Devices, self => device, task_topology_group_count, task_topology_max_group_count, task_topology_cpu_ids, task_topology_nodes, task_topology_performance_level, task_topology_distribution, task_topology_favor, task_topology_mode, executable_plugin, shader_checks, gpu_timeout);
+        let mut devices = fill!(Devices, self => device, task_topology_group_count, task_topology_max_group_count, task_topology_cpu_ids, task_topology_nodes, task_topology_performance_level, task_topology_distribution, task_topology_favor, task_topology_mode, executable_plugin, shader_checks, gpu_timeout, vulkan_robust_buffer_access, cuda_default_index, hip_default_index);
         devices.gpu_timing = match self.gpu_timing {
             GpuTiming::Auto => halmark_job::GpuTiming::Auto,
             GpuTiming::Isolated => halmark_job::GpuTiming::Isolated,

@@ -1,6 +1,6 @@
 //! What a SPIR-V module asks of a device. This does not validate it.
 
-use super::container::damaged;
+use super::damaged;
 use halmark_hal::Result;
 use std::collections::HashMap;
 
@@ -40,7 +40,7 @@ pub(super) struct Shader {
     pub(super) workgroup_size: [u32; 3],
     /// Without padding, which is the driver's choice.
     pub(super) workgroup_bytes: u64,
-    pub(super) uses_subgroups: bool,
+    uses_subgroups: bool,
     /// The constants by which it takes remainders.
     moduli: Vec<u32>,
 }
@@ -83,11 +83,13 @@ impl Shader {
         Ok(Self { words, ..shader })
     }
 
-    /// Whether the code looks made for subgroups of `size`. The compiler builds its target's size
+    /// The subgroup sizes that the code looks made for. The compiler builds its target's size
     /// into reductions without stating it. They find their lane as a remainder by that size, unless
     /// the workgroup is one subgroup.
-    pub(super) fn suits_subgroups_of(&self, size: u32) -> bool {
-        self.workgroup_size[0] == size || self.moduli.contains(&size)
+    pub(super) fn subgroup_sizes(&self) -> Option<Vec<u32>> {
+        let suits = |size: &u32| self.workgroup_size[0] == *size || self.moduli.contains(size);
+        let sizes = (0..8).map(|power| 1 << power).filter(suits);
+        self.uses_subgroups.then(|| sizes.collect())
     }
 
     fn note(&mut self, ids: &mut Ids, instruction: &[u32], entry_point: &str, constants: &[u32]) {
@@ -122,7 +124,7 @@ impl Shader {
 }
 
 impl Ids {
-    /// wgpu passes no values along with SPIR-V, so they replace the defaults.
+    /// The values replace the defaults, so that sizes which depend on them can be read.
     fn specialize(&self, instruction: &mut [u32]) {
         let [first, _, id, literal @ ..] = instruction else {
             return;
@@ -194,8 +196,7 @@ mod tests {
         assert_eq!(shader.workgroup_bytes, 777 * 4);
         assert!(shader.words.contains(&777));
         assert_eq!(shader.workgroup_size, [8, 4, 2]);
-        assert!(shader.uses_subgroups && shader.suits_subgroups_of(16));
-        assert!(!shader.suits_subgroups_of(32));
+        assert_eq!(shader.subgroup_sizes(), Some(vec![8, 16]));
         assert_eq!(shader.capabilities, [1]);
     }
 
