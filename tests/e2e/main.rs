@@ -42,13 +42,21 @@ mod models;
 #[cfg(target_os = "linux")]
 mod module_kinds;
 mod parameters;
+#[cfg(target_os = "linux")]
+mod python;
+#[cfg(target_os = "linux")]
+mod recipes;
 mod replay;
 mod shaders;
+#[cfg(target_os = "linux")]
+mod shards;
 mod sources;
 mod support;
 mod trace;
 mod tuning;
 mod tuning_cache;
+#[cfg(target_os = "linux")]
+mod via;
 #[cfg(target_os = "linux")]
 mod weights;
 mod wgsl;

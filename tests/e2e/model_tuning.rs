@@ -16,8 +16,8 @@ const CHECK: [&str; 2] = ["--input=@x.npy", "--expected_output=@y.npy"];
 const USES_TUNED: &str = "using the tuned build";
 
 /// A stand-in compiler that refuses every set of options, and runs `sabotage` on each batch of kernels.
-fn with_compiler(sabotage: &str) -> Site {
-    let site = Site::with("strided");
+pub(crate) fn with_compiler(model: &str, sabotage: &str) -> Site {
+    let site = Site::with(model);
     let real = onnx::compiler();
     let script = format!(
         r#"#!/bin/sh
@@ -39,7 +39,7 @@ exec '{}' "$@""#,
 
 #[test]
 fn the_winner_is_right_runs_on_iree_is_rebuilt_and_outlasts_retraining() {
-    let site = with_compiler(":");
+    let site = with_compiler("strided", ":");
     let on = format!("{ON} --iree_compile=.");
     site.python(EXPECT);
     let tune =
@@ -142,7 +142,7 @@ fn candidates_that_are_wrong_crash_or_do_not_compile_are_recorded_and_never_win(
         ),
         ("exit 1", "it does not compile"),
     ] {
-        let site = with_compiler(sabotage);
+        let site = with_compiler("strided", sabotage);
         let run = site.run(&format!(
             "tune {ON} --iree_compile=. --budget=3 --format=json"
         ));
@@ -162,7 +162,10 @@ fn candidates_that_are_wrong_crash_or_do_not_compile_are_recorded_and_never_win(
 #[test]
 fn an_interrupt_still_writes_the_best_module_and_a_second_run_goes_on() {
     // Batches are compiled side by side, and a second interrupt would end halmark at once.
-    let site = with_compiler("[ -e again ] || { mkdir sent && kill -INT $PPID; sleep 100; }");
+    let site = with_compiler(
+        "strided",
+        "[ -e again ] || { mkdir sent && kill -INT $PPID; sleep 100; }",
+    );
     let tune =
         format!("tune {ON} --iree_compile=. --budget=3 --output_module=fast.vmfb --format=json");
     let first = site.run(&tune).code(130).json()["model"].clone();

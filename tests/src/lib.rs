@@ -19,6 +19,8 @@ pub mod iree;
 pub mod onnx;
 pub mod packages;
 mod process;
+#[cfg(target_os = "linux")]
+pub mod sshd;
 pub mod stand_in;
 mod tensor_data;
 pub mod venv;

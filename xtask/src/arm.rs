@@ -1,9 +1,11 @@
 //! `cargo xtask arm`: the CPU device's tests and the differential programs, on emulated AArch64.
 
+use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use halmark_tests::workspace::{self, EMULATED_VARIABLE};
+use halmark_tests::{halmark, onnx};
 
 const TRIPLE: &str = "aarch64-unknown-linux-gnu";
 const LINKER: &str = "aarch64-linux-gnu-gcc";
@@ -42,6 +44,7 @@ pub(crate) fn run() -> Result<()> {
     cross(&["test", "--package=halmark-cpu", "--lib"])?;
     cross(&["build", "--package=halmark", "--bin=halmark"])?;
     let binary = workspace::target_dir().join(TRIPLE).join("debug/halmark");
+    check_via(&binary)?;
     let mut tests = workspace::cargo();
     tests.args([
         "xtask",
@@ -55,4 +58,39 @@ pub(crate) fn run() -> Result<()> {
         "--skip=hip",
     ]);
     run(tests.env(EMULATED_VARIABLE, binary))
+}
+
+/// This machine compiles and tunes for the emulated one, whose times mean nothing.
+fn check_via(binary: &Path) -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let command = |line: &str| {
+        let command = halmark()
+            .args(line.split(' '))
+            .module(onnx::model("strided"));
+        command
+            .path_arg("--iree_compile=", onnx::compiler())
+            .arg("--device=local-sync")
+            .current_dir(&folder)
+    };
+    command("run --output=@here.npy").try_success()?;
+    let via = format!("--via={EMULATOR} -cpu cortex-a76 -L {LIBRARIES}");
+    let there = |line| {
+        command(line)
+            .arg(&via)
+            .path_arg("--via_halmark=", binary)
+            .timeout(std::time::Duration::from_secs(900))
+            .try_success()
+    };
+    there("run --expected_output=@here.npy")?;
+    let tuned = there("tune --budget=4 --format=json --expected_output=@here.npy")?.json();
+    let model = &tuned["model"];
+    ensure!(
+        model["flags"].to_string().contains("triple=aarch64") && model["measured"] != 0,
+        "{tuned}"
+    );
+    println!(
+        "--via gave x86-64's results on AArch64, and tuned to {}.",
+        model["changes"]
+    );
+    Ok(())
 }

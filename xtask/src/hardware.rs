@@ -25,11 +25,7 @@ const PROGRAMS: [(&str, &str, &str); 7] = [
     ),
     ("differential/kernels", "softmax", "70x100xf32"),
     ("differential/kernels", "diamond", "192x192xf32 192x192xf32"),
-    (
-        "differential/shapes",
-        "matmul",
-        "531x512xf32 512x377xf32",
-    ),
+    ("differential/shapes", "matmul", "531x512xf32 512x377xf32"),
     ("differential/data_movement", "pad", "3x4xf32"),
 ];
 

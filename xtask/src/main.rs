@@ -43,13 +43,13 @@ Tasks:
   hardware [--pack]
                    Pack a folder that checks halmark on any GPU machine, and try it here unless --pack
   headers [FOLDER] Hold the CUDA, HIP and NVML calls to the vendors' headers; FOLDER has a newer HIP's
-  arm              Run the CPU device's tests and the differential programs under qemu-aarch64
+  arm              Run the CPU device's tests, the differential programs and --via under qemu-aarch64
   shaders FOLDER LIST
                    Load each compute shader under FOLDER with the flags that LIST gives it
   lint-python      Install ruff and mypy under target/, and check the Python files
   cross-check [TRIPLE]...
                    Run clippy on the crates for other systems: by default Windows, macOS and Arm Linux
-  release-check    Package the last commit, install it from a path and from git, and run the demo
+  release-check    Install the last commit with cargo and with pip, from a path, a wheel and git, and try each
   freeze-api       At a release, write the caller of every public item into tests/api
   record-timings   Time every candidate of two examples anew, for `bench search`
   bench [FILTER]   Measure the speed goals whose names contain FILTER";

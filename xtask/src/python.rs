@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use halmark_tests::venv::Venv;
 use halmark_tests::{Invocation, workspace};
 
-const TOOLS: [&str; 2] = ["ruff==0.17.8", "mypy==2.5.0"];
+const TOOLS: [&str; 3] = ["ruff==0.17.8", "mypy==2.5.0", "numpy"];
 
 const CHECKS: [&str; 3] = [
     "ruff format --check",
@@ -26,7 +26,13 @@ pub(crate) fn lint() -> Result<()> {
         let status = Command::new(venv.python())
             .arg("-m")
             .args(check.split(' '))
-            .args(listing.stdout.split_terminator('\0'))
+            // Tests need no annotations.
+            .args(
+                listing
+                    .stdout
+                    .split_terminator('\0')
+                    .filter(|it| !(check.starts_with("mypy") && it.starts_with("tests/python/"))),
+            )
             .env("RUFF_NO_CACHE", "true")
             .env("MYPY_CACHE_DIR", workspace::target_dir().join("mypy"))
             .current_dir(workspace::root())

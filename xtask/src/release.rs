@@ -6,7 +6,8 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use halmark_tests::{Invocation, workspace};
+use halmark_tests::venv::Venv;
+use halmark_tests::{Invocation, onnx, workspace};
 
 pub(crate) fn check() -> Result<()> {
     let scratch = tempfile::tempdir()?;
@@ -31,11 +32,36 @@ pub(crate) fn check() -> Result<()> {
         .args(["install", "--git", &url, "halmark", "--root"])
         .arg(&from_git))?;
 
+    let wheels = scratch.path().join("wheels");
+    let maturin = Venv::install("maturin", &["maturin>=1.9,<2".into()])?.python();
+    run(Command::new(maturin.with_file_name("maturin"))
+        .args([
+            "build",
+            "--release",
+            "--manifest-path=crates/halmark/Cargo.toml",
+            "--out",
+        ])
+        .arg(&wheels)
+        .current_dir(&clone)
+        .env("CARGO_TARGET_DIR", &build))?;
+    let wheel = fs::read_dir(wheels)?
+        .next()
+        .context("maturin made no wheel")??
+        .path();
+    for source in [
+        format!("file://{}", wheel.display()),
+        format!("git+{url}#subdirectory=crates/halmark"),
+    ] {
+        check_pip(&source, &build)?;
+    }
+
     fs::rename(clone, moved)?;
     for root in [from_path, from_git] {
         check_installed(&root)?;
     }
-    println!("The packages build, and both installed binaries run the demo.");
+    println!(
+        "The packages build, both installed binaries run the demo, and both of pip's explain a model."
+    );
     Ok(())
 }
 
@@ -51,6 +77,34 @@ fn check_licences(checkout: &Path) -> Result<()> {
                 folder.display()
             );
         }
+    }
+    Ok(())
+}
+
+/// Installs into a new environment, which is not on the PATH.
+fn check_pip(source: &str, target_dir: &Path) -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let bin = folder.path().join("env/bin");
+    run(Command::new("python3")
+        .args(["-m", "venv", "env"])
+        .current_dir(&folder))?;
+    run(Command::new(bin.join("pip"))
+        .args(["install", "--quiet", &format!("halmark[onnx] @ {source}")])
+        .env("CARGO_TARGET_DIR", target_dir))?;
+    fs::copy(onnx::model("cnn"), folder.path().join("model.onnx"))?;
+    let script = "import halmark; print(halmark.explain('model.onnx').layers)";
+    for (program, arguments) in [
+        ("halmark", ["explain", "--module=model.onnx"]),
+        ("python", ["-c", script]),
+    ] {
+        let command = Invocation::new(bin.join(program))
+            .args(arguments)
+            .env("PATH", "/usr/bin:/bin");
+        let explained = command.current_dir(&folder).try_success()?;
+        ensure!(
+            explained.stdout.contains("Conv"),
+            "no layer was explained\n{explained}"
+        );
     }
     Ok(())
 }

@@ -10,6 +10,7 @@ use crate::{CachedModule, Error, ErrorKind, Layer, Layers, Model, ModuleCache, R
 use crate::{Target, failure};
 use halmark_text::inert;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use std::cell::Cell;
 use std::ffi::{OsStr, OsString};
 use std::fs;
@@ -41,7 +42,7 @@ pub struct Compiler {
 }
 
 /// A model's module.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Compiled {
     /// The `.vmfb`, which is in the cache.
@@ -59,7 +60,7 @@ pub struct Compiled {
 }
 
 impl Compiler {
-    /// Finds `iree-compile` at `program`, or else on the PATH.
+    /// Finds `iree-compile` at `program`, or else beside this program or on the PATH.
     pub fn find(program: Option<&Path>, cache: ModuleCache, watch: Watch<'_>) -> Result<Self> {
         let mut compiler = Self {
             tools: Tools::find(program)?,

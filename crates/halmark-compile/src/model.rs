@@ -14,7 +14,7 @@ pub(crate) fn is(path: &Path, kind: &str) -> bool {
 }
 
 /// An ONNX or MLIR file that a [`Compiler`](crate::Compiler) has opened.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Model {
     pub(crate) path: PathBuf,
     /// Of the file, and then of each file of its weights.

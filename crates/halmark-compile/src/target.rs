@@ -1,7 +1,7 @@
 //! What a model is compiled for.
 
 /// The compiler's flags, and what else decides the code that they give.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Target {
     pub(crate) flags: Vec<String>,
     /// The flags say `host`, which means other code on each processor.
@@ -22,6 +22,19 @@ impl Target {
             processor: identity.into(),
             has_own_flags: false,
         }
+    }
+
+    /// A processor that the compiler cannot look at, by Rust's name for its architecture and LLVM's
+    /// for its features.
+    pub fn cpu(architecture: &str, features: &[String], identity: &str) -> Self {
+        let features = Vec::from_iter(features.iter().map(|it| format!("+{it}"))).join(",");
+        let mut target = Self::host_cpu(identity).with_flags(&[
+            format!("--iree-llvmcpu-target-triple={architecture}-unknown-linux-gnu"),
+            "--iree-llvmcpu-target-cpu=generic".into(),
+            format!("--iree-llvmcpu-target-cpu-features={features}"),
+        ]);
+        target.has_own_flags = false;
+        target
     }
 
     /// Any device of one of IREE's kinds, such as `vulkan`.

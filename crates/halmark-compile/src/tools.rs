@@ -17,15 +17,20 @@ pub(crate) struct Tools {
 }
 
 impl Tools {
-    /// `named` is `iree-compile` or its folder. Without it, the program is on the PATH.
+    /// `named` is `iree-compile` or its folder. Without it, the program is beside this one, as in a
+    /// Python environment that has both, or on the PATH.
     pub(crate) fn find(named: Option<&Path>) -> Result<Self> {
         let name = format!("iree-compile{EXE_SUFFIX}");
         let found = match named {
             Some(folder) if folder.is_dir() => Some(folder.join(name)),
             Some(file) => Some(file.into()),
-            None => env::split_paths(&env::var_os("PATH").unwrap_or_default())
-                .map(|folder| folder.join(&name))
-                .find(|file| file.is_file()),
+            None => (env::current_exe()
+                .ok()
+                .map(|it| it.with_file_name(""))
+                .into_iter())
+            .chain(env::split_paths(&env::var_os("PATH").unwrap_or_default()))
+            .map(|folder| folder.join(&name))
+            .find(|file| file.is_file()),
         };
         let Some(program) = found.and_then(|it| fs::canonicalize(it).ok()) else {
             let place = named.map_or("on the PATH".into(), |it| format!("at {}", shown(it)));

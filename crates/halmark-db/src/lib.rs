@@ -35,6 +35,7 @@ mod escape;
 mod files;
 mod marks;
 mod measurement;
+mod merge;
 mod operator;
 mod options;
 mod origin;

@@ -38,6 +38,11 @@ impl OriginFile {
         }
     }
 
+    /// The device, if the times were recorded on one of ours.
+    pub(crate) fn recorded(self) -> Option<Origin> {
+        (self.source == Platform::Halmark).then_some(Origin(self.origin))
+    }
+
     fn parse(path: &Path, bytes: &[u8]) -> Result<Self, Error> {
         #[derive(Deserialize)]
         struct Version {

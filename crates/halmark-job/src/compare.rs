@@ -99,7 +99,7 @@ impl CompareJob {
         }
     }
 
-    fn sides(&self) -> [(&Call, &Devices); 2] {
+    pub(crate) fn sides(&self) -> [(&Call, &Devices); 2] {
         let sides = [&self.baseline_side, &self.candidate_side];
         sides.map(|it| {
             it.as_ref()
@@ -114,6 +114,11 @@ impl CompareJob {
             ));
         }
         each(|side| self.sides()[side].1.options())?;
+        if self.sides().iter().any(|it| it.1.via != self.devices.via) {
+            return Err(Error::invalid(
+                "both sides run on one machine, so they need the same `via`",
+            ));
+        }
         let mut options = Options::default();
         options.threshold =
             field("threshold", &self.threshold, threshold)?.unwrap_or(options.threshold);
@@ -126,7 +131,7 @@ impl CompareJob {
         Ok(options)
     }
 
-    fn paths(&self) -> [&PathBuf; 2] {
+    pub(crate) fn paths(&self) -> [&PathBuf; 2] {
         [&self.baseline, &self.candidate]
     }
 }
@@ -207,11 +212,11 @@ impl Engine<'_> {
                 "some kernel is tuned on one side only, so both run untuned; run `halmark tune` on \
                  both to compare their best",
             );
-            for (side, loader) in loaders
-                .iter_mut()
-                .enumerate()
-                .filter(|(_, it)| it.setting.is_some())
-            {
+            for (side, loader) in loaders.iter_mut().enumerate().filter(|(side, _)| {
+                workloads[*side]
+                    .model()
+                    .is_some_and(|it| it.tuning.is_some())
+            }) {
                 loader.is_tuned = false;
                 sources[side] = loader.open(std::slice::from_ref(job.paths()[side]))?;
             }

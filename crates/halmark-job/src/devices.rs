@@ -43,6 +43,11 @@ pub struct Devices {
     pub cuda_default_index: usize,
     /// The GPU that the device `hip` means.
     pub hip_default_index: usize,
+    /// A command prefix, such as `ssh board`, that reaches the machine which has these devices. A shell
+    /// runs it. See [`Engine::send`](crate::Engine::send).
+    pub via: Option<String>,
+    /// The command that is halmark there. Unset, it is `halmark`.
+    pub via_halmark: Option<String>,
 }
 
 /// How a GPU times dispatches.
@@ -61,6 +66,15 @@ pub enum GpuTiming {
 
 impl Devices {
     pub(crate) fn options(&self) -> Result<halmark_host::Options> {
+        if self
+            .via
+            .as_ref()
+            .map_or(self.via_halmark.is_some(), |it| it.trim().is_empty())
+        {
+            return Err(crate::Error::invalid(
+                "name the way to the other machine, as in --via='ssh board'",
+            ));
+        }
         let mut options = halmark_host::Options::default();
         options.workers = self.task_topology_group_count.filter(|&count| count > 0);
         options.max_workers = self

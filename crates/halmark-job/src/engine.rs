@@ -1,6 +1,6 @@
 //! What runs jobs, and what it tells while it does.
 
-use crate::{Comparison, Devices, Error, Output, Rescue, Result, TunedKernel};
+use crate::{Comparison, Devices, Error, Guest, Output, Rescue, Result, TunedKernel};
 use halmark_host::{Driver, Host, LoadOptions, Preprocessing, Source};
 use halmark_iree::{Module, Parameters};
 use halmark_report::{Context, Row};
@@ -60,6 +60,7 @@ pub struct Engine<'a> {
     sources: Vec<(PathBuf, Rc<Source>)>,
     pub(crate) program: PathBuf,
     pub(crate) rescue: Rescue,
+    pub(crate) guest: Option<&'a Guest>,
 }
 
 impl<'a> Engine<'a> {
@@ -80,6 +81,7 @@ impl<'a> Engine<'a> {
             drivers: Vec::new(),
             sources: Vec::new(),
             program: "halmark".into(),
+            guest: None,
             rescue: Rescue::default(),
         }
     }
@@ -132,6 +134,14 @@ impl<'a> Engine<'a> {
     #[must_use]
     pub fn with_rescue(mut self, rescue: Rescue) -> Self {
         self.rescue = rescue;
+        self
+    }
+
+    /// Makes this the other side of a job's `via`.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_guest(mut self, guest: Option<&'a Guest>) -> Self {
+        self.guest = guest;
         self
     }
 

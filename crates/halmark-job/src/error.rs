@@ -2,7 +2,7 @@
 
 use crate::Output;
 use halmark_hal::ErrorKind as DeviceFault;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use std::fmt::Display;
 
 /// The result of a job.
@@ -20,7 +20,7 @@ pub struct Error {
 }
 
 /// The class of an [`Error`]. In JSON it is its name in snake case, such as `device_lost`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ErrorKind {
@@ -44,6 +44,8 @@ pub enum ErrorKind {
     File,
     /// The job was cancelled.
     Cancelled,
+    /// The halmark that `via` names cannot be reached, has another version, or was lost.
+    Connection,
 }
 
 impl Error {

@@ -1,6 +1,8 @@
 //! Any job and any result, and their stored forms.
 
-use crate::{BenchmarkJob, Benchmarked, CompareJob, Comparison, Engine, Error, Outputs};
+use crate::{
+    BenchmarkJob, Benchmarked, Call, CompareJob, Comparison, Devices, Engine, Error, Outputs,
+};
 use crate::{ExplainJob, Explanation, RecordJob, Result, RunJob, TuneJob, TunedKernel, record};
 use halmark_runner::parse_duration;
 use halmark_text::{inert, inert_json};
@@ -8,6 +10,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use std::io::Read;
+use std::path::PathBuf;
 use std::time::Duration;
 
 const VERSION: u64 = 1;
@@ -142,17 +145,97 @@ impl Job {
 
     /// Refuses a job that is wrong whatever the module. It opens no file.
     pub fn check(&self) -> Result<()> {
-        let devices = match self {
-            Self::Benchmark(job) => job.plan().map(|_| &job.devices),
-            Self::Run(job) => job.check().map(|()| &job.devices),
-            Self::Compare(job) => job.options().map(|_| &job.devices),
-            Self::Trial(job) => Ok(&job.devices),
-            Self::Tune(job) if job.is_for_model() => job.model_options().map(|_| &job.devices),
-            Self::Tune(job) => job.options().map(|_| &job.devices),
-            Self::Explain(job) => job.options().map(|_| &job.devices),
-            Self::Record(job) => job.options().map(|_| &job.devices),
-        };
-        devices?.options().map(drop)
+        match self {
+            Self::Benchmark(job) if job.watch && job.devices.via.is_some() => Err(Error::invalid(
+                "--watch cannot see saves through --via; leave one of them out",
+            )),
+            Self::Record(job) if job.devices.via.is_some() => Err(Error::invalid(
+                "db record takes no --via; record there, and bring the folder here with `halmark db merge`",
+            )),
+            Self::Benchmark(job) => job.plan().map(drop),
+            Self::Run(job) => job.check(),
+            Self::Compare(job) => job.options().map(drop),
+            Self::Trial(_) => Ok(()),
+            Self::Tune(job) if job.is_for_model() => job.model_options().map(drop),
+            Self::Tune(job) => job.options().map(drop),
+            Self::Explain(job) => job.options().map(drop),
+            Self::Record(job) => job.options().map(drop),
+        }?;
+        self.devices().options().map(drop)
+    }
+
+    /// Where it runs.
+    pub fn devices(&self) -> &Devices {
+        match self {
+            Self::Benchmark(job) => &job.devices,
+            Self::Run(job) => &job.devices,
+            Self::Compare(job) => &job.devices,
+            Self::Tune(job) => &job.devices,
+            Self::Trial(job) => &job.devices,
+            Self::Record(job) => &job.devices,
+            Self::Explain(job) => &job.devices,
+        }
+    }
+
+    /// The modules of each program that it opens by name, and how.
+    pub(crate) fn programs(&self) -> Vec<(&[PathBuf], &Call, &Devices)> {
+        match self {
+            Self::Benchmark(BenchmarkJob {
+                module,
+                call,
+                devices,
+                ..
+            })
+            | Self::Run(RunJob {
+                module,
+                call,
+                devices,
+                ..
+            })
+            | Self::Tune(TuneJob {
+                module,
+                call,
+                devices,
+                ..
+            })
+            | Self::Record(RecordJob {
+                module,
+                call,
+                devices,
+                ..
+            })
+            | Self::Explain(ExplainJob {
+                module,
+                call,
+                devices,
+                ..
+            }) => vec![(module, call, devices)],
+            Self::Compare(job) => {
+                let sides = job.paths().into_iter().zip(job.sides());
+                Vec::from_iter(
+                    sides.map(|(path, side)| (std::slice::from_ref(path), side.0, side.1)),
+                )
+            }
+            Self::Trial(_) => Vec::new(),
+        }
+    }
+
+    pub(crate) fn calls(&mut self) -> Vec<&mut Call> {
+        match self {
+            Self::Benchmark(BenchmarkJob { call, .. })
+            | Self::Run(RunJob { call, .. })
+            | Self::Tune(TuneJob { call, .. })
+            | Self::Record(RecordJob { call, .. })
+            | Self::Explain(ExplainJob { call, .. }) => vec![call],
+            Self::Compare(job) => {
+                let sides = job.baseline_side.iter_mut().chain(&mut job.candidate_side);
+                sides
+                    .map(|it| &mut it.call)
+                    .chain([&mut job.call])
+                    .collect()
+            }
+            Self::Trial(_) => Vec::new(),
+        }
     }
 }
 

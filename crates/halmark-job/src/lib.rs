@@ -34,8 +34,10 @@ mod outputs;
 mod record;
 mod rescue;
 mod run;
+mod shard;
 mod tune;
 mod tuned;
+mod via;
 
 pub use benchmark::{BenchmarkJob, Benchmarked, Diagnostics, Measure, Reporting};
 pub use call::Call;
@@ -50,6 +52,9 @@ pub use record::RecordJob;
 pub use rescue::Rescue;
 pub use run::RunJob;
 pub use tune::{TrialJob, TuneJob, TunedKernel, TunedModel};
+#[doc(hidden)]
+pub use via::Guest;
+pub use via::Printed;
 
 pub use halmark_compare::Comparison;
 pub use halmark_explain::Explanation;

@@ -1,5 +1,6 @@
 //! The steps that every job takes from a source to a call: devices, tuned values and inputs.
 
+use crate::model::Prebuilt;
 use crate::{Call, Devices, Engine, Error, Event, Result};
 use halmark_hal::Device;
 use halmark_host::{Host, LoadOptions, Request, Source, Workload};
@@ -23,12 +24,14 @@ pub(crate) struct Loader<'a> {
     pub(crate) is_tuned: bool,
     /// The model that was opened last, at the last point of its sweep.
     pub(crate) setting: Option<halmark_optimize::Setting>,
+    /// What was compiled for another machine.
+    pub(crate) builds: Vec<Prebuilt>,
     pub(crate) host: Host,
     pub(crate) devices: &'a Devices,
     /// By the default devices of the sources that they were opened for.
     opened: Rc<RefCell<BTreeMap<Vec<String>, Vec<Device>>>>,
     /// Several programs of one job may give rise to the same note, as both sides of a comparison do.
-    told: Rc<RefCell<BTreeSet<String>>>,
+    pub(crate) told: Rc<RefCell<BTreeSet<String>>>,
 }
 
 impl<'a> Loader<'a> {
@@ -45,6 +48,7 @@ impl<'a> Loader<'a> {
             setups: Vec::new(),
             is_tuned: call.tuning != Some(false),
             setting: None,
+            builds: Vec::new(),
             host: engine.host(devices)?,
             devices,
             opened: Rc::default(),
@@ -65,6 +69,11 @@ impl<'a> Loader<'a> {
     /// Sources for the same devices get the very same ones. With workers of its own, one side of a
     /// comparison would have idle threads that compete with the other's busy ones.
     pub(crate) fn devices(&mut self, source: &Source) -> Result<Vec<Device>> {
+        if self.engine.is_far(self.devices) {
+            return Err(Error::invalid(
+                "a job that has a `via` is run with `Engine::send`",
+            ));
+        }
         let defaults = self.host.default_devices(source);
         let mut opened = self.opened.borrow_mut();
         if !opened.contains_key(&defaults) {

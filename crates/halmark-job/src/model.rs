@@ -2,13 +2,87 @@
 
 use crate::loader::{Loader, without_cache};
 use crate::{Call, Devices, Engine, Error, ErrorKind, Result};
-use halmark_compile::{Compiler, Model, Target, is_model};
+use halmark_compile::{Compiled, Compiler, Model, Target, is_model};
 use halmark_hal::DeviceKind;
-use halmark_host::Source;
+use halmark_host::{Host, Source};
 use halmark_optimize::Setting;
+use serde::{Deserialize, Serialize};
 use std::cell::RefCell;
 use std::path::PathBuf;
 use std::rc::Rc;
+
+/// A job's first device, as a compiler and a search must know it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Site {
+    name: String,
+    target: Option<Target>,
+    /// It differs between devices on which other builds could win.
+    device: String,
+    /// A CPU's workers, and the bytes of its first two caches.
+    pub(crate) processor: Option<(usize, [usize; 2])>,
+}
+
+/// The modules that one [`Loader::open`] came to.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Prebuilt {
+    key: String,
+    earlier: Vec<PathBuf>,
+    model: Option<Model>,
+    points: Vec<Compiled>,
+    /// What the user has been told already.
+    told: Vec<String>,
+}
+
+impl Prebuilt {
+    pub(crate) fn modules(&mut self) -> impl Iterator<Item = &mut PathBuf> {
+        self.earlier
+            .iter_mut()
+            .chain(self.points.iter_mut().map(|it| &mut it.module))
+    }
+}
+
+impl Site {
+    /// The device is this machine's. With a `via`, the compiler is another's.
+    pub(crate) fn of(host: &mut Host, devices: &Devices) -> Result<Self> {
+        let name = devices.device.first().map_or("local-task", String::as_str);
+        let device = host.open_for_modules(name)?;
+        let info = device.info();
+        #[cfg(feature = "cuda")]
+        let chip_flags = halmark_native::Vendor::compile_flags(info);
+        #[cfg(not(feature = "cuda"))]
+        let chip_flags = None::<[String; 2]>;
+        let identity = format!("{} {:?}", info.description, info.features);
+        let target = match info.kind {
+            DeviceKind::Cpu if devices.via.is_none() => Some(Target::host_cpu(&identity)),
+            DeviceKind::Cpu => Some(Target::cpu(
+                std::env::consts::ARCH,
+                &info.features,
+                &identity,
+            )),
+            _ if info.loads("vulkan-spirv-fb") => Some(Target::device("vulkan")),
+            _ => chip_flags.map(|it| Target::chip(&it)),
+        };
+        let detail = match info.workers {
+            Some(1) => "1 worker".into(),
+            Some(workers) => format!("{workers} workers"),
+            None => info.driver.clone().unwrap_or_default(),
+        };
+        // Where the system does not tell, these are small enough for any recent processor.
+        let caches = [(1, 32 << 10), (2, 256 << 10)].map(|(level, otherwise)| {
+            let cache = halmark_cpu::caches().iter().find(|it| it.level == level);
+            cache.map_or(otherwise, |it| it.bytes)
+        });
+        Ok(Self {
+            name: name.into(),
+            target,
+            device: format!("{} ({detail})", info.description),
+            processor: info
+                .workers
+                .filter(|_| info.kind == DeviceKind::Cpu)
+                .map(|it| (it, caches)),
+        })
+    }
+}
 
 impl Engine<'_> {
     /// Opens modules as a job does, and runs none of them. A model is compiled for the first device,
@@ -43,7 +117,11 @@ impl Loader<'_> {
             }
             return self.open_compiled(modules);
         };
-        let (target, device) = self.target()?;
+        if let Some(builds) = engine.guest.and_then(|it| it.builds.get()) {
+            return self.open_prebuilt(builds, modules, fixes_sizes);
+        }
+        let site = self.site()?;
+        let (target, device) = (self.target(&site)?, site.device);
         let shown = RefCell::new(String::new());
         let watch = |line: &str| {
             if !line.is_empty() && *shown.borrow() != line {
@@ -64,7 +142,9 @@ impl Loader<'_> {
         };
         let earlier: Vec<PathBuf> = earlier.iter().map(compiled).collect::<Result<_>>()?;
         if !is_model(last) {
-            return self.open_compiled(&[&earlier[..], std::slice::from_ref(last)].concat());
+            let all = [&earlier[..], std::slice::from_ref(last)].concat();
+            self.keep(modules, all.clone(), None, Vec::new());
+            return self.open_compiled(&all);
         }
         let model = compiler.open(last, &watch)?;
         if fixes_sizes {
@@ -74,7 +154,7 @@ impl Loader<'_> {
             .is_tuned
             .then(|| call.tuned_models().map_err(without_cache))
             .transpose()?;
-        let mut last_setting = None;
+        let (mut last_setting, mut points) = (None, Vec::new());
         let compile = |sizes: &[(String, u64)]| {
             let setting = Setting::new(
                 compiler.clone(),
@@ -84,59 +164,90 @@ impl Loader<'_> {
                 device.clone(),
             );
             let setting = last_setting.insert(setting.with_function(self.request.function.clone()));
-            let Some(store) = &store else {
-                return setting.plain(&watch);
+            let (compiled, note) = match &store {
+                Some(store) => setting.best(store, &watch)?,
+                None => (setting.plain(&watch)?, None),
             };
-            let (compiled, note) = setting.best(store, &watch)?;
             note.inspect(|it| self.note_once(it.to_string()));
+            points.push(compiled.clone());
             Ok(compiled)
         };
         // SAFETY: Whoever made the engine keeps the files as they are during the job.
         let source = unsafe { Source::compile(&earlier, model.clone(), &self.request, compile) }?;
         self.setting = last_setting;
+        self.keep(modules, earlier, Some(model), points);
         Ok(Rc::new(source))
     }
 
-    /// What the first device implies, with the job's own flags, and that device as tuning knows it.
-    fn target(&mut self) -> Result<(Target, String)> {
-        let name = self
-            .devices
-            .device
-            .first()
-            .map_or("local-task", String::as_str);
-        let device = self.host.open_for_modules(name)?;
-        let info = device.info();
-        #[cfg(feature = "cuda")]
-        let chip_flags = halmark_native::Vendor::compile_flags(info);
-        #[cfg(not(feature = "cuda"))]
-        let chip_flags = None::<[String; 2]>;
-        let target = if info.kind == DeviceKind::Cpu {
-            Target::host_cpu(&format!("{} {:?}", info.description, info.features))
-        } else if info.loads("vulkan-spirv-fb") {
-            Target::device("vulkan")
-        } else if let Some(flags) = chip_flags {
-            Target::chip(&flags)
-        } else if self
-            .call
-            .compile_flag
-            .iter()
-            .any(|it| it.contains("-iree-hal-target-"))
-        {
-            Target::default()
-        } else {
+    pub(crate) fn site(&mut self) -> Result<Site> {
+        match self.engine.is_far(self.devices) {
+            true => self.engine.far_site(self.devices),
+            false => Site::of(&mut self.host, self.devices),
+        }
+    }
+
+    /// What the first device implies, with the job's own flags.
+    fn target(&self, site: &Site) -> Result<Target> {
+        let flags = &self.call.compile_flag;
+        let is_named = flags.iter().any(|it| it.contains("-iree-hal-target-"));
+        let target = site.target.clone().or(is_named.then(Target::default)).ok_or_else(|| {
             let message = "IREE has no target for this device that halmark knows; use the CPU, \
                            vulkan, cuda or hip, or name one with --compile_flag=--iree-hal-target-device=...";
-            return Err(Error::new(ErrorKind::Device, message).within(name));
+            Error::new(ErrorKind::Device, message).within(&site.name)
+        })?;
+        Ok(target.with_flags(flags))
+    }
+
+    /// Opens what the sender of the job compiled for it.
+    #[allow(unsafe_code)]
+    fn open_prebuilt(
+        &mut self,
+        builds: &[Prebuilt],
+        modules: &[PathBuf],
+        fixes_sizes: bool,
+    ) -> Result<Rc<Source>> {
+        let key = self.key(modules);
+        let build = builds.iter().find(|it| it.key == key);
+        let build = build.ok_or_else(|| {
+            Error::request("a model and a shader cannot be compared through --via")
+        })?;
+        self.told.borrow_mut().extend(build.told.iter().cloned());
+        let Some(model) = &build.model else {
+            return self.open_compiled(&build.earlier);
         };
-        let detail = match info.workers {
-            Some(1) => "1 worker".into(),
-            Some(workers) => format!("{workers} workers"),
-            None => info.driver.clone().unwrap_or_default(),
-        };
-        Ok((
-            target.with_flags(&self.call.compile_flag),
-            format!("{} ({detail})", info.description),
-        ))
+        if fixes_sizes {
+            self.fix_sizes(model);
+        }
+        let mut points = build.points.iter().cloned();
+        let next = |_: &[(String, u64)]| Ok(points.next().expect("both sides have the same sweep"));
+        // SAFETY: Files that were received are never changed.
+        Ok(Rc::new(unsafe {
+            Source::compile(&build.earlier, model.clone(), &self.request, next)
+        }?))
+    }
+
+    fn key(&self, modules: &[PathBuf]) -> String {
+        format!("{:?}", (modules, self.call, self.devices, self.is_tuned))
+    }
+
+    fn keep(
+        &mut self,
+        modules: &[PathBuf],
+        earlier: Vec<PathBuf>,
+        model: Option<Model>,
+        points: Vec<Compiled>,
+    ) {
+        let (key, told) = (
+            self.key(modules),
+            self.told.borrow().iter().cloned().collect(),
+        );
+        self.builds.push(Prebuilt {
+            key,
+            earlier,
+            model,
+            points,
+            told,
+        });
     }
 
     fn fix_sizes(&mut self, model: &Model) {

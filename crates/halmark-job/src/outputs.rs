@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 #[non_exhaustive]
 pub struct Results {
     /// Where each goes: `-` prints it, `@FILE` saves it, `+FILE` appends it, and `""` drops it.
+    /// A single `+FILE` takes them all.
     pub output: Vec<String>,
     /// The most elements of a tensor that are printed; 1024 by default.
     pub output_max_element_count: Option<usize>,
@@ -108,7 +109,11 @@ impl Results {
 
     /// Checks these against `function`, so that a mistake in them costs no run.
     pub(crate) fn plan(&self, function: &Function) -> Result<Handling> {
-        let (given, results) = (self.output.len(), function.outputs.len());
+        let (mut targets, results) = (self.check()?, function.outputs.len());
+        if let [all @ OutputTarget::Append(_)] = &targets[..] {
+            targets = vec![all.clone(); results];
+        }
+        let given = targets.len();
         if given != 0 && given != results {
             return Err(Error::request(format_args!(
                 "--output is given {given} times, but {} has {results} results; give one for each, \
@@ -118,7 +123,7 @@ impl Results {
         }
         Ok(Handling {
             function: function.name.clone(),
-            targets: self.check()?,
+            targets,
             max_elements: self.output_max_element_count.unwrap_or(1024),
             expectation: expectation(function, &self.expected_output, self.tolerance.get()?)?,
         })

@@ -38,6 +38,8 @@ pub struct RecordJob {
     pub benchmark_min_warmup_time: Option<String>,
     /// How often to sample for that long.
     pub benchmark_repetitions: Option<usize>,
+    /// One share of the sweep's points and functions, such as `2/8`.
+    pub shard: Option<String>,
 }
 
 impl RecordJob {
@@ -54,6 +56,11 @@ impl RecordJob {
             field("benchmark_min_time", &self.benchmark_min_time, str::parse)?.unwrap_or_default();
         runner.repetitions = self.benchmark_repetitions.unwrap_or(1);
         check_counts(runner)?;
+        if crate::shard::parse(&self.shard)?.is_some_and(|it| it.is_merge()) {
+            return Err(Error::invalid(
+                "recordings are merged with `halmark db merge`",
+            ));
+        }
         options.loop_ranges.clone_from(&self.loop_ranges);
         options.operators.clone_from(&self.op);
         options.missing_from = self.missing_only.then(|| self.database());
@@ -126,10 +133,22 @@ impl Engine<'_> {
         }
         let load_options = self.load_options(&source, &job.call.parameters)?;
 
+        let _cores = self.reserve(&job.shard, &job.devices)?;
+        let (shard, mut places, mut has_share) = (crate::shard::parse(&job.shard)?, 0.., false);
         let recorded = workloads.iter().try_for_each(|workload| {
+            let is_own = |_: &_| {
+                places
+                    .next()
+                    .is_some_and(|place| shard.is_none_or(|it| it.has(place)))
+            };
+            let benchmarks = Vec::from_iter(workload.benchmarks().iter().filter(is_own));
+            if benchmarks.is_empty() {
+                return Ok(());
+            }
+            has_share = true;
             loader.tell_tuning(workload);
             let mut program = loader.load(workload, recorder.devices(), &load_options)?;
-            workload.benchmarks().iter().try_for_each(|benchmark| {
+            benchmarks.into_iter().try_for_each(|benchmark| {
                 let benchmark = loader.ready(workload, benchmark)?;
                 let name = &benchmark.function().name;
                 self.progress(format_args!("recording {name} {}", workload.dims()));
@@ -147,7 +166,8 @@ impl Engine<'_> {
         });
         *self.rescue.measurements() = None;
         let (measurements, warnings) = (recorder.measurements(), recorder.warnings());
-        if measurements.is_empty() {
+        // With more shards than points, some rightly have nothing to do.
+        if measurements.is_empty() && (has_share || shard.is_none()) {
             recorded?;
             warnings
                 .iter()

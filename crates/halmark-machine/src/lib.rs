@@ -20,9 +20,11 @@
 
 mod counters;
 mod events;
+mod reservation;
 mod throttle;
 
 pub use events::EventCounters;
+pub use reservation::Reservation;
 pub use throttle::Throttle;
 
 use counters::Counters;

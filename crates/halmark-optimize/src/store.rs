@@ -109,6 +109,23 @@ impl Store {
         }
     }
 
+    /// Adds all that `other` knows to the file. Of two searches of one setting the faster is kept.
+    pub fn import(path: &Path, other: Self) -> Result<()> {
+        update(path, || {
+            let mut records = Self::read(path)?.records;
+            for (key, tuned) in other.records.models {
+                let known = records.models.entry(key).or_insert_with(|| tuned.clone());
+                if tuned.tuned_ns / tuned.baseline_ns < known.tuned_ns / known.baseline_ns {
+                    *known = tuned;
+                }
+            }
+            for (key, tried) in other.records.kernels {
+                join(records.kernels.entry(key).or_default(), &tried);
+            }
+            Ok(records)
+        })
+    }
+
     /// The searches.
     pub fn models(&self) -> impl Iterator<Item = &Tuned> {
         self.records.models.values()
@@ -124,17 +141,32 @@ impl Store {
         setting: &Setting,
         tuned: &Tuned,
         kernels: impl Iterator<Item = &'a String>,
+        is_shared: bool,
     ) -> Result<()> {
         update(&self.path, || {
             let mut records = Self::read(&self.path)?.records;
             records.models.insert(setting.key(), tuned.clone());
             let own = kernels.filter_map(|key| self.records.kernels.get_key_value(key));
-            records
-                .kernels
-                .extend(own.map(|(key, tried)| (key.clone(), tried.clone())));
+            for (key, tried) in own {
+                let others = records.kernels.insert(key.clone(), tried.clone());
+                // Shards may share the file, and each knows only the start of the others' lists.
+                if is_shared {
+                    join(
+                        records.kernels.entry(key.clone()).or_default(),
+                        &others.unwrap_or_default(),
+                    );
+                }
+            }
             Ok(records)
         })
     }
+}
+
+/// Adds the candidates that `known` lacks.
+fn join(known: &mut Vec<Tried<Edit>>, more: &[Tried<Edit>]) {
+    let is_new = |new: &&Tried<Edit>| known.iter().all(|it| it.candidate != new.candidate);
+    let new = Vec::from_iter(more.iter().filter(is_new).cloned());
+    known.extend(new);
 }
 
 /// Writers take turns, and replace the file whole, so readers need no lock.

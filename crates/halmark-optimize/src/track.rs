@@ -7,6 +7,7 @@ use crate::build::{Build, Dump, Dumped};
 use crate::kernel::{Edit, Machine};
 use crate::store::Tried;
 use crate::trial::{Entry, Report};
+use halmark_search::Shard;
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 
@@ -55,6 +56,8 @@ struct Kind {
     /// The first member's share of that.
     first_share: f64,
     is_exhausted: bool,
+    /// Whether another shard tries its candidates.
+    is_foreign: bool,
 }
 
 /// An edit of the dumped kernel of this index.
@@ -103,6 +106,13 @@ impl Track {
         }
     }
 
+    pub(crate) fn within(mut self, shard: Option<Shard>) -> Self {
+        for (place, kind) in self.kernels.values_mut().enumerate() {
+            kind.is_foreign = shard.is_some_and(|it| !it.has(place));
+        }
+        self
+    }
+
     pub(crate) fn keys(&self) -> impl Iterator<Item = &String> {
         self.kernels.keys()
     }
@@ -118,12 +128,26 @@ impl Track {
         self.predicted_ns() - self.kernels.iter().map(hope).sum::<f64>()
     }
 
+    /// What a shard may still gain: by its own tries, or by building what the others have found.
+    pub(crate) fn own_hope_ns(&self, history: &History) -> f64 {
+        let hope = |(key, kind): (&String, &Kind)| match self.unbuilt_winner(
+            key,
+            kind.members[0],
+            history,
+        ) {
+            Some(_) => kind.cost.time_ns,
+            None if kind.is_foreign => 0.0,
+            None => self.gap_ns(kind) / (self.tries(key, history) + 1) as f64,
+        };
+        self.kernels.iter().map(hope).sum()
+    }
+
     /// Whether every kernel that matters has had a try.
     pub(crate) fn is_surveyed(&self, history: &History) -> bool {
         let untried = self
             .kernels
             .iter()
-            .filter(|(key, _)| self.tries(key, history) == 0);
+            .filter(|(key, kind)| !kind.is_foreign && self.tries(key, history) == 0);
         untried.map(|(_, kind)| self.gap_ns(kind)).sum::<f64>() < 0.05 * self.predicted_ns()
     }
 
@@ -185,7 +209,7 @@ impl Track {
                 |it: &&usize| **it == first || self.built.keys().all(|built| built.0 != **it);
             let members = kind.members.iter().filter(is_slow);
             winners.extend(members.filter_map(|&it| self.unbuilt_winner(key, it, history)));
-            if self.unbuilt_winner(key, first, history).is_some() {
+            if kind.is_foreign || self.unbuilt_winner(key, first, history).is_some() {
                 continue;
             }
             let tried = history.get(key).into_iter().flatten();

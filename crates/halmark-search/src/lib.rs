@@ -57,8 +57,10 @@ mod history;
 mod list;
 mod model;
 mod sampler;
+mod shard;
 
 pub use candidates::{Candidates, Failure, Outcome, Progress, Time};
 pub use contest::Contest;
 pub use grid::{Axis, Grid};
 pub use list::Search;
+pub use shard::Shard;

@@ -48,6 +48,7 @@ pub fn tune_across(
             candidates,
             points: Vec::new(),
             default: 0,
+            whole: 0,
         };
         let mut arena = Everywhere {
             stages: &stages,

@@ -27,10 +27,18 @@ pub(crate) struct Arena<'a> {
 impl Arena<'_> {
     /// The most candidates that will be tried.
     pub(crate) fn planned(&self) -> usize {
-        self.stage
-            .options
-            .budget
-            .candidates(self.space.candidates.len())
+        let (options, count) = (self.stage.options, self.space.candidates.len());
+        match options.shard.filter(|it| !it.is_merge()) {
+            // Every shard tries the defaults as well.
+            Some(shard) => count.min(
+                options
+                    .budget
+                    .candidates(self.space.whole)
+                    .div_ceil(shard.count())
+                    + 1,
+            ),
+            None => options.budget.candidates(count),
+        }
     }
 
     /// Tells the observer where the search is, and lets it stop the search.

@@ -35,7 +35,9 @@ fn decide(arena: &mut Arena<'_>, contest: &mut Contest<usize>) -> Result<Option<
             .iter()
             .map(|&(it, time, tied)| (&values[it], time, tied)),
     );
-    arena.ledger.select(&values[winner], &named)?;
+    if arena.stage.options.shard.is_none_or(|it| it.is_merge()) {
+        arena.ledger.select(&values[winner], &named)?;
+    }
     Ok(Some((winner, finals)))
 }
 
@@ -85,6 +87,10 @@ fn explore(arena: &mut Arena<'_>, contest: &mut Contest<usize>) -> Result<()> {
     if planned == space.candidates.len() && !matches!(options.budget, Budget::Time(_)) {
         let untried = (0..planned).filter(|index| !contest.outcomes().contains_key(index));
         return contest.race(arena, &Vec::from_iter(untried));
+    }
+    if options.shard.is_some_and(|it| it.is_merge()) && matches!(options.budget, Budget::Time(_)) {
+        // The shards have spent it.
+        return Ok(());
     }
     let mut search = Search::new(space.points.clone(), options.seed);
     for (&index, outcome) in contest.outcomes() {

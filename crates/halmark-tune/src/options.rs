@@ -24,6 +24,9 @@ pub struct Options {
     pub warmup_runs: u32,
     /// The timed calls of a candidate, at least one. A finalist gets three times as many more.
     pub samples: u32,
+    /// The share of the candidates and of the budget that this search has. A shard stores times, but
+    /// no selection; a search of the merged caches makes that.
+    pub shard: Option<halmark_search::Shard>,
 }
 
 impl Default for Options {
@@ -35,6 +38,7 @@ impl Default for Options {
             seed: 0,
             warmup_runs: 1,
             samples: 7,
+            shard: None,
         }
     }
 }

@@ -18,6 +18,8 @@ pub(crate) struct Space {
     /// For each of those combinations, its value's index on every axis.
     pub(crate) points: Vec<Vec<usize>>,
     pub(crate) default: usize,
+    /// How many combinations all shards have together.
+    pub(crate) whole: usize,
 }
 
 /// The `tune` lists that no override fixes.
@@ -93,6 +95,16 @@ impl Space {
             }
         }
 
+        let whole = candidates.len();
+        if let Some(shard) = stage.options.shard.filter(|it| !it.is_merge()) {
+            let own = candidates
+                .into_iter()
+                .zip(points)
+                .enumerate()
+                .filter(|it| shard.has(it.0));
+            (candidates, points) = own.map(|it| it.1).unzip();
+        }
+
         let mut defaults = kernel.values(settings)?;
         let position = |name: &str| axes.iter().position(|axis| axis.0 == name);
         defaults.retain(|(name, _)| position(name).is_some());
@@ -112,6 +124,7 @@ impl Space {
             candidates,
             points,
             default,
+            whole,
         })
     }
 }

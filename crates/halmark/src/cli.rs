@@ -66,7 +66,13 @@ pub(crate) enum Command {
         /// The job, or - for standard input
         #[arg(value_name = "FILE")]
         file: PathBuf,
+        /// Cancel the job when standard input closes, as it does when the caller dies
+        #[arg(long)]
+        tied: bool,
     },
+    /// Work for the halmark whose --via started this one
+    #[command(hide = true)]
+    Serve,
     /// Print a script that completes commands and flags in a shell
     ///
     /// Load it from the shell's start-up file.

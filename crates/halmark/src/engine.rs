@@ -25,7 +25,10 @@ pub(crate) fn engine<'a>() -> Engine<'a> {
     // SAFETY: Naming a file on the command line is trusting it, as the README says.
     let engine = unsafe { Engine::trusting() };
     let command = std::env::current_exe().unwrap_or_else(|_| "halmark".into());
-    (engine.with_command(command)).with_program_prints(|text| terminal::say_lines(text))
+    (engine
+        .with_command(command)
+        .with_guest(crate::commands::serve::guest()))
+    .with_program_prints(|text| terminal::say_lines(text))
 }
 
 /// The devices with their default settings.

@@ -3,7 +3,6 @@
 use crate::terminal;
 use halmark_job::ErrorKind;
 use std::fmt;
-use std::process::ExitCode;
 
 pub(crate) const INTERRUPTED: u8 = 130;
 
@@ -17,13 +16,15 @@ pub(crate) enum Exit {
     /// A comparison found what `--fail_on` names, and its report says so.
     Regression,
     Interrupted,
+    /// The other side of `--via` ended so, and has said why.
+    Status(u8),
 }
 
 impl fmt::Display for Exit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Usage(message) => f.write_str(message),
-            Self::Reported => f.write_str("failed"),
+            Self::Reported | Self::Status(_) => f.write_str("failed"),
             Self::Regression => f.write_str("the comparison failed"),
             Self::Interrupted => f.write_str("interrupted; what had finished is kept"),
         }
@@ -46,19 +47,20 @@ pub(crate) fn both<T>(first: anyhow::Result<T>, second: anyhow::Result<()>) -> a
     first.and_then(|value| second.map(|()| value))
 }
 
-pub(crate) fn report(outcome: anyhow::Result<()>) -> ExitCode {
+pub(crate) fn report(outcome: anyhow::Result<()>) -> u8 {
     let Err(error) = outcome else {
-        return ExitCode::SUCCESS;
+        return 0;
     };
     if let Some(parse_error) = error.downcast_ref::<clap::Error>() {
         // Help and the version come this way too, with status 0 if they could be printed.
         let status = parse_error.print().map_or(1, |()| parse_error.exit_code());
-        return ExitCode::from(status as u8);
+        return status as u8;
     }
     let (status, unreported) = match error.downcast_ref() {
         Some(Exit::Usage(_)) => (2, true),
         Some(Exit::Reported) => (1, false),
         Some(Exit::Regression) => (3, false),
+        Some(Exit::Status(status)) => (*status, false),
         Some(Exit::Interrupted) => (INTERRUPTED, true),
         None => match error.downcast_ref().map(halmark_job::Error::kind) {
             Some(ErrorKind::InvalidJob) => (2, true),
@@ -69,5 +71,5 @@ pub(crate) fn report(outcome: anyhow::Result<()>) -> ExitCode {
     if unreported {
         terminal::error(format_args!("{error:#}"));
     }
-    ExitCode::from(status)
+    status
 }

@@ -18,7 +18,7 @@ use std::{panic, thread};
 const STACK_BYTES: usize = 8 << 20;
 
 fn main() -> ExitCode {
-    let work = || exit::report(cli::parse(std::env::args_os().collect()).and_then(run));
+    let work = || exit::report(cli::parse(std::env::args_os().collect()).and_then(run)).into();
     if cfg!(windows)
         && let Ok(thread) = thread::Builder::new().stack_size(STACK_BYTES).spawn(work)
     {
@@ -40,7 +40,8 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Some(Command::Tune(flags)) => commands::tune::run(&flags),
         Some(Command::Db(command)) => commands::db::run(&command),
         Some(Command::Replay(flags)) => commands::replay::run(&flags),
-        Some(Command::Job { file }) => commands::job::run(&file),
+        Some(Command::Job { file, tied }) => commands::job::run(&file, tied),
+        Some(Command::Serve) => commands::serve::run(),
         Some(Command::Completions { shell }) => {
             commands::completions::run(shell, cli::definitions())
         }

@@ -1,8 +1,10 @@
 //! Runs a job, and puts its events and its result on the terminal.
 
+use crate::commands::serve;
 use crate::engine::execute;
 use crate::exit::{Exit, both, usage};
-use crate::terminal::{self, ProgressLine, print};
+use crate::flags::JobFlags;
+use crate::terminal::{self, ProgressLine, print, written};
 use crate::watchdog::LastWords;
 use anyhow::{Context as _, Result, ensure};
 use halmark_job::{Benchmarked, ErrorKind, Event, Job, Output, Row};
@@ -10,11 +12,13 @@ use halmark_report::{
     Console, ConsoleOptions, aggregates_only, write_context, write_csv, write_json,
 };
 use halmark_text::{inert, inert_lines};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 use std::fmt::Write as _;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 
 /// The form of a result on stdout.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Form {
     #[default]
     Console,
@@ -31,6 +35,8 @@ pub(crate) struct Screen {
     pub(crate) aggregates_only: bool,
     /// Whether an explanation's lists are shown whole.
     pub(crate) shows_all: bool,
+    /// Whether results come after their function's name, as in `iree-run-module`.
+    pub(crate) names_function: bool,
     console: Option<Console>,
     progress: ProgressLine,
     /// The errors that have been printed.
@@ -47,11 +53,50 @@ impl Screen {
         }
     }
 
-    pub(crate) fn run(mut self, job: Job, prints_job: bool) -> Result<()> {
-        if prints_job {
+    /// How the other side of `--via` is to print.
+    fn look(&self) -> Value {
+        let table = &self.table;
+        let switches = [
+            self.aggregates_only,
+            self.shows_all,
+            self.names_function,
+            table.color,
+            table.tabular_counters,
+            table.readable_units,
+            table.sources,
+        ];
+        json!([self.form, switches])
+    }
+
+    pub(crate) fn with_look(look: &Value) -> Self {
+        let (form, switches): (Form, [bool; 7]) =
+            Deserialize::deserialize(look).unwrap_or_default();
+        let mut it = Self::new(form);
+        [
+            it.aggregates_only,
+            it.shows_all,
+            it.names_function,
+            it.table.color,
+            it.table.tabular_counters,
+            it.table.readable_units,
+            it.table.sources,
+        ] = switches;
+        it
+    }
+
+    pub(crate) fn run(mut self, mut job: Job, flags: &JobFlags) -> Result<()> {
+        flags.apply(&mut job);
+        if flags.print_job {
             job.check()?;
-            return print(&job.to_json()?);
+            print(&job.to_json()?)
+        } else if serve::is_for_elsewhere(&job) {
+            serve::send(&job, self.look(), |event| self.watch(event))?
+        } else {
+            self.show_job(job)
         }
+    }
+
+    pub(crate) fn show_job(mut self, job: Job) -> Result<()> {
         if matches!(&job, Job::Benchmark(it) if it.watch) && self.form != Form::Console {
             return Err(usage(
                 "--watch prints tables; for JSON, pipe --print_job into `halmark job -`",
@@ -126,16 +171,18 @@ impl Screen {
                 self.console = Some(Console::new(self.table.clone()));
                 if self.form != Form::Json {
                     // The context is a courtesy, like any other message.
-                    let _ = write_context(&mut io::stderr(), context);
+                    let _ = written(|out| write_context(out, context))
+                        .map(|it| terminal::say_lines(it.trim_end()));
                 }
             }
             Event::Rows(rows) if is_live => {
                 let rows = self.displayed(rows);
-                let written = self
+                let text = self
                     .console
                     .as_mut()
-                    .map(|it| it.write_rows(&mut io::stdout().lock(), &rows));
-                self.lost = written.transpose().context(REPORT_LOST).err();
+                    .map(|it| written(|out| it.write_rows(out, &rows)));
+                self.lost =
+                    text.and_then(|it| it.and_then(|it| print(&it)).context(REPORT_LOST).err());
             }
             Event::Tuned(kernel) if is_live => self.lost = print(&kernel.to_console()).err(),
             Event::Compared(comparison) if is_live => {
@@ -158,7 +205,8 @@ impl Screen {
             (Output::Benchmark(result), _) => self.show_benchmark(result),
             (_, Form::Json) => print(&output.to_json()),
             (Output::Run(outputs), _) => {
-                let heading = crate::cli::stands_for_run_module()
+                let heading = self
+                    .names_function
                     .then(|| format!("EXEC @{}\n", inert(&outputs.function)));
                 print(&(heading.unwrap_or_default() + &outputs.text)).context(RESULTS_LOST)
             }
@@ -175,15 +223,13 @@ impl Screen {
         if let Some(names) = &result.listed {
             return print(&String::from_iter(names.iter().map(|it| inert(it) + "\n")));
         }
-        let (rows, mut stdout) = (
-            self.displayed(&result.rows),
-            BufWriter::new(io::stdout().lock()),
-        );
-        let report = match self.form {
-            Form::Json => write_json(&mut stdout, &result.context, &rows),
-            Form::Csv => write_csv(&mut stdout, &rows),
+        let rows = self.displayed(&result.rows);
+        let report = written(|out| match self.form {
+            Form::Json => write_json(out, &result.context, &rows),
+            Form::Csv => write_csv(out, &rows),
             _ => Ok(()),
-        };
+        });
+        let report = report.and_then(|it| print(&it));
         let text = result.outputs.as_ref().map_or("", |it| &it.text);
         // A report for machines must stay the only thing on stdout.
         let outputs = match self.form {

@@ -1,16 +1,29 @@
 //! Results go to stdout, and messages for the person at the terminal to stderr.
 
+use crate::commands::serve::guest;
 use anyhow::{Context, Result};
+use halmark_job::Printed;
 use halmark_text::{inert, inert_json, inert_lines};
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 
 pub(crate) fn print(text: &str) -> Result<()> {
+    if let Some(guest) = guest() {
+        guest.print(Printed::Output(text));
+        return Ok(());
+    }
     let mut stdout = io::stdout().lock();
     stdout
         .write_all(text.as_bytes())
         .and_then(|()| stdout.flush())
         .context("cannot write to stdout")
+}
+
+/// What `write` writes, which is text.
+pub(crate) fn written(write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> Result<String> {
+    let mut bytes = Vec::new();
+    write(&mut bytes)?;
+    Ok(String::from_utf8(bytes)?)
 }
 
 pub(crate) fn print_json(value: &serde_json::Value) -> Result<()> {
@@ -32,12 +45,12 @@ pub(crate) fn say(message: impl Display) {
 
 /// Keeps the line breaks of `message`, so the names in it must be inert already.
 pub(crate) fn say_lines(message: impl Display) {
-    // With stderr gone there is nobody left to tell.
-    let _ = writeln!(
-        io::stderr(),
-        "{}",
-        inert_lines(&format!("{message}\n"), "\n")
-    );
+    let text = inert_lines(&format!("{message}\n"), "\n");
+    match guest() {
+        Some(guest) => guest.print(Printed::Message(&text)),
+        // With stderr gone there is nobody left to tell.
+        None => drop(writeln!(io::stderr(), "{text}")),
+    }
 }
 
 /// Whether `stream` is a terminal that understands colours and erasing.
@@ -63,7 +76,9 @@ impl ProgressLine {
     const ERASE: &str = "\r\x1b[K";
 
     pub(crate) fn draw(&mut self, text: impl Display) {
-        if takes_escapes(&io::stderr()) {
+        if let Some(guest) = guest() {
+            guest.progress(&text.to_string());
+        } else if takes_escapes(&io::stderr()) {
             let line: String = inert(&text.to_string()).chars().take(Self::WIDTH).collect();
             self.is_drawn = write!(io::stderr(), "{}{line}", Self::ERASE).is_ok();
         }

@@ -46,6 +46,12 @@ impl Watchdog {
     fn save(&self, kind: ErrorKind, message: &str) {
         if let Some(last_words) = self.last_words.lock().ok().and_then(|mut it| it.take()) {
             last_words(&self.rescue.save(kind, message));
+            let status = if kind == ErrorKind::Cancelled {
+                INTERRUPTED
+            } else {
+                1
+            };
+            crate::commands::serve::guest().inspect(|it| it.leave(status));
         }
     }
 

@@ -8,6 +8,7 @@ mod optimizing;
 mod peak;
 mod peer;
 mod programs;
+mod python;
 mod ratios;
 mod resources;
 mod scaling;
@@ -58,6 +59,7 @@ pub(crate) fn run(filter: &str) -> Result<()> {
         tuning::cases(),
         optimizing::cases(),
         database::cases(),
+        python::cases(),
     ]
     .into_iter()
     .flatten()

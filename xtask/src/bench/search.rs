@@ -6,7 +6,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use halmark_search::Search;
+use halmark_search::{Search, Shard};
 use halmark_tests::venv::Venv;
 use halmark_tests::{Invocation, workspace};
 
@@ -19,13 +19,41 @@ const SEEDS: u64 = 10;
 const SEEDS_WANTED: usize = 9;
 /// A search succeeds if its time is at most this many times the best.
 const NEAR: f64 = 1.05;
+/// What the simulation charges for a candidate, and for each of a search's fastest.
+const CALLS: f64 = 8.0;
+const FINAL_CALLS: f64 = 21.0;
+const FINALISTS: usize = 3;
 
 pub(super) fn cases() -> Vec<Case> {
-    let cases = EXAMPLES.iter().map(|example| {
-        let path = example.recording();
-        case(format!("search/{}", example.name), move |_| compare(&path))
+    let cases = EXAMPLES.iter().flat_map(|example| {
+        let (name, path, same) = (example.name, example.recording(), example.recording());
+        [
+            case(format!("search/{name}"), move |_| compare(&path)),
+            case(format!("shards/{name}"), move |_| simulate(&same)),
+        ]
     });
     cases.collect()
+}
+
+/// What `--shard` would do to a search of every candidate, and to one of the default budget.
+fn simulate(path: &Path) -> Result<()> {
+    let recording = Recording::parse(&fs::read_to_string(path)?)?;
+    println!("  A simulation on recorded times, without compiling or queueing.");
+    for budget in [recording.times.len(), recording.budget().max(64)] {
+        let run = |count| {
+            Vec::from_iter((0..SEEDS).map(|seed| recording.on_machines(count, budget, seed)))
+        };
+        let alone = run(1);
+        for count in [1, 2, 4, 8, 16, 32, 64] {
+            let runs = run(count);
+            let shares = Spread::of(runs.iter().zip(&alone).map(|(it, one)| it.0 / one.0));
+            let found = recording.successes(&Vec::from_iter(runs.iter().map(|it| it.1)));
+            println!(
+                "  {budget} candidates, {count:2} machines: {shares} of the time; {found} of {SEEDS} seeds within 5%"
+            );
+        }
+    }
+    Ok(())
 }
 
 fn compare(path: &Path) -> Result<()> {
@@ -113,6 +141,33 @@ impl Recording {
     fn successes(&self, found: &[f64]) -> usize {
         let limit = NEAR * self.best();
         found.iter().filter(|&&time| time <= limit).count()
+    }
+
+    /// The wall time of a search, and the least time that it finds.
+    fn on_machines(&self, count: usize, budget: usize, seed: u64) -> (f64, f64) {
+        let finals = |times: &mut Vec<f64>| {
+            times.sort_by(f64::total_cmp);
+            FINAL_CALLS * times.iter().take(FINALISTS).sum::<f64>()
+        };
+        let (mut longest, mut all) = (0.0_f64, Vec::new());
+        for number in 1..=count {
+            let shard: Shard = format!("{number}/{count}").parse().expect("it is one");
+            let own = Vec::from_iter((0..self.times.len()).filter(|&it| shard.has(it)));
+            let mut search = Search::new(
+                own.iter().map(|&it| self.points[it].clone()).collect(),
+                seed,
+            );
+            let tried = std::iter::from_fn(|| {
+                let index = search.propose()?;
+                search.observe(index, Some(self.times[own[index]]));
+                Some(self.times[own[index]])
+            });
+            let mut tried = Vec::from_iter(tried.take(budget.div_ceil(count)));
+            longest = longest.max(CALLS * tried.iter().sum::<f64>() + finals(&mut tried));
+            all.extend(tried);
+        }
+        let merge = finals(&mut all);
+        (longest + if count > 1 { merge } else { 0.0 }, all[0])
     }
 
     /// The least time found with each seed. A search that is told no times proposes at random.

@@ -69,10 +69,7 @@ impl Engine<'_> {
     pub fn explain(&self, job: &ExplainJob) -> Result<Explanation> {
         let options = job.options()?;
         let page = job.report.as_ref().map(OutputFile::open).transpose()?;
-        let overlays = job
-            .overlay
-            .iter()
-            .flat_map(|stem| VIEWERS.map(|it| overlay(stem, it)));
+        let overlays = job.overlay.as_deref().into_iter().flat_map(overlays);
         let overlays = overlays
             .map(OutputFile::open)
             .collect::<Result<Vec<_>, _>>()?;
@@ -189,11 +186,13 @@ impl Engine<'_> {
 }
 
 /// `times` and `times.json` both give `times.netron.json`.
-fn overlay(stem: &Path, viewer: &str) -> PathBuf {
-    match stem.extension().is_some_and(|it| it == "json") {
-        true => stem.with_extension(format!("{viewer}.json")),
-        false => stem.with_added_extension(format!("{viewer}.json")),
-    }
+pub(crate) fn overlays(stem: &Path) -> [PathBuf; 2] {
+    VIEWERS.map(
+        |viewer| match stem.extension().is_some_and(|it| it == "json") {
+            true => stem.with_extension(format!("{viewer}.json")),
+            false => stem.with_added_extension(format!("{viewer}.json")),
+        },
+    )
 }
 
 /// Expressions have only integers, and people write large amounts as `2.5e9`.

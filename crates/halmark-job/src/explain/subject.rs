@@ -97,6 +97,7 @@ fn flags(given: Json, defaults: Json) -> Vec<(String, String)> {
             .as_array()
             .map_or(std::slice::from_ref(value), |it| it);
         let texts = values.iter().filter_map(|value| match value {
+            Json::String(text) if text == crate::via::DEFAULT_CACHE => None,
             Json::String(text) => Some(text.clone()),
             // A switch that may be unset is on by default.
             Json::Bool(true) if defaults[name].is_null() => None,

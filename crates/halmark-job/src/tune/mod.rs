@@ -62,6 +62,8 @@ pub struct TuneJob {
     pub across_dims: bool,
     /// For a model: allows lower precision, up to this share of the largest output, such as `1%`.
     pub max_error: Option<String>,
+    /// One share of the search, such as `2/8`, or `merge` to decide among what the shares found.
+    pub shard: Option<String>,
 }
 
 impl TuneJob {
@@ -76,6 +78,14 @@ impl TuneJob {
         options.tolerance = self.tolerance.get()?;
         options.budget = field("budget", &self.budget, budget)?.unwrap_or_default();
         options.seed = self.call.seed;
+        options.shard = crate::shard::parse(&self.shard)?;
+        let writes =
+            self.output_module.is_some() || self.output_defines.is_some() || self.across_dims;
+        if writes && options.shard.is_some_and(|it| !it.is_merge()) {
+            return Err(Error::invalid(
+                "a shard knows only its own candidates, so --output_module, --output_defines and --across_dims belong to --shard=merge",
+            ));
+        }
         options.samples = self.samples.unwrap_or(options.samples);
         if !(1..=MAX_SAMPLES).contains(&options.samples) {
             return Err(Error::invalid(format_args!(
@@ -96,6 +106,13 @@ impl TuneJob {
             ));
         }
         call::check_named(&self.module).map(|()| options)
+    }
+
+    /// A define that is tuned needs no other value.
+    pub(crate) fn first_candidates(&self) -> Vec<String> {
+        let firsts = self.tune.iter().filter_map(|it| it.split(',').next());
+        let named = firsts.filter(|it| it.split_once('=').is_some_and(|it| is_name(it.0)));
+        named.map(Into::into).collect()
     }
 
     fn cases(
@@ -145,13 +162,8 @@ impl Engine<'_> {
         let common = job.options()?;
         let page = job.report.as_ref().map(OutputFile::open).transpose()?;
         let mut loader = Loader::new(self, &job.call, &job.devices)?;
-        // A define that is tuned needs no other value.
-        let firsts = job
-            .tune
-            .iter()
-            .filter_map(|it| it.split(',').next())
-            .filter(|it| it.split_once('=').is_some_and(|it| is_name(it.0)));
-        loader.request.preprocessing.fallbacks = firsts.map(Into::into).collect();
+        let _cores = self.reserve(&job.shard, &job.devices)?;
+        loader.request.preprocessing.fallbacks = job.first_candidates();
         loader.is_tuned = false;
         let source = loader.open_compiled(&job.module)?;
         let mut targets = Vec::new();

@@ -1,13 +1,13 @@
 //! A model's search, with the processes and the profiles that it needs.
 
-use super::summary::TunedModel;
+use super::summary::{Costs, TunedModel};
 use super::trial::TrialJob;
 use crate::loader::{Loader, only_function};
-use crate::{Call, Engine, Error, Event, ExplainJob, Output, Result, RunJob, TuneJob};
+use crate::{
+    Call, Engine, Error, ErrorKind, Event, ExplainJob, Job, Output, Result, RunJob, TuneJob,
+};
 use halmark_compile::Watch;
-use halmark_explain::Point;
 use halmark_file::OutputFile;
-use halmark_hal::{DeviceInfo, DeviceKind};
 use halmark_host::describe_device;
 use halmark_optimize::{Budget, KernelCost, Lab, Lost, Machine, Options, Report, Trial, optimize};
 use halmark_program::Value;
@@ -37,14 +37,19 @@ impl Engine<'_> {
                 "a model is tuned at one value of each --dim; tune each size in turn",
             ));
         }
+        let _cores = self.reserve(&job.shard, &job.devices)?;
         let started = std::time::Instant::now();
         let source = loader.open(&job.module)?;
         let workload = only_function(loader.workloads(&source)?)?;
-        let (Some(plain), Some(setting), [device]) = (
-            workload.model(),
-            loader.setting.take(),
-            &loader.devices(&source)?[..],
-        ) else {
+        let is_far = self.is_far(&job.devices);
+        let devices = if is_far {
+            Vec::new()
+        } else {
+            loader.devices(&source)?
+        };
+        let (Some(plain), Some(setting), [] | [_]) =
+            (workload.model(), loader.setting.take(), &devices[..])
+        else {
             return Err(Error::request("only one model on one device can be tuned"));
         };
         let function = workload.benchmarks()[0].function();
@@ -80,10 +85,21 @@ impl Engine<'_> {
                 }
                 _ => error,
             };
-            self.quiet().run(&run).map_err(wrong)?;
+            match is_far {
+                true => drop(
+                    self.quiet()
+                        .ask(&Job::Run(run))
+                        .map_err(|it| it.within("the plain build"))?,
+                ),
+                false => drop(self.quiet().run(&run).map_err(wrong)?),
+            }
         }
 
-        options.machine = machine(device.info());
+        options.machine =
+            loader
+                .site()?
+                .processor
+                .map(|(workers, [l1, l2])| Machine { workers, l1, l2 });
         if let Budget::Time(limit) = &mut options.budget {
             *limit = limit.saturating_sub(started.elapsed());
         }
@@ -104,9 +120,11 @@ impl Engine<'_> {
                 .machine
                 .map(|_| LEAST_MEMORY + MEMORY_IN_MODULES * module_bytes),
             shown: RefCell::default(),
+            lost: RefCell::default(),
         };
         self.tell(Event::Started);
-        let optimized = optimize(&setting, store, &options, &lab, self.cancel)?;
+        let optimized = optimize(&setting, store, &options, &lab, self.cancel);
+        let optimized = optimized.map_err(|error| lab.lost.take().unwrap_or(error.into()))?;
         if optimized.is_disturbed {
             self.warn(
                 "other work on the machine disturbed some times, so the result may not be the \
@@ -129,14 +147,21 @@ impl Engine<'_> {
         let written = page.map_or(Ok(()), |page| {
             let (mut shown, mut context) = (tuned.to_page(), halmark_report::Context::from_host());
             context.subject.modules = source.hashed_files();
-            context.subject.devices.push(describe_device(device.info()));
-            shown.context = Some(context);
+            context
+                .subject
+                .devices
+                .extend(devices.iter().map(|it| describe_device(it.info())));
+            shown.context = (!is_far).then_some(context);
             Ok(page.write(|out| halmark_html::write_comparison(out, &shown))?)
         });
         self.conclude(
             tuned,
             |it| Some(Output::TuneModel(it)),
-            [self.check_cancelled(), written],
+            [
+                lab.lost.take().map_or(Ok(()), Err),
+                self.check_cancelled(),
+                written,
+            ],
         )
     }
 }
@@ -154,6 +179,11 @@ impl TuneJob {
             halmark_tune::Budget::Candidates(count) => Budget::Candidates(count),
             _ => options.budget,
         };
+        options.shard = common.shard;
+        if common.shard.is_some_and(|it| it.is_merge()) {
+            // The shards have spent the budget, and all that they found is to be built.
+            options.budget = Budget::Candidates(usize::MAX);
+        }
         options.max_error =
             crate::error::field("max_error", &self.max_error, crate::compare::threshold)?;
         options.output_module.clone_from(&self.output_module);
@@ -168,16 +198,6 @@ impl TuneJob {
     }
 }
 
-fn machine(device: &DeviceInfo) -> Option<Machine> {
-    // Where the system does not tell, these are small enough for any recent processor.
-    let [l1, l2] = [(1, 32 << 10), (2, 256 << 10)].map(|(level, otherwise)| {
-        let cache = halmark_cpu::caches().iter().find(|it| it.level == level);
-        cache.map_or(otherwise, |it| it.bytes)
-    });
-    let workers = device.workers.filter(|_| device.kind == DeviceKind::Cpu)?;
-    Some(Machine { workers, l1, l2 })
-}
-
 struct Processes<'a> {
     engine: &'a Engine<'a>,
     job: &'a TuneJob,
@@ -185,10 +205,12 @@ struct Processes<'a> {
     call: Call,
     memory: Option<u64>,
     shown: RefCell<String>,
+    /// Why the other machine is out of reach.
+    lost: RefCell<Option<Error>>,
 }
 
 impl Processes<'_> {
-    fn explain(&self, call: Call) -> Result<Point> {
+    fn explain(&self, call: Call) -> Result<Costs> {
         let job = ExplainJob {
             module: self.job.module.clone(),
             call,
@@ -197,7 +219,25 @@ impl Processes<'_> {
             ..ExplainJob::default()
         };
         self.engine.check_cancelled()?;
-        Ok(self.engine.quiet().explain(&job)?.points.remove(0))
+        let engine = self.engine.quiet();
+        Ok(Costs::read(&match engine.is_far(&job.devices) {
+            true => engine
+                .ask(&Job::Explain(job))
+                .inspect_err(|_| self.check_connection())?,
+            false => engine.explain(&job)?.to_json(),
+        }))
+    }
+
+    /// From here, a candidate that kills its process looks like a connection that dropped.
+    fn check_connection(&self) {
+        if self.engine.is_far(&self.job.devices)
+            && !self.is_lost()
+            && let Err(error) = self.engine.far_site(&self.job.devices)
+            && error.kind() == ErrorKind::Connection
+        {
+            let message = format!("{error}\nWhat had been measured is saved; tune again to go on");
+            self.lost.replace(Some(Error::new(error.kind(), message)));
+        }
     }
 }
 
@@ -221,6 +261,11 @@ impl Lab for Processes<'_> {
             (patience, self.memory),
             watch,
         )
+        .inspect_err(|_| self.check_connection())
+    }
+
+    fn is_lost(&self) -> bool {
+        self.lost.borrow().is_some()
     }
 
     fn costs(&self, flags: &[String]) -> Result<BTreeMap<String, KernelCost>, String> {

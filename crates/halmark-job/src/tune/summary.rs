@@ -1,6 +1,6 @@
 //! A tuned model, for a terminal, for JSON and for a page.
 
-use halmark_explain::{Cost, Point};
+use halmark_explain::Cost;
 use halmark_html::{ComparedRow, Comparison};
 use halmark_optimize::{Optimized, Step};
 use halmark_text::{duration, inert, table, three_digits};
@@ -22,7 +22,39 @@ pub struct TunedModel {
     pub(super) model: String,
     pub(super) output_module: Option<PathBuf>,
     /// The plain build and the tuned one, unless an interrupt left no time for them.
-    pub(super) points: Option<(Point, Point)>,
+    pub(super) points: Option<(Costs, Costs)>,
+}
+
+/// What a summary needs of an explanation, which may have been made on another machine.
+#[derive(Clone, Debug)]
+pub(super) struct Costs {
+    pub(super) kernels: Vec<Cost>,
+    layers: Vec<Cost>,
+}
+
+impl Costs {
+    pub(super) fn read(explanation: &Value) -> Self {
+        let text = |value: &Value| value.as_str().map(String::from);
+        let cost = |row: &Value| {
+            let mut cost = Cost::default();
+            [cost.name, cost.op] = ["name", "op"].map(|it| text(&row[it]).unwrap_or_default());
+            cost.time_ns = row["time_ns"].as_f64();
+            cost.roof_ns = cost
+                .time_ns
+                .zip(row["roof_fraction"].as_f64())
+                .map(|(ns, share)| ns * share);
+            cost
+        };
+        let [kernels, layers] = ["kernels", "layers"].map(|it| {
+            explanation[it]
+                .as_array()
+                .into_iter()
+                .flatten()
+                .map(cost)
+                .collect()
+        });
+        Self { kernels, layers }
+    }
 }
 
 impl TunedModel {

@@ -90,7 +90,8 @@ impl TrialJob {
             return Ok(report);
         } else if let Some(message) = last["error"]["message"].as_str()
             // A kernel's crash is told on stderr first, and is its candidate's fault.
-            && !ended.stderr.starts_with("error: dispatch ")
+            && !ended.stderr.lines().any(|it| it.starts_with("error: dispatch "))
+            && last["error"]["kind"] != "connection"
         {
             return Err(Lost {
                 candidate: None,

@@ -113,6 +113,19 @@ impl Search<'_> {
     fn most_hopeful(&self) -> Option<usize> {
         let predicted = self.tracks.iter().map(Track::predicted_ns);
         let best_ns = predicted.fold(self.best.timing.ns, f64::min);
+        if let Some(shard) = self.options.shard {
+            // What the other shards will find is unknown, so each goes by its own kernels.
+            let least_ns = LEAST_HOPE * best_ns / shard.count() as f64;
+            let hopes = self
+                .tracks
+                .iter()
+                .map(|it| it.own_hope_ns(self.history()))
+                .enumerate();
+            let hopes = hopes.filter(|&(index, ns)| {
+                ns > least_ns && self.tracks[index].hoped_ns(self.history()) < best_ns
+            });
+            return hopes.max_by(|a, b| a.1.total_cmp(&b.1)).map(|it| it.0);
+        }
         let hopes = self
             .tracks
             .iter()
@@ -152,7 +165,7 @@ impl Search<'_> {
         }
         let costs = self.lab.costs(&base.flags).map_err(Error::Plain)?;
         self.tracks
-            .push(Track::new(base, module, dump, machine, &costs));
+            .push(Track::new(base, module, dump, machine, &costs).within(self.options.shard));
         Ok(())
     }
 

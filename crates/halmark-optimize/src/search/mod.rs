@@ -11,6 +11,7 @@ use crate::trial::Timing;
 use crate::{Error, Report, Result, Setting, Store, Trial, Tuned, recipe};
 use halmark_compile::Watch;
 use halmark_file::OutputFile;
+use halmark_search::Shard;
 use halmark_text::duration;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -48,6 +49,8 @@ pub struct Options {
     /// Any text that changes with the inputs' sizes and the tolerance. What an earlier search found
     /// under other conditions is tried again.
     pub conditions: String,
+    /// Which kernels get new candidates. The merge tries none, and builds the best of those in the store.
+    pub shard: Option<Shard>,
 }
 
 impl Default for Options {
@@ -60,6 +63,7 @@ impl Default for Options {
             output_module: None,
             plain_build_time: Duration::ZERO,
             conditions: String::new(),
+            shard: None,
         }
     }
 }
@@ -84,6 +88,11 @@ pub trait Lab {
 
     /// Tells something worth knowing.
     fn note(&self, text: &str);
+
+    /// Whether the device is out of reach, which ends the search as a cancellation does.
+    fn is_lost(&self) -> bool {
+        false
+    }
 }
 
 /// Why a trial gave no report.
@@ -249,7 +258,12 @@ impl Search<'_> {
             (self.record.options, self.record.is_finished) = (Vec::new(), false);
         }
         let sets = self.sets();
-        if is_known && is_retrained {
+        if let Some(shard) = self.options.shard {
+            // A shard needs the sets' times to know whose kernels are worth its own.
+            self.try_options(&sets, if shard.is_merge() { 1.0 } else { OPTIONS_SHARE })?;
+            self.tune_kernels(&sets)?;
+            self.record.is_finished = false;
+        } else if is_known && is_retrained {
             self.lab
                 .note("this model was tuned before, so it was rebuilt with no new search");
         } else if self.record.is_finished {
@@ -352,7 +366,7 @@ impl Search<'_> {
     }
 
     fn is_cancelled(&self) -> bool {
-        self.cancel.load(Ordering::Relaxed)
+        self.cancel.load(Ordering::Relaxed) || self.lab.is_lost()
     }
 
     fn show(&self, activity: &str) {
@@ -385,7 +399,11 @@ impl Search<'_> {
         record.allowed_error =
             (is_lossy || self.best.timing.is_loose).then_some(self.best.timing.error);
         (record.baseline_ns, record.tuned_ns) = (self.plain.timing.ns, self.best.timing.ns);
-        self.store
-            .save(setting, record, self.tracks.iter().flat_map(Track::keys))
+        self.store.save(
+            setting,
+            record,
+            self.tracks.iter().flat_map(Track::keys),
+            self.options.shard.is_some(),
+        )
     }
 }

@@ -121,5 +121,5 @@ pub(crate) fn run(flags: &CompareFlags) -> Result<()> {
         Format::Json => Form::Json,
         Format::Markdown => Form::Markdown,
     };
-    Screen::new(form).run(Job::Compare(job), flags.job.print_job)
+    Screen::new(form).run(Job::Compare(job), &flags.job)
 }

@@ -24,8 +24,5 @@ pub(crate) fn run(flags: &DemoFlags) -> Result<()> {
         }
         .into(),
     ];
-    flags
-        .report
-        .screen()
-        .run(Job::Benchmark(job), flags.job.print_job)
+    flags.report.screen().run(Job::Benchmark(job), &flags.job)
 }

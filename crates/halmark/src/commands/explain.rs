@@ -55,5 +55,5 @@ pub(crate) fn run(flags: &ExplainFlags) -> Result<()> {
         Listing::Json => Form::Json,
     });
     screen.shows_all = flags.all;
-    screen.run(Job::Explain(job), flags.job.print_job)
+    screen.run(Job::Explain(job), &flags.job)
 }

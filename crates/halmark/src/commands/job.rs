@@ -1,30 +1,43 @@
 //! `halmark job`: a stored job in, and JSON lines out.
 
-use super::print;
+use super::{print, serve};
 use crate::engine::execute;
-use crate::exit::both;
+use crate::exit::{both, usage};
 use crate::screen::verdict;
 use anyhow::Result;
 use halmark_job::{Error, Event, Job, Output};
 use halmark_text::{inert, inert_json};
-use serde_json::json;
+use serde_json::{Value, json};
+use signal_hook::{consts::SIGTERM, low_level::raise};
 use std::fs::File;
 use std::io;
 use std::path::Path;
 
-pub(crate) fn run(file: &Path) -> Result<()> {
+pub(crate) fn run(file: &Path, is_tied: bool) -> Result<()> {
+    if is_tied && file == Path::new("-") {
+        return Err(usage(
+            "--tied needs standard input for itself; give the job in a file",
+        ));
+    } else if is_tied {
+        std::thread::spawn(|| io::copy(&mut io::stdin(), &mut io::sink()).and(raise(SIGTERM)));
+    }
+    run_job(read(file))
+}
+
+pub(super) fn run_job(job: halmark_job::Result<Job>) -> Result<()> {
     // A reader that has gone away must not cost the job's files. The last line will fail too.
     let watcher = |event: Event<'_>| drop(event_line(event).map(|line| print(&line)));
     let last_words = Box::new(|error: &Error| drop(print_failure(error)));
-    match read(file).and_then(|job| Ok((execute(&job, last_words, watcher)?, job))) {
-        Ok((output, job)) => {
+    let ended = job.and_then(|job| match serve::is_for_elsewhere(&job) {
+        true => serve::send(&job, Value::Null, watcher),
+        false => execute(&job, last_words, watcher).map(|output| {
             print(&output_line("result", &output)).and_then(|()| verdict(&job, &output))
-        }
-        Err(error) => {
-            let printed = print_failure(&error);
-            both(Err(error.into()), printed)
-        }
-    }
+        }),
+    });
+    ended.unwrap_or_else(|error| {
+        let printed = print_failure(&error);
+        both(Err(error.into()), printed)
+    })
 }
 
 fn print_failure(error: &Error) -> Result<()> {

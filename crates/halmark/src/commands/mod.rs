@@ -13,6 +13,7 @@ pub(crate) mod job;
 pub(crate) mod man;
 pub(crate) mod replay;
 pub(crate) mod run;
+pub(crate) mod serve;
 pub(crate) mod tune;
 
 use crate::terminal::{print, print_json};

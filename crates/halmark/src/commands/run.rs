@@ -10,5 +10,7 @@ pub(crate) fn run(flags: &RunFlags) -> Result<()> {
     job.call = flags.tuned.apply(flags.call.get());
     job.devices = flags.devices.get();
     job.results = flags.results.get();
-    Screen::default().run(Job::Run(job), flags.job.print_job)
+    let mut screen = Screen::default();
+    screen.names_function = crate::cli::stands_for_run_module();
+    screen.run(Job::Run(job), &flags.job)
 }

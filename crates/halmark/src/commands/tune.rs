@@ -35,6 +35,9 @@ pub(crate) struct TuneFlags {
     /// Also try lower precision on a model, and accept outputs that differ by this share of the largest, such as 1%
     #[arg(long, value_name = "SHARE", help_heading = "Search")]
     max_error: Option<String>,
+    /// Try one share of the candidates; once `halmark cache import` has joined the shares, merge decides among them
+    #[arg(long, value_name = "K/N|merge", help_heading = "Search")]
+    shard: Option<String>,
     /// The timed calls of a shader's candidate; a clear loser gets fewer, and a finalist more
     #[arg(long, value_name = "N", help_heading = "Search")]
     #[arg(default_value_t = halmark_tune::Options::default().samples)]
@@ -54,7 +57,7 @@ pub(crate) struct TuneFlags {
 }
 
 pub(crate) fn run(flags: &TuneFlags) -> Result<()> {
-    let mut job = fill!(TuneJob, flags => tune, budget, samples, report, output_module, output_defines, across_dims, max_error);
+    let mut job = fill!(TuneJob, flags => tune, budget, samples, report, output_module, output_defines, across_dims, max_error, shard);
     job.module.clone_from(&flags.module.module);
     job.call = flags.cache.apply(flags.call.get());
     job.devices = flags.devices.get();
@@ -65,5 +68,5 @@ pub(crate) fn run(flags: &TuneFlags) -> Result<()> {
         Listing::Console => Form::Console,
         Listing::Json => Form::Json,
     };
-    Screen::new(form).run(Job::Tune(job), flags.job.print_job)
+    Screen::new(form).run(Job::Tune(job), &flags.job)
 }

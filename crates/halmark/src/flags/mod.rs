@@ -17,6 +17,7 @@ pub(crate) use program::{
 pub(crate) use results::{ExpectationFlags, ResultFlags, ToleranceFlags};
 
 use clap::{Args, ValueEnum};
+use halmark_job::Job;
 
 /// A part of a job, with the named fields taken from the flags of the same names.
 macro_rules! fill {
@@ -33,6 +34,40 @@ pub(crate) struct JobFlags {
     /// Print this command as a job for `halmark job`, and run nothing
     #[arg(long, help_heading = None)]
     pub(crate) print_job: bool,
+    /// Compile here, and measure with the halmark that this command prefix reaches, such as 'ssh board'
+    #[arg(long, value_name = "PREFIX", help_heading = "Devices")]
+    pub(crate) via: Option<String>,
+    /// The command that is halmark there [default: halmark]
+    #[arg(
+        long,
+        value_name = "COMMAND",
+        help_heading = "Devices",
+        hide_short_help = true
+    )]
+    via_halmark: Option<String>,
+}
+
+impl JobFlags {
+    pub(crate) fn apply(&self, job: &mut Job) {
+        let all = match job {
+            Job::Benchmark(job) => vec![&mut job.devices],
+            Job::Run(job) => vec![&mut job.devices],
+            Job::Tune(job) => vec![&mut job.devices],
+            Job::Record(job) => vec![&mut job.devices],
+            Job::Explain(job) => vec![&mut job.devices],
+            Job::Compare(job) => {
+                let sides = job.baseline_side.iter_mut().chain(&mut job.candidate_side);
+                sides
+                    .map(|it| &mut it.devices)
+                    .chain([&mut job.devices])
+                    .collect()
+            }
+            _ => Vec::new(),
+        };
+        for devices in all {
+            (devices.via, devices.via_halmark) = (self.via.clone(), self.via_halmark.clone());
+        }
+    }
 }
 
 #[derive(Debug, Args)]

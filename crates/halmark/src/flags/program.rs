@@ -90,7 +90,7 @@ pub(crate) struct ModelFlags {
     /// A flag for iree-compile, as in --compile_flag=--iree-opt-level=O3
     #[arg(long, value_name = "FLAG", help_heading = "Models")]
     compile_flag: Vec<String>,
-    /// IREE's compiler, or its folder [default: the one on the PATH]
+    /// IREE's compiler, or its folder [default: the one beside halmark, or on the PATH]
     #[arg(long, value_name = "FILE", help_heading = "Models")]
     iree_compile: Option<PathBuf>,
     #[command(flatten)]

@@ -15,6 +15,7 @@ use halmark_tune::cache::{Cache, CacheFile, Part, Record, Timing, Trial};
 use models::{Models, clear_modules};
 use serde_json::{Map, Value, json};
 use std::fs::{self, File};
+use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 #[derive(Debug, Args)]
@@ -44,7 +45,7 @@ enum Action {
     },
     /// Merge exported records into the cache, keeping the better of each
     Import {
-        /// Files made by `halmark cache export`
+        /// Files made by `halmark cache export`, or tuning caches such as those of --shard
         #[arg(required = true, value_name = "FILE")]
         files: Vec<PathBuf>,
         #[command(flatten)]
@@ -85,7 +86,31 @@ pub(crate) fn run(command: &CacheCommand) -> Result<()> {
             list(&open(cache)?, &models, *format)
         }
         Action::Export { file, cache } => export(&open(cache)?, file),
-        Action::Import { files, cache } => import(&open(cache)?, files),
+        Action::Import { files, cache } => {
+            let (models, kernels): (Vec<_>, _) = files
+                .iter()
+                .partition(|it| it.to_string_lossy().ends_with(".models.json"));
+            let models = models.into_iter().map(|it| {
+                fs::metadata(it)
+                    .with_context(|| inert(&format!("cannot import {}", it.display())))?;
+                Ok(Store::read(it)?)
+            });
+            let models: Vec<_> = models.collect::<Result<_>>()?;
+            if !kernels.is_empty() {
+                import(&open(cache)?, &kernels)?;
+            }
+            let target = tuned_models(cache)?;
+            for store in models {
+                let count = store.models().count();
+                Store::import(&target, store)?;
+                terminal::say(format_args!(
+                    "merged {count} tuned model{} into {}",
+                    if count == 1 { "" } else { "s" },
+                    target.display()
+                ));
+            }
+            Ok(())
+        }
         Action::Clear {
             only_modules,
             force,
@@ -207,8 +232,14 @@ fn export(file: &CacheFile, target: &Path) -> Result<()> {
     Ok(())
 }
 
-fn import(file: &CacheFile, artifacts: &[PathBuf]) -> Result<()> {
-    let read = |path: &Path| anyhow::Ok(Cache::from_artifact(File::open(path)?)?);
+fn import(file: &CacheFile, artifacts: &[&PathBuf]) -> Result<()> {
+    let read = |path: &Path| {
+        let mut file = BufReader::new(File::open(path)?);
+        anyhow::Ok(match file.fill_buf()? {
+            [b'{', ..] => CacheFile::new(path).read()?,
+            _ => Cache::from_artifact(file)?,
+        })
+    };
     let mut incoming = Cache::new();
     for path in artifacts {
         incoming.merge(

@@ -2,6 +2,7 @@
 
 mod import;
 mod location;
+mod merge;
 mod query;
 mod record;
 mod update;
@@ -27,6 +28,8 @@ enum Action {
     Import(Box<import::ImportFlags>),
     /// Measure the isolated and in-model times of a module's kernels, on one of halmark's devices
     Record(Box<record::RecordFlags>),
+    /// Add the rows of other recorded folders, such as those of --shard
+    Merge(Box<merge::SourceFlags>),
     /// Find an operator's rows by their shapes
     Query(Box<query::QueryFlags>),
 }
@@ -36,6 +39,7 @@ pub(crate) fn run(command: &DbCommand) -> Result<()> {
         Action::Update(flags) => update::run(flags),
         Action::Import(flags) => import::run(flags),
         Action::Record(flags) => record::run(flags),
+        Action::Merge(flags) => merge::run(flags),
         Action::Query(flags) => query::run(flags),
     };
     outcome.map_err(with_exit_status)

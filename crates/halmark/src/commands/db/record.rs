@@ -27,6 +27,9 @@ pub(super) struct RecordFlags {
     /// How often to sample for --benchmark_min_time
     #[arg(long, value_name = "N", default_value_t = 1)]
     benchmark_repetitions: usize,
+    /// Record one share of the sweep, for `halmark db merge` to join with the others
+    #[arg(long, value_name = "K/N")]
+    shard: Option<String>,
     #[command(flatten)]
     job: JobFlags,
     #[command(flatten)]
@@ -54,7 +57,7 @@ fn parse_ranges(text: &str) -> Result<(String, Vec<u64>), String> {
 }
 
 pub(super) fn run(flags: &RecordFlags) -> Result<()> {
-    let mut job = fill!(RecordJob, flags => database_path, benchmark_min_time, benchmark_min_warmup_time, benchmark_repetitions);
+    let mut job = fill!(RecordJob, flags => database_path, benchmark_min_time, benchmark_min_warmup_time, benchmark_repetitions, shard);
     job.module.clone_from(&flags.module.module);
     job.call = flags.tuned.apply(flags.call.get());
     job.devices = flags.devices.get();
@@ -62,5 +65,5 @@ pub(super) fn run(flags: &RecordFlags) -> Result<()> {
     job.missing_only = matches!(flags.merge.update_mode, Mode::MissingOnly);
     job.dry_run = flags.merge.dry_run;
     job.loop_ranges = flags.loop_ranges.iter().cloned().collect();
-    Screen::default().run(Job::Record(job), flags.job.print_job)
+    Screen::default().run(Job::Record(job), &flags.job)
 }
