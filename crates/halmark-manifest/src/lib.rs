@@ -1,7 +1,7 @@
 //! Graphs from TOML manifests and from bare WGSL shaders.
 //!
 //! A [`Manifest`] is read and checked once. With [`Settings`] it gives a [`Graph`], as often as a
-//! sweep or a tuner asks. `docs/manifest.md` describes the format, and `docs/limits.md` its limits.
+//! sweep or a tuner asks. `docs/manifest.md` describes the format, and `docs/formats.md` its limits.
 //!
 //! ```
 //! use halmark_manifest::{Manifest, Settings, Shader, ShaderOptions};

@@ -27,7 +27,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! `docs/tuning-cache.md` describes the key and the formats.
+//! `docs/tuning.md` describes the key, and `docs/formats.md` the formats.
 
 mod artifact;
 mod error;
