@@ -176,7 +176,8 @@ def run_manifest(name: str, device: str) -> str:
 def tune_manifest(device: str) -> str:
     with tempfile.TemporaryDirectory() as folder:
         flags = [f"--tuning_cache={folder}/tuning.json", "--budget=15s"]
-        return run("halmark", "tune", "--module=stencil.toml", device, *flags)[-300:]
+        printed = run("halmark", "tune", "--module=stencil.toml", device, *flags)
+        return printed.splitlines()[0]
 
 
 def checks(device: Json, programs: Json) -> Iterator[Check]:

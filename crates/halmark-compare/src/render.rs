@@ -1,7 +1,7 @@
 //! A comparison as text for a terminal, a pull request or a script.
 
 use crate::{Comparison, Outputs, Row, Unmatched, Verdict};
-use halmark_text::{duration, inert, inert_json, markdown_table, table};
+use halmark_text::{Width, duration, inert, inert_json, markdown_table};
 use serde_json::{Value, json};
 
 /// An interval whose ends are further apart than this factor comes from too few rounds to show.
@@ -30,8 +30,17 @@ impl Comparison {
 
     /// A table and the summary, for a terminal.
     pub fn to_console(&self) -> String {
-        let table = table(&self.cells(str::to_owned), &NUMERIC_COLUMNS);
-        format!("{table}\n{}\n", self.sentences(inert).join("\n"))
+        self.to_console_within(usize::MAX)
+    }
+
+    /// The same in lines of at most `width` characters.
+    pub fn to_console_within(&self, width: usize) -> String {
+        let table = Width(width).table(&self.cells(str::to_owned), &NUMERIC_COLUMNS, &[]);
+        let sentences = self
+            .summary()
+            .into_iter()
+            .map(|it| Width(width).paragraph("", &it));
+        format!("{table}\n{}", String::from_iter(sentences))
     }
 
     /// The summary and a table, in GitHub's Markdown.

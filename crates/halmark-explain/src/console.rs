@@ -2,9 +2,10 @@
 
 use crate::cost::ranked;
 use crate::{Cost, Explanation, Peaks, Point, names};
-use halmark_text::{duration, inert, rate, table, three_digits};
+use halmark_text::{Width, cut, duration, rate, three_digits};
 
-const WIDTH: usize = 100;
+/// A layer whose name is longer is shown without its operator type.
+const SHORT_NAME: usize = 25;
 /// The rows of a list that is cut.
 const ROWS: usize = 12;
 /// A row with this share of the call is never cut, whatever its rank.
@@ -12,26 +13,30 @@ const NOTABLE_SHARE: f64 = 0.05;
 const SHAPES_WIDTH: usize = 22;
 
 impl Explanation {
-    /// The text for a terminal of 100 columns. Long lists are cut, unless it is to show `all`.
-    pub fn to_console(&self, all: bool) -> String {
+    /// The text for a terminal. Long lists are cut, unless it is to show `all`.
+    pub fn to_console(&self, all: bool, width: Width) -> String {
         let Some(point) = self.points.last() else {
             return String::new();
         };
-        let notes = point.run.notes.iter().map(|it| paragraph("Note: ", it));
+        let notes = point
+            .run
+            .notes
+            .iter()
+            .map(|it| width.paragraph("Note: ", it));
         let sections = [
-            self.sweep(),
-            String::from_iter(headline(point).iter().map(|it| paragraph("", it))),
-            (self.peaks.as_ref()).map_or(String::new(), |it| peaks(it, point)),
-            layers(point, all),
-            operators(point, all),
-            kernels(point, all),
+            self.sweep(width),
+            String::from_iter(headline(point).iter().map(|it| width.paragraph("", it))),
+            (self.peaks.as_ref()).map_or(String::new(), |it| peaks(it, point, width)),
+            layers(point, all, width),
+            operators(point, all, width),
+            kernels(point, all, width),
             notes.collect(),
-            advice(point),
+            advice(point, width),
         ];
         Vec::from_iter(sections.into_iter().filter(|it| !it.is_empty())).join("\n")
     }
 
-    fn sweep(&self) -> String {
+    fn sweep(&self, width: Width) -> String {
         if self.points.len() < 2 {
             return String::new();
         }
@@ -46,7 +51,7 @@ impl Explanation {
             ]
         };
         let header = ["Size", "Time", "GFLOP/s", "Roofs save", ""];
-        fitted(header, self.points.iter().map(row), &[1, 2, 3])
+        fitted(header, self.points.iter().map(row), &[1, 2, 3], width)
     }
 }
 
@@ -89,7 +94,7 @@ pub(crate) fn headline(point: &Point) -> Vec<String> {
     vec![text + ".", kernels]
 }
 
-fn peaks(peaks: &Peaks, point: &Point) -> String {
+fn peaks(peaks: &Peaks, point: &Point, width: Width) -> String {
     // The spaces inside a figure are of another kind until the lines have been broken.
     let figure = |name: &str, rate: String| format!("{name} {rate}").replace(' ', "\u{a0}");
     let arithmetic = point.ceilings(peaks).map(|(element, &peak)| {
@@ -100,12 +105,12 @@ fn peaks(peaks: &Peaks, point: &Point) -> String {
         }
     });
     let levels = (peaks.levels.iter()).map(|it| figure(&it.name, rate(it.bytes_per_second, "B")));
-    let text = paragraph("Peak arithmetic  ", &Vec::from_iter(arithmetic).join(", "))
-        + &paragraph("Peak bandwidth   ", &Vec::from_iter(levels).join(", "));
+    let text = width.paragraph("Peak arithmetic  ", &Vec::from_iter(arithmetic).join(", "))
+        + &width.paragraph("Peak bandwidth   ", &Vec::from_iter(levels).join(", "));
     text.replace('\u{a0}', " ")
 }
 
-fn layers(point: &Point, all: bool) -> String {
+fn layers(point: &Point, all: bool, width: Width) -> String {
     let (own, others): (Vec<_>, Vec<_>) = point.layers.iter().partition(|it| it.calls > 0.0);
     let own = ranked(own, |it| it.time_ns);
     let row = |it: &Cost| {
@@ -116,22 +121,27 @@ fn layers(point: &Point, all: bool) -> String {
     let header = [
         "Layer", "Shapes", "Time", "Share", "GFLOP/s", "Roof", "Saves",
     ];
-    let mut text = list(point, own, all, header, row, &[2, 3, 4, 5, 6]);
+    let mut text = list(point, own, all, header, row, &[2, 3, 4, 5, 6], width);
     if all && !others.is_empty() {
-        let row = |it: &&Cost| [label(it), fate(it, |name| cut(name, WIDTH * 2 / 5))];
+        let row = |it: &&Cost| [label(it), fate(it, |name| cut(name, width.0 / 5 * 2))];
         text += "\n";
-        text += &fitted(["Layer with no time", ""], others.iter().map(row), &[]);
+        text += &fitted(
+            ["Layer with no time", ""],
+            others.iter().map(row),
+            &[],
+            width,
+        );
     } else if !others.is_empty() {
         let fused = others.iter().filter(|it| it.fused_into.is_some()).count();
-        text += &format!(
-            "Layers with no time of their own: {fused} fused into others, and {} with no kernel.\n",
+        text += &width.paragraph("", &format!(
+            "Layers with no time of their own: {fused} fused into others, and {} with no kernel.",
             others.len() - fused
-        );
+        ));
     }
     text
 }
 
-fn operators(point: &Point, all: bool) -> String {
+fn operators(point: &Point, all: bool, width: Width) -> String {
     let row = |it: &Cost| {
         let [time, share, flops, bytes, roof, _, saving] = figures(it, point);
         let (name, layers) = (it.name.clone(), it.members.len().to_string());
@@ -141,10 +151,10 @@ fn operators(point: &Point, all: bool) -> String {
         "Operator", "Layers", "Time", "Share", "GFLOP/s", "GB/s", "Roof", "Saves",
     ];
     let (costs, numeric) = (point.operators.iter().collect(), [1, 2, 3, 4, 5, 6, 7]);
-    list(point, costs, all, header, row, &numeric)
+    list(point, costs, all, header, row, &numeric, width)
 }
 
-fn kernels(point: &Point, all: bool) -> String {
+fn kernels(point: &Point, all: bool, width: Width) -> String {
     let row = |it: &Cost| {
         let [time, share, flops, bytes, roof, bound, saving] = figures(it, point);
         let (name, calls) = (names::short(&it.name).into(), count(it.calls));
@@ -154,13 +164,14 @@ fn kernels(point: &Point, all: bool) -> String {
         "Kernel", "Calls", "Time", "Share", "GFLOP/s", "GB/s", "Roof", "Bound", "Saves",
     ];
     let (costs, numeric) = (point.kernels.iter().collect(), [1, 2, 3, 4, 5, 6, 8]);
-    list(point, costs, all, header, row, &numeric)
+    list(point, costs, all, header, row, &numeric, width)
 }
 
-fn advice(point: &Point) -> String {
+fn advice(point: &Point, width: Width) -> String {
     let items = point.advice.iter().zip(1..).map(|(advice, number)| {
-        let command = lines(advice.command.iter().map(String::as_str), WIDTH - 9);
-        let text = paragraph(&format!("{number}. "), &advice.text);
+        let command =
+            Width(width.0.saturating_sub(9)).lines(advice.command.iter().map(String::as_str));
+        let text = width.paragraph(&format!("{number}. "), &advice.text);
         format!("{text}     {}\n", command.join(" \\\n       "))
     });
     match Vec::from_iter(items).join("\n") {
@@ -172,7 +183,7 @@ fn advice(point: &Point) -> String {
 /// A layer's name, and its operator type unless the name tells it or needs the room.
 fn label(layer: &Cost) -> String {
     let is_told = layer.name.to_lowercase().contains(&layer.op.to_lowercase());
-    match is_told || layer.name.chars().count() > WIDTH / 4 {
+    match is_told || layer.name.chars().count() > SHORT_NAME {
         true => layer.name.clone(),
         false => format!("{} ({})", layer.name, layer.op),
     }
@@ -204,6 +215,7 @@ fn list<const N: usize>(
     header: [&str; N],
     row: impl Fn(&Cost) -> [String; N],
     numeric: &[usize],
+    width: Width,
 ) -> String {
     if costs.is_empty() {
         return String::new();
@@ -213,7 +225,7 @@ fn list<const N: usize>(
     let all = all || costs.len() <= ROWS + 2;
     let (shown, rest): (Vec<_>, Vec<_>) = (costs.into_iter().enumerate())
         .partition(|(rank, it)| all || *rank < ROWS || share(it) >= NOTABLE_SHARE);
-    let mut text = fitted(header, shown.iter().map(|it| row(it.1)), numeric);
+    let mut text = fitted(header, shown.iter().map(|it| row(it.1)), numeric, width);
     if !rest.is_empty() {
         let share = percent(rest.iter().map(|it| share(it.1)).sum());
         text += &format!("… and {} more, with {share} of the call. ", rest.len());
@@ -222,58 +234,21 @@ fn list<const N: usize>(
     text
 }
 
-/// A table whose first column gets the room that the others leave.
+/// A table that leaves out the columns that a narrow terminal can best do without.
 fn fitted<const N: usize>(
     header: [&str; N],
     rows: impl Iterator<Item = [String; N]>,
     numeric: &[usize],
+    width: Width,
 ) -> String {
-    let mut rows = Vec::from_iter([header.map(String::from)].into_iter().chain(rows));
-    let width = |column: usize| rows.iter().map(move |it| it[column].chars().count());
-    let others: usize = (1..N).filter_map(|it| Some(width(it).max()? + 2)).sum();
-    for row in &mut rows {
-        row[0] = cut(&row[0], WIDTH.saturating_sub(others));
-    }
-    table(&rows, numeric)
-}
-
-/// Paths differ in their ends and in the number of their block, and other names in their starts.
-fn cut(text: &str, width: usize) -> String {
-    let text = inert(text);
-    let length = text.chars().count();
-    if length <= width {
-        return text;
-    }
-    let kept = width.saturating_sub(1);
-    let tail = |count: usize| String::from_iter(text.chars().skip(length - count));
-    let numbered = text.split('/').find(|it| it.contains(char::is_numeric));
-    let (head, most) = match numbered {
-        _ if !text.contains('/') => (text.as_str(), kept * 2 / 3),
-        Some(block) if !tail(kept).contains(block) => (block, kept / 3),
-        _ => ("", 0),
-    };
-    let head = String::from_iter(head.chars().take(most));
-    format!("{head}…{}", tail(kept - head.chars().count()))
-}
-
-/// Breaks `text` into lines, which all start where `lead` ends.
-fn paragraph(lead: &str, text: &str) -> String {
-    let indent = format!("\n{}", " ".repeat(lead.len()));
-    let lines = lines(inert(text).split(' '), WIDTH - lead.len());
-    format!("{lead}{}\n", lines.join(&indent))
-}
-
-fn lines<'a>(words: impl Iterator<Item = &'a str>, width: usize) -> Vec<String> {
-    let mut lines = Vec::<String>::new();
-    for word in words {
-        match lines.last_mut() {
-            Some(line) if line.chars().count() + word.chars().count() < width => {
-                line.extend([" ", word]);
-            }
-            _ => lines.push(word.into()),
-        }
-    }
-    lines
+    let optional =
+        ["GB/s", "Calls", "Shapes", "Bound"].map(|title| header.iter().position(|it| *it == title));
+    let rows = Vec::from_iter([header.map(String::from)].into_iter().chain(rows));
+    width.table(
+        &rows,
+        numeric,
+        &Vec::from_iter(optional.into_iter().flatten()),
+    )
 }
 
 pub(crate) fn percent(share: f64) -> String {

@@ -217,7 +217,9 @@ fn the_terminal_gets_100_columns_whatever_the_names() {
     run.layers[0].name = format!("/net/layer.7/{}query\u{1b}", "block/".repeat(40));
     run.subject.flags = vec![("input".into(), "1x128xi64=1".into()); 9];
     let explanation = explain(run);
-    let (cut, all) = (explanation.to_console(false), explanation.to_console(true));
+    let (cut, all) = [false, true]
+        .map(|all| explanation.to_console(all, halmark_text::Width(100)))
+        .into();
     for text in [&cut, &all] {
         assert!(text.lines().all(|it| it.chars().count() <= 100), "{text}");
         assert!(

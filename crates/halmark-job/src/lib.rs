@@ -60,3 +60,4 @@ pub use halmark_compare::Comparison;
 pub use halmark_explain::Explanation;
 pub use halmark_host::Driver;
 pub use halmark_report::{Counter, Row};
+pub use halmark_text::Width;

@@ -16,7 +16,7 @@ use std::path::PathBuf;
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct RecordJob {
-    /// A `.vmfb`, shader or manifest. Of several `.vmfb` modules, the last has the functions.
+    /// A model, `.vmfb`, shader or manifest. Of several `.vmfb` modules, the last has the functions.
     pub module: Vec<PathBuf>,
     /// What to call.
     pub call: Call,

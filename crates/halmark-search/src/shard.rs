@@ -3,6 +3,7 @@
 use std::str::FromStr;
 
 const MOST: usize = 4096;
+const LEAST_BUDGET: usize = 32;
 
 /// One share of a list, written `K/N` with K from 1 to N, or `merge` for the step that joins the shares.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,6 +17,14 @@ impl Shard {
     pub fn has(self, place: usize) -> bool {
         // Each round starts one further on, or a share would get just one value of a list's last axis.
         self.index == Some((place + place / self.count) % self.count)
+    }
+
+    /// Its part of a budget of `candidates`. A search learns little from a handful of times, so a
+    /// small budget is divided less.
+    pub fn budget(self, candidates: usize) -> usize {
+        candidates
+            .div_ceil(self.count)
+            .max(candidates.min(LEAST_BUDGET))
     }
 
     /// The number of shares.

@@ -16,9 +16,11 @@ mod escape;
 mod figure;
 mod stream;
 mod table;
+mod width;
 
 pub use decode::{decode, decode_lossy};
 pub use escape::{could_be_formula, inert, inert_json, inert_lines, quoted, shell_word};
 pub use figure::{duration, duration_unit, hex, rate, three_digits};
 pub use stream::TextStream;
 pub use table::{markdown_table, table};
+pub use width::{Width, cut};

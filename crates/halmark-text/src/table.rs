@@ -1,12 +1,11 @@
 //! Rows of text laid out in columns.
 
-use crate::inert;
+use crate::{Width, inert};
 
 /// Lays out `rows` for a terminal, with every cell [`inert`]. The columns whose indices are in
 /// `numeric` are aligned to the right.
 pub fn table<const N: usize>(rows: &[[String; N]], numeric: &[usize]) -> String {
-    let line = |row: &[String; N]| row.join("  ").trim_end().to_owned() + "\n";
-    padded(rows, numeric).iter().map(line).collect()
+    Width::ANY.table(rows, numeric, &[])
 }
 
 /// As [`table`], in GitHub's Markdown. The first row is the header, and cells are Markdown already.

@@ -30,13 +30,7 @@ impl Arena<'_> {
         let (options, count) = (self.stage.options, self.space.candidates.len());
         match options.shard.filter(|it| !it.is_merge()) {
             // Every shard tries the defaults as well.
-            Some(shard) => count.min(
-                options
-                    .budget
-                    .candidates(self.space.whole)
-                    .div_ceil(shard.count())
-                    + 1,
-            ),
+            Some(shard) => count.min(shard.budget(options.budget.candidates(self.space.whole)) + 1),
             None => options.budget.candidates(count),
         }
     }

@@ -26,6 +26,7 @@ use std::path::PathBuf;
     args_conflicts_with_subcommands = true,
     args_override_self = true,
     override_usage = "halmark --module=FILE [OPTIONS]\n       halmark <COMMAND>",
+    help_template = about::template(),
     after_help = about::short(),
     after_long_help = about::long()
 )]
@@ -38,7 +39,7 @@ pub(crate) struct Cli {
 
 #[derive(Debug, Subcommand)]
 pub(crate) enum Command {
-    /// Benchmark a built-in model, with a row for each dispatch function
+    /// Benchmark and explain a built-in model, with a row for each dispatch function
     ///
     /// It is an IREE module on the CPU. With a GPU as --device, or where halmark has no CPU devices,
     /// as on Windows, it is a WGSL pipeline.
@@ -108,7 +109,18 @@ pub(crate) fn definitions() -> clap::Command {
             .mut_args(|flag| with_hint(underscored(flag)))
             .mut_subcommands(adapt)
     }
-    adapt(Cli::command())
+    // These come with the flags that commands share, and are refused there.
+    let hide = |names: &'static [&str]| {
+        move |command: clap::Command| {
+            names
+                .iter()
+                .fold(command, |it, name| it.mut_arg(name, |flag| flag.hide(true)))
+        }
+    };
+    let command = Cli::command().mut_subcommand("tune", hide(&["setup", "setup_input"]));
+    adapt(command.mut_subcommand("db", |it| {
+        it.mut_subcommand("record", hide(&["via", "via_halmark"]))
+    }))
 }
 
 /// The commands as they are parsed.

@@ -4,7 +4,7 @@ use crate::interrupt::Interrupt;
 use crate::terminal;
 use crate::watchdog::{LastWords, Watchdog};
 use halmark_host::{Host, Source};
-use halmark_job::{Engine, Event, Job, Output};
+use halmark_job::{BenchmarkJob, Engine, Event, ExplainJob, Job, Output};
 use std::path::Path;
 use std::{fs, io};
 
@@ -76,7 +76,12 @@ pub(crate) fn interruptible<T>(
 
 /// Gives the engine the built-in program that `job` names, if it names one.
 fn with_demo<'a>(engine: Engine<'a>, job: &Job) -> halmark_job::Result<Engine<'a>> {
-    let names = |name| matches!(job, Job::Benchmark(it) if it.module == [Path::new(name)]);
+    let names = |name| match job {
+        Job::Benchmark(BenchmarkJob { module, .. }) | Job::Explain(ExplainJob { module, .. }) => {
+            *module == [Path::new(name)]
+        }
+        _ => false,
+    };
     Ok(if names(DEMO_MODEL) {
         engine.with_source(DEMO_MODEL, Source::from_vmfb("demo", MODULE)?)
     } else if names(DEMO_PIPELINE) {

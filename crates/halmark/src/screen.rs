@@ -11,11 +11,14 @@ use halmark_job::{Benchmarked, ErrorKind, Event, Job, Output, Row};
 use halmark_report::{
     Console, ConsoleOptions, aggregates_only, write_context, write_csv, write_json,
 };
-use halmark_text::{inert, inert_lines};
+use halmark_text::{Width, inert, inert_lines};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use std::fmt::Write as _;
 use std::io::{self, Write};
+
+/// The width of the reports that have paragraphs, where no terminal sets it.
+const PROSE_WIDTH: usize = 100;
 
 /// The form of a result on stdout.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -29,7 +32,7 @@ pub(crate) enum Form {
 
 #[derive(Default)]
 pub(crate) struct Screen {
-    form: Form,
+    pub(crate) form: Form,
     /// The look of a benchmark's table.
     pub(crate) table: ConsoleOptions,
     pub(crate) aggregates_only: bool,
@@ -47,10 +50,12 @@ pub(crate) struct Screen {
 
 impl Screen {
     pub(crate) fn new(form: Form) -> Self {
-        Self {
+        let mut screen = Self {
             form,
             ..Self::default()
-        }
+        };
+        screen.table.width = terminal::columns();
+        screen
     }
 
     /// How the other side of `--via` is to print.
@@ -65,13 +70,14 @@ impl Screen {
             table.readable_units,
             table.sources,
         ];
-        json!([self.form, switches])
+        json!([self.form, table.width, switches])
     }
 
     pub(crate) fn with_look(look: &Value) -> Self {
-        let (form, switches): (Form, [bool; 7]) =
+        let (form, width, switches): (Form, _, [bool; 7]) =
             Deserialize::deserialize(look).unwrap_or_default();
         let mut it = Self::new(form);
+        it.table.width = width;
         [
             it.aggregates_only,
             it.shows_all,
@@ -184,12 +190,18 @@ impl Screen {
                 self.lost =
                     text.and_then(|it| it.and_then(|it| print(&it)).context(REPORT_LOST).err());
             }
-            Event::Tuned(kernel) if is_live => self.lost = print(&kernel.to_console()).err(),
+            Event::Tuned(kernel) if is_live => {
+                self.lost = print(&kernel.to_console(self.width(usize::MAX))).err()
+            }
             Event::Compared(comparison) if is_live => {
-                self.lost = print(&comparison.to_console()).err()
+                self.lost = print(&comparison.to_console_within(self.width(usize::MAX).0)).err()
             }
             _ => {}
         }
+    }
+
+    fn width(&self, in_a_pipe: usize) -> Width {
+        Width(self.table.width.unwrap_or(in_a_pipe))
     }
 
     fn displayed(&self, rows: &[Row]) -> Vec<Row> {
@@ -211,9 +223,13 @@ impl Screen {
                 print(&(heading.unwrap_or_default() + &outputs.text)).context(RESULTS_LOST)
             }
             (Output::Compare(comparison), Form::Markdown) => print(&comparison.to_markdown()),
-            (Output::Compare(comparison), _) => print(&comparison.to_console()),
-            (Output::Explain(explanation), _) => print(&explanation.to_console(self.shows_all)),
-            (Output::TuneModel(model), _) => print(&model.to_console()),
+            (Output::Compare(comparison), _) => {
+                print(&comparison.to_console_within(self.width(usize::MAX).0))
+            }
+            (Output::Explain(explanation), _) => {
+                print(&explanation.to_console(self.shows_all, self.width(PROSE_WIDTH)))
+            }
+            (Output::TuneModel(model), _) => print(&model.to_console(self.width(PROSE_WIDTH))),
             (Output::Record(report), _) => print_report(report),
             _ => Ok(()),
         }

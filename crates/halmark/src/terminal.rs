@@ -3,7 +3,7 @@
 use crate::commands::serve::guest;
 use anyhow::{Context, Result};
 use halmark_job::Printed;
-use halmark_text::{inert, inert_json, inert_lines};
+use halmark_text::{Width, inert, inert_json, inert_lines};
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 
@@ -53,6 +53,21 @@ pub(crate) fn say_lines(message: impl Display) {
     }
 }
 
+/// The columns of the terminal that stdout is, if it is one.
+pub(crate) fn columns() -> Option<usize> {
+    let size = io::stdout()
+        .is_terminal()
+        .then(|| terminal_size::terminal_size_of(io::stdout()));
+    size.map(|it| it.map_or(80, |(width, _)| width.0.into()))
+}
+
+/// A table that fits the terminal. In a pipe it is whole.
+pub(crate) fn table<const N: usize>(rows: &[[String; N]], optional: &[usize]) -> String {
+    columns()
+        .map_or(Width::ANY, Width)
+        .table(rows, &[], optional)
+}
+
 /// Whether `stream` is a terminal that understands colours and erasing.
 pub(crate) fn takes_escapes(stream: &impl IsTerminal) -> bool {
     // A Windows console prints them as text until it is asked not to. The request fails if either
@@ -71,15 +86,18 @@ pub(crate) struct ProgressLine {
 }
 
 impl ProgressLine {
-    /// A line that wraps could not be erased.
-    const WIDTH: usize = 79;
     const ERASE: &str = "\r\x1b[K";
 
     pub(crate) fn draw(&mut self, text: impl Display) {
         if let Some(guest) = guest() {
             guest.progress(&text.to_string());
         } else if takes_escapes(&io::stderr()) {
-            let line: String = inert(&text.to_string()).chars().take(Self::WIDTH).collect();
+            // A line that wraps could not be erased.
+            let width = terminal_size::terminal_size_of(io::stderr()).map_or(80, |it| it.0.0);
+            let line: String = inert(&text.to_string())
+                .chars()
+                .take(usize::from(width) - 1)
+                .collect();
             self.is_drawn = write!(io::stderr(), "{}{line}", Self::ERASE).is_ok();
         }
     }

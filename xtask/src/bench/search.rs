@@ -162,7 +162,7 @@ impl Recording {
                 search.observe(index, Some(self.times[own[index]]));
                 Some(self.times[own[index]])
             });
-            let mut tried = Vec::from_iter(tried.take(budget.div_ceil(count)));
+            let mut tried = Vec::from_iter(tried.take(shard.budget(budget)));
             longest = longest.max(CALLS * tried.iter().sum::<f64>() + finals(&mut tried));
             all.extend(tried);
         }

@@ -2,7 +2,7 @@
 
 use halmark_html::Candidate;
 use halmark_manifest::{Number, Settings};
-use halmark_text::{duration, inert, inert_lines, table};
+use halmark_text::{Width, duration, inert, inert_lines};
 use halmark_tune::{KernelReport, Progress, Timed, label};
 use serde_json::json;
 
@@ -121,13 +121,10 @@ impl TunedKernel {
     }
 
     /// The best candidates and the rejections, for a terminal.
-    pub fn to_console(&self) -> String {
+    pub fn to_console(&self, width: Width) -> String {
         let [selected, counts] = self.summary();
-        let mut text = format!(
-            "{}: selected {}\n{counts}\n\n",
-            inert(&self.name()),
-            inert(&selected)
-        );
+        let headline = width.paragraph("", &format!("{}: selected {selected}", self.name()));
+        let mut text = format!("{headline}{counts}\n\n");
         let header = [
             "Rank", "Values", "Median", "Spread", "Speed-up", "Samples", "",
         ];
@@ -162,15 +159,15 @@ impl TunedKernel {
                 rest.push([values, median, spread, samples, notes]);
             }
         }
-        text += &table(&rows, &[]);
+        text += &width.table(&rows, &[], &[5, 3, 0]);
         let shown = rows.len() - 1 + rest.len();
         if !rest.is_empty() {
             rest.insert(
                 0,
                 ["Values", "Median", "Spread", "Samples", ""].map(String::from),
             );
-            text += "\nOut before the finals. These were timed earlier, and do not compare with those above:\n";
-            text += &table(&rest, &[]);
+            text += "\nOut before the finals. Their times are older, and do not compare with the above:\n";
+            text += &width.table(&rest, &[], &[3, 2]);
         }
         for rejected in self.report.rejected.iter().take(MAX_ROWS) {
             let reason = inert_lines(rejected.reason.trim_end(), "\n    ");

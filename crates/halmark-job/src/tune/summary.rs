@@ -3,13 +3,11 @@
 use halmark_explain::Cost;
 use halmark_html::{ComparedRow, Comparison};
 use halmark_optimize::{Optimized, Step};
-use halmark_text::{duration, inert, table, three_digits};
+use halmark_text::{Width, cut, duration, inert, three_digits};
 use serde_json::{Value, json};
 use std::path::PathBuf;
 
 const ROWS: usize = 8;
-const NAME_WIDTH: usize = 44;
-const LINE_WIDTH: usize = 97;
 /// Whole builds that are closer than this tie.
 const THRESHOLD: f64 = 0.02;
 
@@ -126,12 +124,12 @@ impl TunedModel {
         lines
     }
 
-    /// The summary for a terminal of 100 columns.
-    pub fn to_console(&self) -> String {
+    /// The summary for a terminal.
+    pub fn to_console(&self, width: Width) -> String {
         let time = |ns: Option<f64>| ns.map(duration).unwrap_or_default();
         let steps = self.optimized.steps.iter().map(|it| {
             [
-                cut(&it.name, 60),
+                it.name.clone(),
                 duration(it.time_ns),
                 times(it.rival_ns / it.time_ns),
                 verdict(it).into(),
@@ -143,7 +141,7 @@ impl TunedModel {
                 .zip(new.time_ns)
                 .map(|(old, new)| times(old / new));
             [
-                cut(&old.name, NAME_WIDTH),
+                old.name.clone(),
                 cut(&old.op, 18),
                 time(old.time_ns),
                 time(new.time_ns),
@@ -153,7 +151,7 @@ impl TunedModel {
         let remaining = self.remaining().take(ROWS / 2).map(|it| {
             let share = it.roof_fraction().map(|it| format!("{:.0}%", 100.0 * it));
             [
-                cut(&it.name, 60),
+                it.name.clone(),
                 time(it.time_ns),
                 share.unwrap_or_default(),
                 time(it.saving_ns()),
@@ -165,25 +163,32 @@ impl TunedModel {
             .iter()
             .take(ROWS / 2)
             .map(|(candidate, reason)| {
-                let reason = String::from_iter(inert(reason).chars().take(LINE_WIDTH));
-                format!("Rejected {}\n  {reason}\n", cut(candidate, LINE_WIDTH - 8))
+                let reason =
+                    String::from_iter(inert(reason).chars().take(width.0.saturating_sub(2)));
+                format!(
+                    "Rejected {}\n  {reason}\n",
+                    cut(&inert(candidate), width.0.saturating_sub(9))
+                )
             });
         let sections = [
-            String::from_iter(self.headline().iter().map(|it| inert(it) + "\n")),
+            String::from_iter(self.headline().iter().map(|it| width.paragraph("", it))),
             section(
                 ["Build", "Time", "Over the best before", ""],
                 steps,
                 &[1, 2],
+                width,
             ),
             section(
                 ["Layer", "Operator", "Before", "After", "Speed-up"],
                 layers,
                 &[2, 3, 4],
+                width,
             ),
             section(
                 ["Furthest below its roof", "Time", "Of roof", "Could save"],
                 remaining,
                 &[1, 2, 3],
+                width,
             ),
             rejected.collect(),
         ];
@@ -285,23 +290,15 @@ fn times(ratio: f64) -> String {
     format!("{}x", three_digits(ratio))
 }
 
-/// Names tell most at their ends.
-fn cut(name: &str, width: usize) -> String {
-    let name = inert(name);
-    match name.chars().count().checked_sub(width + 1) {
-        Some(excess) => String::from_iter("...".chars().chain(name.chars().skip(excess + 4))),
-        None => name,
-    }
-}
-
 fn section<const N: usize>(
     header: [&str; N],
     rows: impl Iterator<Item = [String; N]>,
     numeric: &[usize],
+    width: Width,
 ) -> String {
     let rows = Vec::from_iter([header.map(String::from)].into_iter().chain(rows));
     if rows.len() > 1 {
-        table(&rows, numeric)
+        width.table(&rows, numeric, &[])
     } else {
         String::new()
     }

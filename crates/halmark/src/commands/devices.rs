@@ -105,9 +105,9 @@ fn devices_of(driver: &str) -> Result<Vec<DeviceInfo>> {
 
 fn to_table(devices: &[DeviceInfo]) -> String {
     let header = ["Device", "Kind", "Dispatch timing", "Description"].map(String::from);
-    table(
+    crate::terminal::table(
         &Vec::from_iter([header].into_iter().chain(devices.iter().map(to_row))),
-        &[],
+        &[2],
     )
 }
 

@@ -6,20 +6,30 @@ pub(crate) struct Section {
     pub(crate) entries: &'static [(&'static str, &'static str)],
 }
 
-pub(crate) const SECTIONS: [Section; 3] = [EXAMPLES, EXIT_STATUS, ENVIRONMENT];
+pub(crate) const SECTIONS: [Section; 4] = [FIRST_STEPS, EXAMPLES, EXIT_STATUS, ENVIRONMENT];
 
-const EXAMPLES: Section = Section {
-    title: "Examples",
+const FIRST_STEPS: Section = Section {
+    title: "Start with",
     entries: &[
-        ("halmark demo", "See a report, with no file of your own"),
         (
             "halmark explain --module=model.onnx",
-            "See which layers are slow, and what to try",
+            "See which layers are slow, why, and what to try",
         ),
         (
-            "halmark --module=model.vmfb --input=auto --dispatch_statistics",
-            "Time an IREE module and each of its kernels",
+            "halmark tune --module=model.onnx --output_module=fast.vmfb",
+            "Search for the model's fastest build",
         ),
+        (
+            "halmark --module=fast.vmfb --input=auto --dispatch_statistics",
+            "Time a model, a module or a shader, and each of its kernels",
+        ),
+    ],
+};
+
+const EXAMPLES: Section = Section {
+    title: "More examples",
+    entries: &[
+        ("halmark demo", "See a report, with no file of your own"),
         (
             "halmark --module=scale.wgsl --workgroups=256 --input=16384xf32=1",
             "Time a WGSL shader, with an input for each of its bindings",
@@ -63,7 +73,7 @@ const ENVIRONMENT: Section = Section {
         ),
         (
             "XDG_CACHE_HOME",
-            "The folder of halmark/tuning.json; if unset ~/.cache, or %LOCALAPPDATA% on Windows",
+            "Where halmark/ holds tuned values, compiled models and peaks; if unset ~/.cache, or %LOCALAPPDATA% on Windows",
         ),
         ("NO_COLOR", "Unless empty, tables have no colour by default"),
         (
@@ -85,6 +95,14 @@ const ENVIRONMENT: Section = Section {
     ],
 };
 
+/// The order of the help.
+pub(crate) fn template() -> String {
+    format!(
+        "{{about-with-newline}}\n{}\n\n{{usage-heading}} {{usage}}\n\n{{all-args}}{{after-help}}",
+        FIRST_STEPS.to_text()
+    )
+}
+
 /// The end of `-h`.
 pub(crate) fn short() -> String {
     EXAMPLES.to_text()
@@ -92,7 +110,7 @@ pub(crate) fn short() -> String {
 
 /// The end of `--help`.
 pub(crate) fn long() -> String {
-    SECTIONS.each_ref().map(Section::to_text).join("\n\n")
+    Vec::from_iter(SECTIONS[1..].iter().map(Section::to_text)).join("\n\n")
 }
 
 impl Section {

@@ -250,6 +250,8 @@ impl ReportFlags {
             self.benchmark_report_aggregates_only || self.benchmark_display_aggregates_only;
         let table = &mut screen.table;
         table.tabular_counters = self.benchmark_counters_tabular;
+        // Whoever asks for this layout of Google Benchmark's gets it on a terminal too.
+        table.width = table.width.filter(|_| !table.tabular_counters);
         table.sources = io::stdout().is_terminal();
         table.readable_units = table.sources && self.time_unit().is_none();
         table.color = match self.benchmark_color {

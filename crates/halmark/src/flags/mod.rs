@@ -72,6 +72,9 @@ impl JobFlags {
 
 #[derive(Debug, Args)]
 pub(crate) struct DemoFlags {
+    /// Print only the explanation, which on a terminal follows the benchmark anyway
+    #[arg(long, help_heading = None)]
+    pub(crate) explain: bool,
     #[command(flatten)]
     pub(crate) job: JobFlags,
     #[command(flatten)]

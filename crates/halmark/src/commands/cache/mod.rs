@@ -10,7 +10,7 @@ use clap::{Args, Subcommand};
 use halmark_file::OutputFile;
 use halmark_job::Call;
 use halmark_optimize::Store;
-use halmark_text::{duration, inert, table};
+use halmark_text::{duration, inert};
 use halmark_tune::cache::{Cache, CacheFile, Part, Record, Timing, Trial};
 use models::{Models, clear_modules};
 use serde_json::{Map, Value, json};
@@ -26,7 +26,7 @@ pub(crate) struct CacheCommand {
 
 #[derive(Debug, Subcommand)]
 enum Action {
-    /// Show each tuned kernel with its winner, and each compiled model
+    /// Show each tuned kernel with its winner, and each tuned or compiled model
     List {
         /// The form of the listing
         #[arg(long, value_enum, default_value_t)]
@@ -45,7 +45,7 @@ enum Action {
     },
     /// Merge exported records into the cache, keeping the better of each
     Import {
-        /// Files made by `halmark cache export`, or tuning caches such as those of --shard
+        /// Files made by `halmark cache export`, or the tuning caches and .models.json files of --shard
         #[arg(required = true, value_name = "FILE")]
         files: Vec<PathBuf>,
         #[command(flatten)]
@@ -156,7 +156,7 @@ fn list(file: &CacheFile, models: &Models, format: Listing) -> Result<()> {
     ];
     let mut rows = vec![header.map(String::from)];
     rows.extend(records.into_iter().map(record_row));
-    print(&table(&rows, &[]))
+    print(&terminal::table(&rows, &[6, 5, 7]))
 }
 
 fn record_row(record: &Record) -> [String; 8] {

@@ -4,7 +4,7 @@ use crate::terminal;
 use anyhow::Result;
 use halmark_compile::{CachedModule, ModuleCache};
 use halmark_optimize::{Store, Tuned};
-use halmark_text::{duration, table, three_digits};
+use halmark_text::{duration, three_digits};
 use serde_json::{Value, json};
 use std::path::Path;
 
@@ -21,7 +21,7 @@ impl Models {
         ) -> String {
             let rows = Vec::from_iter([header.map(String::from)].into_iter().chain(rows));
             if rows.len() > 1 {
-                table(&rows, &[]) + "\n"
+                terminal::table(&rows, &[]) + "\n"
             } else {
                 String::new()
             }

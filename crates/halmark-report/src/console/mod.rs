@@ -1,8 +1,10 @@
 //! The table for people.
 
+mod fitted;
+
 use std::io::{self, Write};
 
-use halmark_text::{inert, inert_lines};
+use halmark_text::{Width, inert, inert_lines};
 
 use crate::number::{console_time, percentage, with_si_prefix};
 use crate::{Row, TimeUnit, readable_unit};
@@ -32,6 +34,9 @@ pub struct ConsoleOptions {
     /// Adds a row's further [`rates`](crate::Details::rates) to its counters, and its source as a
     /// label after them.
     pub sources: bool,
+    /// The width of the terminal. With one, the table is no longer Google Benchmark's: names are
+    /// short, each counter has a column, and the least telling columns go if there is no room.
+    pub width: Option<usize>,
 }
 
 /// The width of the name column that a benchmark or a dispatch row needs.
@@ -51,6 +56,7 @@ pub fn name_width(run_name: &str, repetitions: usize) -> usize {
 pub struct Console {
     options: ConsoleOptions,
     last_header: Option<Header>,
+    last_titles: String,
 }
 
 impl Console {
@@ -59,6 +65,7 @@ impl Console {
         Console {
             options,
             last_header: None,
+            last_titles: String::new(),
         }
     }
 
@@ -82,6 +89,10 @@ impl Console {
                 .options
                 .readable_units
                 .then(|| readable_unit(benchmark));
+            if let Some(width) = self.options.width {
+                out.write_all(self.fitted(benchmark, unit, Width(width)).as_bytes())?;
+                continue;
+            }
             for row in benchmark {
                 self.write_header_if_due(out, row)?;
                 out.write_all(self.line(row, unit.unwrap_or(row.time_unit)).as_bytes())?;
