@@ -111,7 +111,7 @@ impl Profiler<'_> {
         let command = command::shown(&arguments);
         self.status_file.clear()?;
         notify(Notice::new("RUN", &command));
-        // stdout is the report's.
+        // Standard output is reserved for the report.
         let exit = self.wait_for(Command::new(MSPROF).args(arguments).stdout(io::stderr()));
         let mut status = self.status_file.take();
         let exit = exit?;

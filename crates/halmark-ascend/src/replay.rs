@@ -70,7 +70,8 @@ pub fn replay(
             return Ok(Outcome::Ran(run));
         }
         replayed = single_rank_operators(&script, &files);
-        // Rows that had no chance of a time are not pruned for the lack of one.
+        // The operator that cannot run is left out of the update, so that its rows are not pruned
+        // for lacking a time.
         run.operators = Vec::from_iter(stems(&files).filter(|it| it != MULTI_RANK_OPERATOR));
         if run.operators.is_empty() {
             run.operators.clone_from(&replayed);
@@ -97,7 +98,8 @@ pub fn replay(
     run.root = Some(root);
     match harvest {
         Ok(harvest) => {
-            // Their rows had no chance of a time either. One that left a profile always remains.
+            // Operators that left no profile are left out of the update, so that their rows are not
+            // pruned. At least one always remains.
             run.operators.retain(|it| !harvest.dead.contains(it));
             Ok(Outcome::Ran(Run { harvest, ..run }))
         }

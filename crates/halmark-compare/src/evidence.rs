@@ -68,7 +68,7 @@ impl Evidence {
         }
         self.next_look += self.next_look / 2;
         self.looks += 1;
-        // These shares add up to 1 over all looks.
+        // Each look at the results spends a share of the risk. The shares add up to 1.
         let share = 1.0 / f64::from(self.looks * (self.looks + 1));
         self.compare(RISK / 2.0 * share).filter(is_settled)
     }
@@ -107,7 +107,8 @@ impl Evidence {
             .fold(Interference::default(), |sum, it| sum + it.interference);
         let is_disturbed = rounds.iter().any(|it| it.interference.is_disturbed());
         comparison.lost_share = is_disturbed.then(|| lost.share());
-        // Nothing tells how well a program would have used the cores that it did not get.
+        // On a busy machine, widen the interval: nothing tells how well a program would have used
+        // the cores that it did not get.
         let doubt = comparison
             .lost_share
             .map_or(1.0, |it| (1.0 - it).recip().min(self.threads as f64));

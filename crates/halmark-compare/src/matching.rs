@@ -36,7 +36,8 @@ pub(crate) fn match_names(names: [&[&str]; 2]) -> Matching {
     let expected = |ordinal| ordinal + shifts.range(..ordinal).next_back().map_or(0, |it| *it.1);
     for [old, new] in uneven {
         let mut new = BTreeSet::from_iter(new);
-        // The closest pair is made first. A distance only grows, so it is put right when it is due.
+        // The closest pair is made first. A queued distance can only be too small, so it is
+        // corrected when it reaches the top of the heap.
         let mut waiting = BinaryHeap::from_iter(old.into_iter().map(|it| Reverse((0, it))));
         let mut unmatched = Vec::new();
         while let Some(Reverse((known, from))) = waiting.pop() {

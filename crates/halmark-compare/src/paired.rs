@@ -223,7 +223,8 @@ impl Run<'_> {
             }
         }
         self.warm_up(&mut samplers)?;
-        // A stall that comes only with a later call needs that many calls on one load.
+        // A round should have enough calls to meet a stall that comes only after several calls on
+        // one load.
         let wanted = self
             .pair_time
             .mul_f64(ENOUGH_CALLS as f64 / self.iterations as f64);

@@ -16,9 +16,9 @@ use tempfile::TempDir;
 /// It is part of every key, so releases that disagree on it never read each other's entries.
 const VERSION: u32 = 1;
 const DRAFT_PREFIX: &str = "halmark-draft-";
-/// An older draft was left by a process that was killed.
+/// A draft that is older than this was left by a process that was killed.
 const LONGEST_COMPILE: Duration = Duration::from_secs(24 * 3600);
-/// A file can change again within the step of its timestamps, and look the same.
+/// The coarsest step of file timestamps. A file that changes twice within it can look unchanged.
 const TIMESTAMP_STEP: Duration = Duration::from_secs(2);
 
 /// A folder of modules. Several processes may share it, and any entry can be made again.
@@ -116,7 +116,7 @@ impl ModuleCache {
         draft.map_err(|error| self.failure(error))
     }
 
-    /// What `compute` gave before for `key`, or else gives now.
+    /// The value stored for `key`. If there is none, it is computed and stored.
     pub(crate) fn remember<T: Serialize + DeserializeOwned, E>(
         &self,
         key: &str,
@@ -159,7 +159,8 @@ impl ModuleCache {
         self.folder.join(key).with_extension(kind)
     }
 
-    /// Our files with their sizes, from the most recently used. A user's own files are not ours.
+    /// The cache's own files with their sizes, from the most recently used. Other files in the
+    /// folder are left out.
     fn files(&self) -> Vec<(PathBuf, u64)> {
         let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
         let mut files = Vec::from_iter(entries.filter_map(|entry| {
@@ -225,7 +226,8 @@ fn touch(path: &Path) {
     let _ = file.and_then(|it| it.set_modified(SystemTime::now()));
 }
 
-/// A key that any change of the file changes. Unlike its other times, no program can set this one.
+/// A key that changes whenever the file does, or `None` if the file changed too recently to tell.
+/// It uses the status change time, which no program can set.
 #[cfg(unix)]
 fn identity(file: &fs::Metadata) -> Option<String> {
     use std::os::unix::fs::MetadataExt;

@@ -7,10 +7,11 @@ use std::time::Duration;
 use wait_timeout::ChildExt;
 
 const POLL: Duration = Duration::from_millis(20);
-/// The first error comes first, and pages of IR may follow it.
+/// How much of a program's messages is kept. The first error is at the start, and pages of IR may
+/// follow it.
 const MAX_ERROR_BYTES: u64 = 1 << 20;
 
-/// What a program left.
+/// The status and the output of a program that has ended.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Ended {
@@ -24,8 +25,8 @@ pub struct Ended {
     pub stderr: String,
 }
 
-/// Runs `command` for as long as `goes_on` says so, which is told how many bytes it has printed.
-/// On Linux, the command cannot allocate more than `memory_limit`.
+/// Runs `command` until it ends or `goes_on` returns `false`. `goes_on` is told how many bytes the
+/// command has printed. On Linux, the command cannot allocate more than `memory_limit`.
 pub fn run(
     command: &mut Command,
     memory_limit: Option<u64>,

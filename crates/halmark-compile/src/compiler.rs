@@ -28,8 +28,8 @@ const BRIEF_ERRORS: &str = "--mlir-print-op-on-diagnostic=false";
 
 type Prepare<'a> = &'a dyn Fn(&Path) -> Result<Vec<OsString>>;
 
-/// Is asked many times a second, while a tool runs, whether to go on. It gets a line on what the
-/// tool is doing, which is empty for one that takes no time.
+/// A callback that is asked many times a second, while a tool runs, whether to go on. It gets a
+/// line that says what the tool is doing, which is empty for a quick tool.
 pub type Watch<'a> = &'a dyn Fn(&str) -> bool;
 
 /// IREE's importer and compiler, behind a cache.
@@ -94,12 +94,14 @@ impl Compiler {
         &self.version
     }
 
-    /// A folder to work in, on the cache's file system. One that a killed process leaves goes later.
+    /// A temporary folder on the cache's file system. If the process is killed, a later one removes
+    /// it.
     pub fn scratch(&self) -> Result<tempfile::TempDir> {
         self.cache.draft()
     }
 
-    /// Runs `iree-compile`, and gives what it printed. An error has only its first.
+    /// Runs `iree-compile`, and returns what it printed. If it fails, only its first error is
+    /// reported.
     pub fn invoke(&self, arguments: &[OsString], watch: Watch<'_>) -> Result<String> {
         let mut command = Command::new(&self.tools.compiler);
         let ended = self.run(command.args(arguments).arg(BRIEF_ERRORS), watch, || {
@@ -114,7 +116,8 @@ impl Compiler {
         }
     }
 
-    /// The model as a file for `iree-compile`. For ONNX it is made in `folder`, and has these nodes.
+    /// Returns the model as a file that `iree-compile` can read. An ONNX model is converted into
+    /// `folder`, and its nodes are returned too.
     pub fn import(
         &self,
         model: &Model,
@@ -184,8 +187,9 @@ impl Compiler {
         self.compile_variant(model, dims, target, ("", &|_| Ok(Vec::new())), watch)
     }
 
-    /// As [`Self::compile`], with files and flags that are costly to make. The text stands for them
-    /// in the cache. If it is not there, the function makes them in the folder that it is given.
+    /// As [`Self::compile`], with further files and flags that are costly to make. The variant's
+    /// text identifies them in the cache. Only on a miss does the variant's function make them, in
+    /// the folder that it is given.
     pub fn compile_variant(
         &self,
         model: &Model,
@@ -195,7 +199,7 @@ impl Compiler {
         watch: Watch<'_>,
     ) -> Result<Compiled> {
         let fixed = model.fixed(dims);
-        // A module from MLIR names its source file.
+        // A module that is compiled from MLIR holds its source's path, so the path is in the key.
         let maker = match is(&model.path, "onnx") {
             true => IMPORTER.into(),
             false => model.path.to_string_lossy(),
@@ -306,7 +310,8 @@ impl Compiler {
         let layers = Layers::read(folder, nodes, &iree_opt);
         // Layers that a cancellation cut short must not be kept.
         stop.take().map_or(Ok(()), Err)?;
-        // Its key was made from what the files held before the tools read them.
+        // The key was made from the files' earlier contents, so a change since then would store the
+        // module under the wrong key.
         if (model.files()).any(|(file, hash)| self.cache.hash(&file).ok().as_ref() != Some(hash)) {
             let message = format!("{name} changed while it was in use; run again");
             return Err(Error::new(ErrorKind::Model, message));

@@ -17,7 +17,7 @@ pub(crate) fn is(path: &Path, kind: &str) -> bool {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Model {
     pub(crate) path: PathBuf,
-    /// Of the file, and then of each file of its weights.
+    /// The hash of the model's file, and then that of each file of its weights.
     pub(crate) hashes: Vec<String>,
     pub(crate) description: Description,
 }

@@ -4,7 +4,7 @@
 #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Target {
     pub(crate) flags: Vec<String>,
-    /// The flags say `host`, which means other code on each processor.
+    /// Identifies the processor, since the flag value `host` gives different code on each.
     pub(crate) processor: String,
     pub(crate) has_own_flags: bool,
 }

@@ -73,7 +73,7 @@ fn behind_launcher(launcher: &Path) -> Option<PathBuf> {
     natives.pop().filter(|_| natives.is_empty())
 }
 
-/// The one on the launcher's first line, or else the nearest that shares an environment with it.
+/// The Python on the launcher's first line, or else the nearest one in the launcher's environment.
 fn python(program: &Path, head: &str) -> PathBuf {
     let first_line = head.lines().next().and_then(|it| it.strip_prefix("#!"));
     let named = first_line.filter(|it| it.contains("python"));

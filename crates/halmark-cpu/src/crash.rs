@@ -24,9 +24,9 @@ pub fn report_kernel_crashes() -> Result<()> {
     Ok(())
 }
 
-/// Lets `save` have the last word when a kernel [crashes](report_kernel_crashes). It gets the
-/// message on a thread of its own, while the crashed threads wait, and the process ends when it
-/// returns, or after ten seconds. A second call does nothing.
+/// Calls `save` when a kernel [crashes](report_kernel_crashes), before the process ends. It gets
+/// the message on a thread of its own while the crashed threads wait. The process ends when it
+/// returns, or after ten seconds. A second call of this function does nothing.
 pub fn after_kernel_crash(save: impl FnOnce(&str) + Send + 'static) -> std::io::Result<()> {
     cfg_select! {
         unix => { handler::start_saver(save) }
@@ -173,7 +173,8 @@ mod handler {
 
     fn report(label: &str, cause: &str) -> ! {
         static REPORTED: AtomicBool = AtomicBool::new(false);
-        // Several workers tend to crash at once. The first one speaks, and ends the others.
+        // Several workers tend to crash at once. The first reports and ends the process, and the
+        // others wait here.
         while REPORTED.swap(true, Ordering::Relaxed) {
             // SAFETY: It has no preconditions.
             unsafe { libc::pause() };

@@ -2,7 +2,7 @@
 
 use std::hint::black_box;
 
-/// For a system that does not tell.
+/// The size that is assumed where the system does not report its caches.
 const ASSUMED_CACHE_BYTES: usize = 64 << 20;
 /// Caches do not simply drop their oldest line, so reading their own size would leave some behind.
 const MARGIN: usize = 3;

@@ -116,7 +116,8 @@ fn run_stage(
         units += u64::from(grid.units);
         cost_ns = cost_ns.saturating_add(step.cost_ns(grid));
         if let Some(launch) = step.launch() {
-            // Many recordings run only once, so a first run follows its kernels' own schedule.
+            // Many recordings run only once, so in a first run the kernel's own count of runs
+            // decides whether to measure.
             measured |= cost::is_sampled(match run {
                 0 => launch.history().runs.count(),
                 _ => run,
@@ -131,7 +132,8 @@ fn run_stage(
     runner.catch_up(stage.start)?;
     let clock = measured.then(Clock::system);
     if list_tasks(frame, stage.clone(), tasks)?.is_none() {
-        // The units are too many to number together, and so each step has plenty.
+        // The stage has too many units to number together. Each step then has enough to be shared
+        // alone.
         return stage
             .into_iter()
             .try_for_each(|step| run_stage(runner, step..step + 1, pool, run, tasks));

@@ -76,7 +76,8 @@ impl Queue {
             let pending = Arc::clone(&pending);
             wait.when_settled(move || pending.clear_obstacle());
         }
-        // A promise may release work that waits for this submission at once, so it comes last.
+        // Promising a signal may at once release work that waits for this submission, so the
+        // promises come last.
         pending.clear_obstacle();
         for signal in submission.signals() {
             signal.promise(Arc::clone(crew) as _);

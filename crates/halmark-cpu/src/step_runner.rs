@@ -63,7 +63,7 @@ impl<'a> StepRunner<'a> {
     }
 
     /// Runs some of a step's units. Different threads may run different ones at once.
-    // As a call, it would cost a tiny dispatch more than its kernel does.
+    // It is inlined because a call would cost a tiny dispatch more than its kernel does.
     #[inline(always)]
     pub(crate) fn run(&mut self, step: &Step, grid: Grid, units: Range<u32>) -> Result<()> {
         let Some(launch) = step.launch() else {
@@ -75,7 +75,7 @@ impl<'a> StepRunner<'a> {
             0 => return Ok(()),
             count if count == step.call.workgroups => &step.call,
             _ if let Entry::Interpreted(code, index) = &launch.kernel.entry => {
-                // Only a write to a constant can crash it.
+                // An interpreted kernel can crash too, but only by writing to a constant.
                 crash::RUNNING.set(&launch.kernel.label);
                 let ran = vmvx::run(self.frame, step, (code, *index), grid, units);
                 crash::RUNNING.set(ptr::null());

@@ -28,7 +28,7 @@ enum Platform {
 }
 
 impl OriginFile {
-    /// The folder's, if it has one. A newer format is an error.
+    /// The folder's origin file, if it has one. A newer format is an error.
     pub(crate) fn read(view: &View) -> Result<Option<Self>, Error> {
         let path = path_in(view);
         match read_json(view.source(&path)) {

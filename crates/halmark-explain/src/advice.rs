@@ -10,7 +10,7 @@ use halmark_text::duration;
 const NOTABLE_SHARE: f64 = 0.15;
 /// Good kernels seldom come near their roof, so only one below this share of it is called slow.
 const FAR_BELOW_ROOF: f64 = 0.4;
-/// Workers that are busy for less of a launch's time could be fewer.
+/// If workers are busy for less than this share of a launch's time, fewer would do.
 const LEAST_BUSY_SHARE: f64 = 0.65;
 const DOMINANT_OVERHEAD: f64 = 0.3;
 /// The mean of fewer calls may be one interruption.
@@ -30,7 +30,8 @@ pub struct Advice {
 
 type Rule = fn(&Evidence<'_>) -> Option<(String, Command)>;
 
-/// With whether each rests on times. Causes come before the slowness that they lead to.
+/// Each rule with its name, and whether it depends on measured times. Causes are listed before the
+/// slowness that they lead to.
 const RULES: [(&str, bool, Rule); 7] = [
     ("generic_target", false, generic_target),
     ("dynamic_shapes", false, dynamic_shapes),
@@ -174,13 +175,15 @@ fn widened_integers(evidence: &Evidence<'_>) -> Option<(String, Command)> {
 
 fn below_roof(evidence: &Evidence<'_>) -> Option<(String, Command)> {
     let run = evidence.run;
-    // The work of IREE's other kernels leaves out what was fused in, and what a division costs.
+    // Of IREE's kernels, only contractions are judged. The work that is counted for the others
+    // leaves out fused operations, and what a division costs.
     let is_judged = |kernel: &&Cost| {
         let mut launches = run.launches.iter().filter(|it| it.kernel == kernel.name);
-        // With half of a shader's work unknown, the other half may be what bounds it.
+        // A shader needs both its flops and its bytes, since the unknown one may be its limit.
         launches.any(|it| it.is_contraction() || it.launch.work.is_none() && it.is_work_known())
     };
-    // Data that would fit a cache, as one layer's weights do, is pushed out by the rest of the call.
+    // The whole call's data decides the cache level, since the rest of the call evicts what one
+    // layer alone could keep there.
     let call_bytes: f64 = run.launches.iter().filter_map(|it| it.bytes).sum();
     let holds = |capacity: u64| call_bytes <= capacity as f64;
     let home = (evidence.peaks?.levels.iter()).find(|it| it.capacity_bytes.is_none_or(holds))?;
@@ -236,7 +239,7 @@ fn idle_workers(evidence: &Evidence<'_>) -> Option<(String, Command)> {
     let command = (evidence.command("compare")).on(&["baseline", "candidate"], module);
     let fewer = format!("--task_topology_group_count={enough}");
     let is_idle = busy < LEAST_BUSY_SHARE * workers;
-    // Where the call is mostly outside kernels, that is the finding.
+    // If much of the call is outside kernels, the advice on launch overhead applies instead.
     (is_idle && kernels_ns > (1.0 - DOMINANT_OVERHEAD) * evidence.run.time_ns)
         .then(|| (text, command.with("candidate_flag", fewer)))
 }

@@ -90,7 +90,7 @@ pub(crate) fn headline(point: &Point) -> Vec<String> {
 }
 
 fn peaks(peaks: &Peaks, point: &Point) -> String {
-    // The spaces inside a figure are of another kind until the lines have been broken.
+    // No-break spaces keep each figure on one line when the paragraph is wrapped.
     let figure = |name: &str, rate: String| format!("{name} {rate}").replace(' ', "\u{a0}");
     let arithmetic = point.ceilings(peaks).map(|(element, &peak)| {
         let unit = if element.contains('f') { "FLOP" } else { "OP" };
@@ -178,7 +178,7 @@ fn label(layer: &Cost) -> String {
     }
 }
 
-/// Why a layer has no launch.
+/// Says why a layer has no launch of its own.
 pub(crate) fn fate(layer: &Cost, shown: impl Fn(&str) -> String) -> String {
     (layer.fused_into.as_ref()).map_or("no kernel".into(), |it| format!("fused into {}", shown(it)))
 }

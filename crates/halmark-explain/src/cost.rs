@@ -117,7 +117,7 @@ pub(crate) fn by_kernel(run: &Run, peaks: Option<&Peaks>) -> Vec<Cost> {
     })
 }
 
-/// In the model's order.
+/// The cost of each layer, in the model's order.
 pub(crate) fn by_layer(run: &Run, peaks: Option<&Peaks>) -> Vec<Cost> {
     let owned = grouped(run.launches.iter().map(|it| (it.launch.layer, it)));
     let hosts = grouped(run.launches.iter().flat_map(|it| {
@@ -155,7 +155,7 @@ pub(crate) fn by_operator(run: &Run, layers: &[Cost], peaks: Option<&Peaks>) -> 
     ranked(operators.into_iter().map(cost).collect(), |it| it.time_ns)
 }
 
-/// Those that do a layer's own arithmetic, and do not just prepare or finish it.
+/// The launches that do a layer's own arithmetic, and do not just prepare or finish it.
 fn main_launches<'a>(op: &str, launches: &[&'a Timed]) -> Vec<&'a Timed> {
     let contracts = ["Conv", "MatMul", "Gemm"].iter().any(|it| op.contains(it))
         || launches.iter().any(|it| it.is_contraction());
@@ -166,7 +166,7 @@ fn main_launches<'a>(op: &str, launches: &[&'a Timed]) -> Vec<&'a Timed> {
     launches.iter().copied().filter(is_main).collect()
 }
 
-/// Of the launch that does most.
+/// The input shapes of the launch that does the most work.
 fn shapes(launches: &[&Timed]) -> Vec<String> {
     let works = launches.iter().filter_map(|it| it.launch.work.as_ref());
     let inputs = works.max_by_key(|it| (it.flops, it.bytes));

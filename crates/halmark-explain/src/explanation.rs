@@ -46,7 +46,7 @@ impl Explanation {
 
 impl Point {
     fn new(mut run: Run, peaks: Option<&Peaks>) -> Self {
-        // Otherwise each layer would seem to have no kernel.
+        // If no launch is tied to a layer, listing the layers would show each without a kernel.
         if run.launches.iter().all(|it| it.launch.layer.is_none()) {
             run.layers.clear();
         }

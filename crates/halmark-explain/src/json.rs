@@ -33,7 +33,7 @@ impl Explanation {
         json!({ "signature": "netron:attachment", "metrics": Value::from_iter(metrics) })
     }
 
-    /// Their milliseconds as node data for Model Explorer, which colours the nodes by them.
+    /// The layers' milliseconds as node data for Model Explorer, which colours the nodes by them.
     pub fn to_model_explorer(&self) -> Value {
         let results = self.timed_layers().map(|layer| {
             let value = layer.time_ns.map(|it| rounded(it / 1e6));
@@ -51,7 +51,7 @@ impl Explanation {
     }
 }
 
-/// Viewers show every digit.
+/// Rounds a figure for the viewers, which would show every digit.
 fn rounded(value: f64) -> Option<f64> {
     format!("{value:.2e}").parse().ok()
 }

@@ -15,7 +15,8 @@ pub(crate) struct Gate {
 struct State {
     released: VecDeque<OwnedSubmission>,
     draining: bool,
-    /// The first error of a held submission, whose submitter is long gone.
+    /// The first error of a held submission. Its `submit` has already returned, so it is reported
+    /// later.
     failure: Option<Error>,
 }
 

@@ -38,7 +38,8 @@ impl Pool {
             }
             None => {
                 state.trim();
-                // A back end may complete work while it allocates, which returns leases.
+                // A back end may complete work while it allocates, and that returns buffers to this
+                // pool, so the lock must be free.
                 drop(state);
                 let buffer = allocate()?;
                 state = lock(&self.0);

@@ -107,7 +107,8 @@ impl Timeline {
     }
 }
 
-/// Foreign code that settling has set free, to be dropped or called with no lock held.
+/// The watchers and producers that settling has released. They are callers' code, so they are
+/// called or dropped with no lock held.
 #[derive(Default)]
 struct Released {
     kept: Vec<Arc<dyn Producer>>,

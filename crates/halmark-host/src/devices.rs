@@ -61,7 +61,8 @@ pub trait Driver: Send + Sync {
 /// program that asks for it twice can use the same buffers on both.
 pub struct Host {
     drivers: Vec<Arc<dyn Driver>>,
-    /// Each with a name by which it was asked for: those for anything, and those for modules alone.
+    /// The open devices, each with a name that it was asked for by. The first list is for any
+    /// program, and the second for IREE's modules alone.
     opened: [Vec<(String, Device)>; 2],
 }
 

@@ -7,10 +7,12 @@ use halmark_manifest::{
 };
 use halmark_tensor::{Access, ElementType, TensorType};
 
-/// The elements that a first try gives an array of no fixed size, as far as they fit in so many bytes.
+/// The length of a made-up input for an array of no fixed size, and the most bytes that it may
+/// take.
 const LENGTH: (u64, u64) = (1024, 1 << 20);
 const SIDE: usize = 64;
-/// For the overrides that have no default. The first that gives a valid shader is taken.
+/// The values to try for overrides that have no default. The first that gives a valid shader is
+/// taken.
 const TRIES: [f64; 3] = [1.0, 8.0, 64.0];
 
 /// An entry point of a bare shader, or a kernel of a manifest.

@@ -11,7 +11,7 @@ use halmark_text::inert;
 pub(crate) struct Bare {
     pub(crate) manifest: Manifest,
     pub(crate) inputs: Vec<Value>,
-    /// What those were read from.
+    /// The texts that the inputs were read from.
     pub(crate) texts: Vec<String>,
     pub(crate) doubts: Vec<String>,
 }
@@ -144,7 +144,7 @@ fn given<'a>(
     });
     names.extend(named.iter().filter(|it| it.contains('.')));
     let texts = binds::arrange(&names, &binds, &request.inputs);
-    // Only the parser can count what files give.
+    // A file may hold several inputs, so with files the count is left to the parser.
     if texts.is_none()
         && (!binds.is_empty() || !request.inputs.iter().any(|it| it.starts_with(['@', '*'])))
     {

@@ -98,7 +98,7 @@ impl<'a> Kernels<'a> {
             }
         });
         let mut unexplained = line("", "gap", unexplained_ns.unwrap_or(f64::NAN), None);
-        // It is no part of the kernels' time, which the column shares out.
+        // The gap has no share, since that column divides up only the kernels' time.
         unexplained.cells[1].clear();
         if let Some((part, total)) = unexplained_ns.zip(real_ns) {
             unexplained.detail = format!("{} of the total", percent(part / total));

@@ -6,7 +6,7 @@ use halmark_tensor::Scalar;
 use halmark_vm::{List, Ref, Value as VmValue};
 use std::rc::Rc;
 
-/// Stops at a list that contains itself.
+/// The deepest nesting of lists that is copied. It also stops a list that contains itself.
 const MAX_LIST_DEPTH: usize = 64;
 
 /// Makes an argument of `value`, with its data on `device`.

@@ -63,7 +63,8 @@ impl Constants {
         Self(files.into_iter().map(|it| (it, OnceCell::new())).collect())
     }
 
-    /// A constant buffer of `bytes`. It is read-only in fact only where memory is too short for more.
+    /// A constant buffer of `bytes`. On a CPU device kernels can still write to it, unless there is
+    /// too little memory for a private view.
     pub(crate) fn import(&self, device: &Device, bytes: HostBytes) -> halmark_hal::Result<Buffer> {
         if device.info().kind != DeviceKind::Cpu {
             return device.import(bytes);

@@ -94,7 +94,8 @@ impl Module {
 
     /// Whether the module needs any device.
     pub fn uses_devices(&self) -> bool {
-        // A function that only passes tensors on imports nothing, yet its inputs need a home.
+        // A function that only passes tensors through imports nothing, yet its inputs need a
+        // device.
         let mut inputs = self.functions.iter().flat_map(|function| &function.inputs);
         self.imports("hal.")
             || self.is_inline()

@@ -10,7 +10,8 @@ use std::sync::{Arc, Mutex};
 
 pub(crate) struct IsolatingBackend {
     inner: Arc<dyn Backend>,
-    /// A front of our own to `inner`, so that copies stay out of the program's memory statistics.
+    /// A separate handle to `inner`, so that the copies stay out of the program's memory
+    /// statistics.
     stage: Device,
     shared: Arc<Shared>,
     /// The sink of the program's timing session.

@@ -117,7 +117,8 @@ impl TimingSink for Samples {
 }
 
 impl Samples {
-    /// Of the clean runs, or else the least disturbed. All do the same work, so the choice hides none.
+    /// The median of the clean runs, or else of the least disturbed. All runs do the same work, so
+    /// leaving some out hides none of it.
     fn median(&self, runs: &[Option<Interference>]) -> Option<Time> {
         let mut good: Vec<_> = (lock(&self.0).iter().skip(WARM_UP_RUNS).zip(runs))
             .filter(|(sample, _)| sample.fault.is_none())

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 const MAX_KINDS: usize = 32;
-/// After `n` launches of a kind, a measurement stands for `n` divided by this.
+/// After `n` launches of a kind, only one in `n` divided by this is measured.
 const ALIKE_DENSITY: u64 = 2;
 const MIXED_DENSITY: u64 = 8;
 

@@ -54,7 +54,8 @@ impl GraphBuilder {
         self.functions.push(function);
     }
 
-    /// Adds a text for [`Graph::doubts`], unless it is there already.
+    /// Adds a note on something that is allowed but likely a mistake, for [`Graph::doubts`]. A
+    /// repeated note is dropped.
     pub fn doubt(&mut self, text: String) {
         self.doubts.insert(text);
     }

@@ -10,7 +10,7 @@ use std::sync::Arc;
 pub(crate) struct Memory {
     /// The buffer that names it first.
     pub(crate) owner: BufferId,
-    /// For scratch, the input that would be overwritten without it.
+    /// If this is scratch memory, the input that it keeps from being overwritten.
     pub(crate) spares: Option<BufferId>,
 }
 

@@ -18,9 +18,9 @@ pub struct Warning {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Remedy {
     ResetOrClear,
-    /// Clearing an input would lose it.
+    /// The buffer is an input, so clearing it would lose its value.
     Reset,
-    /// A bare shader has nowhere to ask for a reset.
+    /// A bare shader cannot ask for a reset, so it needs a manifest.
     Manifest,
 }
 

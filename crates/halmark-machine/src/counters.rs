@@ -4,7 +4,7 @@ use crate::Interference;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-/// A shorter wait is what any thread meets when it wakes.
+/// A shorter wait is no sign of starving, since any thread can meet it when it wakes.
 const LEAST_STARVING: Duration = Duration::from_millis(2);
 
 #[derive(Clone, Debug, Default)]
@@ -27,7 +27,8 @@ pub(crate) struct Counters {
 }
 
 impl Counters {
-    /// Each of several signs gives a time that was lost for certain, and the largest counts.
+    /// What other work took between this reading and `end`. Each of several signs gives a lower
+    /// bound on it, and the largest counts.
     pub(crate) fn until(&self, end: &Self) -> Interference {
         let since = |time: fn(&Self) -> Duration| time(end).saturating_sub(time(self));
         let (wall, process_cpu, own_cpu) = (
@@ -38,7 +39,8 @@ impl Counters {
         let (busy, stolen) = (since(|it| it.busy), since(|it| it.stolen));
         let waited = self.longest_wait(end, |_| true);
 
-        // A thread that never slept wanted its core throughout. Sandboxes that count nothing look alike.
+        // A thread that never slept wanted its core all the time. A sandbox that counts nothing
+        // also shows no sleeps, so first check that something is counted.
         let is_counted = !end.threads.is_empty() || end.preemptions > 0;
         let off_core = match is_counted && end.sleeps == self.sleeps {
             true if end.preemptions == self.preemptions => wall.saturating_sub(own_cpu),
@@ -53,14 +55,15 @@ impl Counters {
             false => (process_cpu.mul_f64(stolen.div_duration_f64(busy)))
                 .min(wall.mul_f64(stolen.div_duration_f64(busy + stolen))),
         };
-        // Threads take over each other's work, which at best would have been spread over all of them.
+        // The work needs at least this long even when it is spread over all threads, so only the
+        // rest of the interval can have been lost.
         let shortest = process_cpu / end.threads_at_once();
         let lost = off_core.max(waited + steal);
         Interference::new(wall, lost.min(wall.saturating_sub(shortest)))
     }
 
-    /// The share that other programs took from the threads other than the calling one. They can cost
-    /// it no more than their help.
+    /// The share of the time that other programs took from the threads other than the calling one.
+    /// It is capped by what the process as a whole lost.
     pub(crate) fn helpers_share(&self, end: &Self) -> f64 {
         let waited = self.longest_wait(end, |id| id != end.own_id);
         let share = Interference::new(end.wall.saturating_sub(self.wall), waited).share();
@@ -85,7 +88,8 @@ impl Counters {
             let [ran, waited] = [0, 1].map(|index| now[index].saturating_sub(before[index]));
             // A thread can also wait for its siblings, but no longer than they ran.
             let certain = waited.saturating_sub(process_cpu.saturating_sub(ran));
-            // A pool stops waking a worker that mostly waits, whose core is lost all the same.
+            // A pool stops waking a worker that mostly waits. Its wait then stops growing, although
+            // its core is still lost.
             let is_given_up = *id != end.own_id && waited > ran && waited >= LEAST_STARVING;
             let unused = if is_given_up {
                 other_programs / end.cores.max(1)

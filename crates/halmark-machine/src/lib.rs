@@ -31,7 +31,7 @@ use counters::Counters;
 use std::cell::RefCell;
 use std::time::Duration;
 
-/// From this share of an interval on, its time says more of the machine than of the program.
+/// An interval counts as disturbed once other work has taken this share of it.
 const DISTURBING_SHARE: f64 = 0.1;
 /// The counters of other programs and of waiting workers tell little about a shorter time.
 const TELLING_TIME: Duration = Duration::from_millis(200);

@@ -11,10 +11,10 @@ const POLL: Duration = Duration::from_millis(100);
 pub struct Reservation(#[expect(dead_code, reason = "they are only held")] Vec<File>);
 
 impl Reservation {
-    /// Waits for as long as `goes_on` says so, which is asked only while another process has a turn.
+    /// Takes the locks. While another process holds one, it waits until `goes_on` returns `false`.
     pub fn take(mut goes_on: impl FnMut() -> bool) -> io::Result<Option<Self>> {
         let mut locks = Vec::new();
-        // All take them in one order, so none waits for another that waits for it.
+        // Every process takes the locks in the same order, which rules out a deadlock.
         for processor in processors() {
             let path = std::env::temp_dir().join(format!("halmark-core-{processor}.lock"));
             // Another user's file cannot be written, but it can be locked.
@@ -40,7 +40,8 @@ impl Reservation {
     }
 }
 
-/// Each by the first of its core's hardware threads. Where that is unknown, one stands for all.
+/// The cores that this process may use, each named by its first hardware thread. Where that is
+/// unknown, one number stands for all.
 fn processors() -> std::collections::BTreeSet<usize> {
     #[cfg(target_os = "linux")]
     if let Ok(allowed) = rustix::thread::sched_getaffinity(None) {

@@ -79,7 +79,8 @@ impl Manifest {
         Self::open_with(path, &Preprocessing::default())
     }
 
-    /// The same with more for every shader, which beats what the manifest gives.
+    /// As [`Self::open`], with `preprocessing` applied to every shader. It overrides what the
+    /// manifest gives.
     pub fn open_with(path: impl AsRef<Path>, preprocessing: &Preprocessing) -> Result<Self, Error> {
         let file =
             SourceFile::read(path.as_ref()).map_err(|error| Problem::new(error.to_string()))?;

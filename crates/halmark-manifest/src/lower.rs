@@ -78,7 +78,7 @@ fn launches(steps: &[model::Step], kernel: &str) -> bool {
         Some(Action::Launch(launch)) => launch.kernel.value == kernel,
         Some(Action::Repeat(repeat)) => launches(&repeat.steps, kernel),
         Some(_) => false,
-        // It may have been meant to.
+        // A step with a mistake may have been meant to launch the kernel.
         None => true,
     })
 }
@@ -249,11 +249,12 @@ impl<'a> Lowering<'a> {
                     let before = self.problems.count();
                     indices[innermost].1 = Some(trip as i64);
                     bodies.push(self.steps(&repeat.steps, &indices, runs));
-                    // Loops count as steps here, and the graph has the last word.
+                    // This count includes loops, so it is only a rough limit. The graph checks the
+                    // exact one.
                     if self.steps_lowered > 2 * MAX_STEPS {
                         return self.problems.fail(place, too_long());
                     }
-                    // Later trips would mostly say the same again.
+                    // Later trips would mostly repeat the same mistakes.
                     if self.problems.count() > before {
                         break;
                     }

@@ -75,7 +75,7 @@ pub(crate) struct Assignment {
 pub(crate) struct Buffer {
     pub(crate) format: Option<Format>,
     pub(crate) element_type: Option<ElementType>,
-    /// Of the first variable that it is bound to.
+    /// The layout of the first variable that it is bound to.
     pub(crate) layout: Option<Arc<Layout>>,
     pub(crate) shape: Vec<Expression>,
     /// The mip level that it is of a texture of that shape.

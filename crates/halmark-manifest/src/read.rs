@@ -102,7 +102,7 @@ fn check_format(root: &Item, problems: &mut Problems) -> Result<(), Problem> {
         }
         None => {
             let message = format!("a manifest begins with `format = {FORMAT}`");
-            // Some other tool's file would only draw a heap of unknown keys.
+            // A TOML file of some other tool would otherwise give a long list of unknown keys.
             if TOP_KEYS.iter().all(|key| root.get(key).is_none()) {
                 return Err(Problem::at(&root.place, message));
             }

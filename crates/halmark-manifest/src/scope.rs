@@ -144,7 +144,7 @@ impl<'a> Scope<'a> {
             &default
         };
         self.chain.push(name.into());
-        // Only dims have no type of the shader's.
+        // A name that is no parameter of the shader is a dim, and so an integer.
         let scalar = parameter.map_or(Scalar::I64, Parameter::scalar);
         let value = self.typed(name, definition, scalar, problems);
         self.chain.pop();

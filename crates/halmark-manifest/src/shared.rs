@@ -28,7 +28,7 @@ pub(crate) fn common(model: &Model) -> Option<Kernel> {
     (is_name_free && !common.tune.is_empty()).then_some(common)
 }
 
-/// Comes after the dims and the kernels have been read.
+/// Reads the manifest's own `tune` table. The dims and the kernels must have been read.
 pub(crate) fn read(
     top: &Fields<'_>,
     given: &Preprocessing,

@@ -30,7 +30,7 @@ pub(crate) struct Build {
     /// The name of its flags.
     pub(crate) options: String,
     pub(crate) flags: Vec<String>,
-    /// By the kernels' keys. They hold no weights, and so outlast retraining.
+    /// The edits, by their kernels' keys. They hold no weights, and so stay valid after retraining.
     pub(crate) edits: BTreeMap<String, Edit>,
 }
 
@@ -85,14 +85,15 @@ impl Setting {
         key((model, &self.fingerprint, &self.device))
     }
 
-    /// What a check of a build holds for: these weights, and the loops that this halmark writes.
+    /// A hash of the weights and of halmark's version. A build must be checked again if either
+    /// changes.
     pub(crate) fn content(&self) -> String {
         let hashes = Vec::from_iter(self.model.files().map(|(_, hash)| hash));
         key((hashes, env!("CARGO_PKG_VERSION")))
     }
 
-    /// The build that a search chose, or else the plain one. The note says why a model that
-    /// was tuned in another setting is not.
+    /// The build that a search chose, or else the plain one. If the model was tuned but the result
+    /// does not apply here, the text says why.
     pub fn best(
         &self,
         store: &Store,
@@ -122,7 +123,7 @@ impl Setting {
         self.build(&Build::default(), None, watch)
     }
 
-    /// A `dump` of the build's flags saves making one.
+    /// Compiles `build`. If the caller has a `dump` for its flags, none has to be made.
     pub(crate) fn build(
         &self,
         build: &Build,

@@ -26,7 +26,7 @@ pub(crate) struct Records {
     format: String,
     version: u32,
     pub(crate) models: BTreeMap<String, Tuned>,
-    /// By the kernels' keys, so equal kernels of all models share a list.
+    /// What was tried, by the kernel's key, so that equal kernels of all models share a list.
     pub(crate) kernels: BTreeMap<String, Vec<Tried<Edit>>>,
 }
 

@@ -11,7 +11,7 @@ use halmark_search::Shard;
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 
-/// A kernel gets no more candidates in a round, since later ones should follow from their times.
+/// The most candidates of one kernel in a round. Later ones should build on their times.
 const MOST_IN_ROUND: usize = 3;
 /// A candidate must be this much faster to count as such, or luck would pick the winners.
 const MARGIN: f64 = 1.01;
@@ -34,7 +34,7 @@ pub(crate) struct Track {
     pub(crate) module: PathBuf,
     pub(crate) dump: Dump,
     machine: Machine,
-    /// By their keys.
+    /// The kernels that can be edited, by their keys.
     kernels: BTreeMap<String, Kind>,
     /// The time of the kernels that cannot be edited.
     rest_ns: f64,
@@ -51,7 +51,7 @@ pub(crate) struct Track {
 struct Kind {
     /// Indices in the dump.
     members: Vec<usize>,
-    /// Of all members together, with the best edit so far.
+    /// The cost of all members together, with the best edit so far.
     cost: KernelCost,
     /// The first member's share of that.
     first_share: f64,
@@ -160,7 +160,8 @@ impl Track {
         }
     }
 
-    /// A winner from an earlier search counts for nothing until it has been timed here.
+    /// How many edits of a kernel have been tried. It is 0 while a winner from an earlier search
+    /// has yet to be timed here.
     fn tries(&self, key: &String, history: &History) -> usize {
         match self.unbuilt_winner(key, self.kernels[key].members[0], history) {
             Some(_) => 0,
@@ -204,7 +205,8 @@ impl Track {
         let (mut winners, mut ranked, mut exhausted) = (Vec::new(), Vec::new(), Vec::new());
         for (key, kind) in &self.kernels {
             let first = kind.members[0];
-            // The others need only some fast edit, so as not to slow each pass over the model.
+            // The other members need only one fast edit each, so that they do not slow every pass
+            // over the model.
             let is_slow =
                 |it: &&usize| **it == first || self.built.keys().all(|built| built.0 != **it);
             let members = kind.members.iter().filter(is_slow);
@@ -314,7 +316,7 @@ impl Track {
                     _ = untuned_ns.insert(*member, timing.ns / share)
                 }
                 (Ok(timing), None, Some(edit)) => {
-                    // Without its rival's time it says nothing, and is proposed again.
+                    // A candidate whose rival got no time is not recorded, so it is proposed again.
                     tried.extend(untuned_ns.get(member).map(|it| Tried {
                         candidate: edit.clone(),
                         share: Ok(MARGIN * timing.ns / it),

@@ -6,19 +6,20 @@ use std::time::{Duration, Instant};
 
 /// Rises at the start and at the end of each step, and so is odd within one.
 static BEATS: AtomicU64 = AtomicU64::new(0);
-/// What the steps are, and the time and the beats when they began.
+/// The name of the current steps, and the time and the value of `BEATS` when they began.
 static WORK: Mutex<Option<(String, Instant, u64)>> = Mutex::new(None);
 static IS_COMPILING: AtomicBool = AtomicBool::new(false);
 
-/// A step that may never end: a call, or a load. It means little while several threads run programs.
+/// A running step that may never end, such as a call or a load. There is one record for the whole
+/// process, so it means little while several threads run programs.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Activity {
-    /// It differs for each step.
+    /// A number that differs for each step.
     pub number: u64,
     /// Such as "a call of `main`", safe to print.
     pub name: String,
-    /// At least the mean time of the earlier steps of that name, if there were any.
+    /// An upper bound on the mean time of the earlier steps of that name, if there were any.
     pub usual: Option<Duration>,
     /// Whether a driver is compiling a kernel.
     pub is_compiling: bool,

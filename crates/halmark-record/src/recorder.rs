@@ -165,7 +165,7 @@ impl<'a> Recorder<'a> {
         .concat()
     }
 
-    /// If a time so far is marked as disturbed, what other work took of the samples that are.
+    /// What other work took from the samples that are marked as disturbed, if there are any.
     pub fn interference(&self) -> Option<Interference> {
         let is_marked = |it: &Measurement| it.isolated_disturbed || it.in_model_disturbed;
         self.measurements()

@@ -91,8 +91,9 @@ pub(crate) struct Samples {
 }
 
 impl Choice {
-    /// A long slice is the likelier to be disturbed, so keeping only the clean ones would drop the
-    /// program's own stalls. Hence a slice gives way only to one in which the program took as long.
+    /// Chooses the slices that count. Long slices are more often disturbed, so keeping only clean
+    /// ones would hide the program's own stalls. A disturbed slice is therefore replaced only by
+    /// one in which the program itself took as long.
     pub(crate) fn among(slices: Vec<Interference>) -> Self {
         let own = |index: usize| (slices[index].wall - slices[index].lost).as_secs_f64();
         let mut weights = vec![0; slices.len()];

@@ -37,7 +37,7 @@ impl Try {
         }
     }
 
-    /// How many launches it would mark, and the share that their samples lost.
+    /// How many launches this try would mark as disturbed, and the share that their samples lost.
     fn badness(&self) -> (usize, f64) {
         let doubts = self
             .seen

@@ -37,12 +37,12 @@ pub(crate) fn advise(
     repetitions: &[Evidence],
     has_dispatches: bool,
 ) -> Vec<Warning> {
-    // Other work can pass for any of these patterns.
+    // Other work on the machine can cause any of these patterns, so they would prove nothing.
     if repetitions.iter().any(|it| it.timing.is_disturbed()) {
         return Vec::new();
     }
     let mut passes = repetitions.iter().map(|it| &it.timing).enumerate();
-    // A slow start passes for noise, drift and overhead too, so it is named alone.
+    // A slow start also looks like noise, drift and overhead, so only it is reported.
     if let Some(cause) = passes.find_map(|(index, it)| slow_first_call(benchmark, index, it)) {
         return vec![cause];
     }
@@ -131,7 +131,8 @@ fn disagreement(benchmark: &str, repetitions: &[Evidence]) -> Option<Warning> {
     })
 }
 
-/// The share spans two passes, so it has to hold in every repetition.
+/// Warns if most of the time is outside dispatches. That share compares two separate passes, so it
+/// must be high in every repetition.
 fn overhead(benchmark: &str, repetitions: &[Evidence]) -> Option<Warning> {
     let dominant = |it: &Evidence| {
         let share = it.unexplained_share?;

@@ -36,7 +36,8 @@ impl<'a> Measurement<'a> {
     pub(crate) fn new(benchmark: &'a Benchmark, options: &'a Options) -> Result<Self> {
         let function = benchmark.function();
         function.check_input_count(benchmark.inputs().len())?;
-        // Short passes would take a cold first call for the end of the search.
+        // Without a warm-up, a slow first call could end the search while the passes are still too
+        // short.
         let warms_up = !options.warmup_time.is_zero() || options.precision.is_some();
         Ok(Self {
             benchmark,
@@ -98,7 +99,7 @@ impl<'a> Measurement<'a> {
                     )
                 })?;
             }
-            // A bound function has the program to itself, so it must make way for each setup.
+            // A bound call borrows the program, so it is bound anew after each setup.
             let mut call = program.bind(&benchmark.function().name, benchmark.inputs())?;
             loop {
                 self.step(harness, &mut *call)

@@ -8,7 +8,7 @@ use crate::pass::Pass;
 use halmark_stats::{Estimate, Summary};
 use std::time::Duration;
 
-/// The groups at each look, and so the fewest passes.
+/// How many groups of passes the interval is computed from, which is also the fewest passes.
 pub(crate) const GROUPS: usize = 16;
 const RISK_PER_LOOK: f64 = 0.01;
 /// Beyond this, a few groups cannot tell how strong a correlation is.
@@ -100,7 +100,8 @@ impl Series {
         let Summary { mean, stddev, .. } = Summary::of(&means).ok()?;
         let products = means.windows(2).map(|it| (it[0] - mean) * (it[1] - mean));
         let correlation = products.sum::<f64>() / (stddev.powi(2) * (means.len() - 1) as f64);
-        // Few groups understate it, by about this much. Equal means give no number, and so 0.
+        // With few groups the estimate is too low by about this much. Equal means give NaN, which
+        // counts as 0.
         let correlation = correlation + (1.0 + 3.0 * correlation) / means.len() as f64;
         let correlation = if correlation > 0.0 {
             correlation.min(MAX_CORRELATION)

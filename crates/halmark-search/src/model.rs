@@ -43,7 +43,7 @@ impl<'a> Model<'a> {
     /// Moves `shape` a few steps towards the most probable, and conditions on `costs`.
     pub(crate) fn fit(shape: &mut Shape, positions: &'a [Vec<f64>], costs: &[f64]) -> Option<Self> {
         let mut best = Self::condition(&shape.offsets, positions, costs)?;
-        // Many observations make a step dear, and one more changes little.
+        // With many observations each step is slow, and the newest one changes the fit little.
         let steps = if costs.len() < 64 { 12 } else { 4 };
         for _ in 0..steps {
             let mut offsets = shape.offsets.clone();

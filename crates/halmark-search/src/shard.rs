@@ -14,7 +14,8 @@ pub struct Shard {
 impl Shard {
     /// Whether the item at `place` is this share's. The merge has none.
     pub fn has(self, place: usize) -> bool {
-        // Each round starts one further on, or a share would get just one value of a list's last axis.
+        // Each round starts at the next share. Otherwise a share could get only one value of the
+        // list's last axis.
         self.index == Some((place + place / self.count) % self.count)
     }
 

@@ -20,9 +20,9 @@ const ADVICE: [(&str, &str); 3] = [
     ),
 ];
 
-/// Extensions whose `enable` only does harm, unless the shader has one of these words. naga has
-/// subgroups, but refuses the line that Chrome needs. The others come with modules that are imported
-/// for something else.
+/// Extensions whose `enable` line is dropped unless the shader has one of the listed words. naga
+/// supports subgroups, but refuses the line that Chrome needs. The others often come with a module
+/// that is imported for something else.
 const SPARE: [(&str, &[&str]); 3] = [
     ("subgroups", &[]),
     ("wgpu_binding_array", &["binding_array"]),

@@ -60,7 +60,7 @@ impl Expression {
         Self::parse_dialect(text, place, true)
     }
 
-    /// Just `value`.
+    /// An expression that is only the number `value`.
     pub fn integer(value: i64, place: &Place) -> Self {
         Self {
             text: value.to_string(),

@@ -173,7 +173,8 @@ pub(crate) fn parameters(reflection: &Reflection, defines: &[Define]) -> Vec<Par
     let abstract_types = abstract_types(file.text(), &code, &untyped);
     let parameter = |declaration: scan::Declaration<'_>| {
         let name = &code[declaration.name];
-        // As it was written it names the defines, and so follows them when they are tuned.
+        // Use the initializer from before preprocessing. It still names the defines, and so follows
+        // them when they are tuned.
         let written = declaration
             .initializer
             .clone()

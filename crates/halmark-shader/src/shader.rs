@@ -27,7 +27,7 @@ struct Parsed {
     parameters: Vec<Parameter>,
     /// The entry point whose workgroup size is among the parameters.
     focus: Option<String>,
-    /// By the values that were replaced.
+    /// The variants made so far, by the values that were replaced.
     variants: Mutex<HashMap<String, Arc<Reflection>>>,
 }
 

@@ -116,7 +116,8 @@ impl Place {
         self.file.text.get(self.span.clone()).unwrap_or_default()
     }
 
-    /// The place of `part` of `text`, if this one spells out `text`; quoting with escapes does not.
+    /// The place of `part` of `text` within this place. If `text` is not written here letter for
+    /// letter, as in a string with escapes, it is this whole place.
     #[must_use]
     pub fn narrow(&self, text: &str, part: Range<usize>) -> Self {
         match self.text().find(text) {

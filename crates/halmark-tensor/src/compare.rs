@@ -273,7 +273,7 @@ impl Tolerance {
 
     /// The absolute and the relative tolerance for these values.
     fn bounds(&self, expected: &Tensor) -> [f64; 2] {
-        // The last is the exponent of the smallest subnormal.
+        // `least` is the exponent of the type's smallest subnormal number.
         let (given, irees, precision, least) = match expected.element_type().part_type() {
             ElementType::F16 => (self.f16, 1e-3, 1e-2, -24.0),
             ElementType::BF16 => (self.bf16, 1e-2, 3e-2, -133.0),
@@ -320,14 +320,15 @@ fn numbers(tensor: &Tensor) -> Option<impl Iterator<Item = f64> + Clone> {
     Some((0..count).map(move |index| codec.get(tensor.bytes(), index).to_f64()))
 }
 
-/// Of the finite magnitudes other than masks, the one that seven in eight reach, and the ninth decile
-/// of those above zero. The first is zero unless many are distinct, as the results of sums are.
+/// A low and a high typical magnitude, ignoring masks and what is not finite. Seven in eight
+/// magnitudes reach the low one, and the high one is the ninth decile of those above zero. The low
+/// one is zero unless many magnitudes are distinct, as the results of sums are.
 fn typical_sizes(tensor: &Tensor) -> [f64; 2] {
     let sizes = numbers(tensor).into_iter().flatten().map(f64::abs);
     let sizes = sizes.filter(|size| size.is_finite());
     let zeros = sizes.clone().filter(|&size| size == 0.0).count();
     let sizes = sizes.filter(|&size| size > 0.0);
-    // An odd step meets every column of the usual widths.
+    // An odd step visits every column of a tensor whose width is a power of two.
     let step = (sizes.clone().count() / SIZE_SAMPLE) | 1;
     let mut sizes = Vec::from_iter(sizes.step_by(step));
     sizes.sort_unstable_by(f64::total_cmp);

@@ -142,7 +142,8 @@ impl Range {
     fn draw(self, codec: Codec, random: u64) -> Option<u64> {
         match self {
             Self::Integers { low, high } => {
-                // A signless type spans more numbers than it has patterns.
+                // A signless type accepts both signed and unsigned bounds, so the range can hold
+                // more numbers than the type has bit patterns.
                 let span = ((high - low) as u128).min(1 << 64);
                 codec.encode(Number::Integer(
                     low + ((u128::from(random) * span) >> 64) as i128,

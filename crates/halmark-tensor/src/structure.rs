@@ -139,7 +139,8 @@ impl Structure {
         fields
     }
 
-    /// What follows a type of fixed size. That is no padding, since another kernel may write it.
+    /// The bytes that follow a type of fixed size, as one more field. They are not padding, since
+    /// another kernel may write them.
     pub(crate) fn rest(&self, own: ElementType) -> Option<Field> {
         (!self.is_open()).then(|| Field {
             name: String::new(),

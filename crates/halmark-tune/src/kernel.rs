@@ -80,7 +80,8 @@ fn resume(arena: &mut Arena<'_>, contest: &mut Contest<usize>) -> Result<()> {
 
 fn explore(arena: &mut Arena<'_>, contest: &mut Contest<usize>) -> Result<()> {
     let (space, options, planned) = (arena.space, arena.stage.options, arena.planned());
-    // The defaults ran before the search, so whatever cost them the device was not their fault.
+    // The defaults ran well before the search, so a stored rejection was not their fault. Try them
+    // again.
     if (contest.outcomes().get(&space.default)).is_none_or(|it| it.median_ns().is_none()) {
         contest.race(arena, &[space.default])?;
     }
@@ -89,7 +90,7 @@ fn explore(arena: &mut Arena<'_>, contest: &mut Contest<usize>) -> Result<()> {
         return contest.race(arena, &Vec::from_iter(untried));
     }
     if options.shard.is_some_and(|it| it.is_merge()) && matches!(options.budget, Budget::Time(_)) {
-        // The shards have spent it.
+        // The shards have already spent the time budget.
         return Ok(());
     }
     let mut search = Search::new(space.points.clone(), options.seed);

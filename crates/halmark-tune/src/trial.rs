@@ -116,7 +116,8 @@ impl Trial {
             if is_read || self.expectation.is_some() {
                 self.poisoned.pop();
             } else {
-                // The poison shows only where nothing is written, and must for a candidate too.
+                // The defaults leave part of this output unwritten, so a candidate must leave the
+                // same poison there.
                 self.reference = outputs;
                 self.half_written = Some(defaults.graph().buffers()[buffer.index()].name().into());
             }

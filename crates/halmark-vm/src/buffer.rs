@@ -216,7 +216,7 @@ impl Buffer {
         length: u64,
     ) -> Result<(), Error> {
         if let (Storage::Foreign(..), _) | (_, Storage::Foreign(..)) = (&self.0, &target.0) {
-            // The host's memory may be another buffer's too.
+            // Two buffers may share the host's memory, so copy through a temporary.
             return target.write(target_offset, &self.to_vec(offset, length)?);
         } else if !std::ptr::eq(self, target) {
             return self.read(offset, length, |bytes| target.write(target_offset, bytes))?;

@@ -33,7 +33,8 @@ const COMPUTE_FEATURES: [Features; 14] = [
     Features::TIMESTAMP_QUERY,
 ];
 
-/// What textures can use. The device's list leaves these out, since it is in released tuning keys.
+/// The features that textures can use. They are left out of the device's list of features, since
+/// that list is part of the keys in stored tuning caches.
 const TEXTURE_FEATURES: Features = Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES
     .union(Features::BGRA8UNORM_STORAGE)
     .union(Features::FLOAT32_FILTERABLE)

@@ -22,7 +22,7 @@ pub(crate) struct GpuBackend {
     info: DeviceInfo,
     queue: Arc<Queue>,
     timing: Timing,
-    /// What the self-test made of `timing`.
+    /// The timing mode that the self-test chose.
     mode: OnceLock<Arc<KnownMode>>,
     sweep: OnceLock<Result<Op>>,
 }
@@ -200,7 +200,7 @@ impl Backend for GpuBackend {
         let gpu = self.gpu();
         let sweep = self.sweep.get_or_init(|| evictor::sweep(gpu));
         let ops = std::slice::from_ref(sweep.as_ref().map_err(Error::clone)?);
-        // It goes past the queue, and so past its timer.
+        // The sweep bypasses the queue, so that it is not timed.
         gpu.wait(&encode::submit(gpu, ops, None)?)
     }
 

@@ -76,7 +76,8 @@ impl BindingCache {
         Ok(groups)
     }
 
-    /// The first level of each texture of a dispatch. If it `is_run`, it gets ahead of their buffers.
+    /// The first level of each texture of a dispatch. If `is_run`, the textures that it writes are
+    /// marked as newer than their buffers.
     pub(crate) fn attach(
         &mut self,
         gpu: &Gpu,

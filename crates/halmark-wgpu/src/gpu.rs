@@ -261,7 +261,7 @@ macro_rules! limit {
 }
 pub(crate) use limit;
 
-/// Adds the way round to an error.
+/// Appends advice on how to avoid an error.
 pub(crate) fn advise(error: &Error, advice: &str) -> Error {
     Error::new(error.kind(), format!("{error}; {advice}"))
 }

@@ -32,7 +32,8 @@ pub(crate) struct Parameter {
 pub(crate) struct Interface {
     pub(crate) name: String,
     pub(crate) source: Option<SourceLocation>,
-    /// IREE's kernels do, but WGSL takes an array's length from its binding.
+    /// Whether the code has its arrays' sizes built in, as IREE's kernels do. WGSL takes them from
+    /// the bindings.
     pub(crate) knows_its_sizes: bool,
     /// In the order of a dispatch's bindings, which go on with the levels of the textures.
     pub(crate) parameters: Vec<Parameter>,
@@ -316,7 +317,7 @@ fn buffer_type(parameter: &Parameter) -> wgpu::BindingType {
             Access::ReadWrite => wgpu::BufferBindingType::Storage { read_only: false },
         },
         has_dynamic_offset: false,
-        // Known here, the size is not checked again at every dispatch.
+        // With the size known here, wgpu does not check it again at every dispatch.
         min_binding_size: NonZeroU64::new(parameter.min_size),
     }
 }

@@ -97,7 +97,7 @@ impl Lowering {
         self.bindings.forget_dropped(gpu);
         let outcome = self.lower_each(gpu, steps, commands, table, is_timed);
         if outcome.is_err() {
-            // The textures already count on their copies.
+            // Keep the copies to and from textures, whose state already assumes that they run.
             let added = steps.ops.split_off(op_count).into_iter();
             (steps.ops).extend(added.filter(|it| matches!(it, Op::Upload(_) | Op::Download(_))));
             steps.audits.truncate(audit_count);

@@ -196,7 +196,8 @@ impl State {
                 last.signals.append(&mut self.signals);
                 last.audits.append(&mut self.steps.audits);
             }
-            // Barriers alone would pile up on one batch, which nobody need ever wait for.
+            // Barriers get a batch of their own. They would otherwise pile up on one that nobody
+            // may ever wait for.
             Some(last) => {
                 let work = last.work.clone();
                 self.running.push_back(Batch {
@@ -228,7 +229,7 @@ impl State {
             .front_mut()
             .map(|it| std::mem::take(&mut it.audits));
         audits.iter().flatten().try_for_each(|it| it.check(gpu))?;
-        // Samples hold their command buffers, and through those transient memory.
+        // Deliver samples early, since they keep their command buffers and transient memory alive.
         if self.running.len() == 1
             && let Some(timer) = &mut self.timer
         {

@@ -135,7 +135,7 @@ impl Textures {
         Ok(self.levels[&memories[0].token.id()].0.clone())
     }
 
-    /// Notes that a kernel writes the texture of `memory`.
+    /// Notes that a kernel writes the texture of `memory`, so that the buffer is out of date.
     pub(crate) fn run_ahead(&mut self, memory: &Memory) {
         self.levels
             .entry(memory.token.id())

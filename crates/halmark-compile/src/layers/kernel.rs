@@ -68,7 +68,8 @@ fn work(ops: &[Op], constants: &[u32]) -> Option<Work> {
     let kinds = || walk.operations.iter().map(|(kind, _)| *kind);
     let (kind, main) = walk.operations.iter().max_by_key(|(kind, work)| {
         let points = product(work.loop_ranges.iter().copied());
-        // Between these the compiler names the kernel after the largest, and so does this.
+        // Reductions and elementwise operations rank by size alone, as they do when the compiler
+        // names the kernel.
         let class = if *kind == Kind::Reduction {
             Kind::Elementwise
         } else {
@@ -103,7 +104,8 @@ impl<'a> Walk<'a> {
                 let written = bytes.and_then(|it| it.checked_add(self.written));
                 self.has_unknown_traffic |= written.is_none();
                 self.written = written.unwrap_or(0);
-                // What an unknown operation left behind need not be described.
+                // The stored tensor may come from an unknown operation, so failing to describe it
+                // is no error.
                 self.note(Kind::Store, Some(0), None, &stored, &stored)
                     .or(Some(()))
             }
@@ -146,7 +148,8 @@ impl<'a> Walk<'a> {
             }
             "dim" => Some(()),
             _ if is_view(op) => Some(()),
-            // It may update a few elements of a tensor that is then stored whole.
+            // An unknown operation may update only a few elements of a tensor that is then stored
+            // whole, so its traffic cannot be told.
             _ if !outputs.is_empty() => {
                 self.has_unknown_traffic = true;
                 self.note(Kind::Opaque, None, None, &inputs, &outputs)

@@ -123,7 +123,8 @@ impl<'a> Loops<'a> {
                 while rest > 0 {
                     (common, rest) = (rest, common % rest);
                 }
-                // A pair repeats the position of the pair that is one whole period before it.
+                // Count all pairs of a step and a place in the window, less those that land where
+                // the pair one whole period earlier did.
                 let all = steps.checked_mul(window)?;
                 let later_steps = steps.saturating_sub(dilation / common);
                 Some(all - later_steps * window.saturating_sub(stride / common))

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-/// Deeper text is refused, which bounds every recursion over it.
+/// Text that nests deeper is refused, which bounds every recursion over it.
 const MAX_DEPTH: usize = 64;
 
 /// An operation.

@@ -21,7 +21,7 @@ use std::path::Path;
 pub struct Layers {
     layers: Vec<Layer>,
     missing: Vec<String>,
-    /// By step.
+    /// The calls that record dispatches, indexed by step.
     sites: Vec<Site>,
     kernels: BTreeMap<String, Kernel>,
 }

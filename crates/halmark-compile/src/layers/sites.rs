@@ -105,7 +105,8 @@ fn site(
     }
 }
 
-/// The other operations are shared between layers, or carry the location of a neighbour.
+/// Whether `op` does a layer's work. Other operations are shared between layers, or carry a
+/// neighbour's location, so they do not identify a layer.
 fn computes(op: &&Op) -> bool {
     const KINDS: [&str; 5] = [
         "linalg.",

@@ -7,16 +7,18 @@
 use std::sync::atomic::{AtomicI64, AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-/// What savings can add up to. It absorbs the odd stall on a quiet machine.
+/// The most saved time that is kept as credit, so that a rare stall on a quiet machine does not
+/// pause sharing.
 const MAX_BALANCE_NS: i64 = 20_000_000;
-/// A loss pauses sharing for this many times its length, which bounds its share of the time.
+/// Once the credit is spent, a stall pauses sharing for this many times its length. That bounds the
+/// share of time that stalls take.
 const PAUSE_PER_LOSS: u64 = 8;
 const MAX_PAUSE_NS: u64 = 100_000_000;
 
 pub(super) struct SharingBalance {
     origin: Instant,
     balance_ns: AtomicI64,
-    /// From `origin`, or zero if sharing is not paused.
+    /// The end of the pause, counted from `origin`, or zero if sharing is not paused.
     paused_until_ns: AtomicU64,
 }
 
@@ -41,7 +43,8 @@ impl SharingBalance {
         }
     }
 
-    /// Notes a stage in which others did `saved_ns` of the work, and were waited for.
+    /// Notes a stage in which other threads saved `saved_ns` of work, and kept the caller waiting
+    /// for `stalled`.
     pub(super) fn enter(&self, saved_ns: u64, stalled: Duration) {
         let before = self.balance_ns.load(Relaxed);
         let after = before

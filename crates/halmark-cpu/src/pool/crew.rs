@@ -170,8 +170,8 @@ impl Crew {
             }
             let has_news = || signals.epoch.0.load(SeqCst) != seen;
             loop {
-                // News that brought no work does not restart the time, so that a worker that is
-                // never needed goes to sleep.
+                // A wake-up that brought no work does not restart the idle time, so a worker that
+                // is never needed goes to sleep.
                 if idle_since.get_or_insert_with(Instant::now).elapsed() > SPIN_TIME {
                     if signals.sleep(seat, has_news) {
                         idle_since = None;
@@ -181,7 +181,7 @@ impl Crew {
                 if spin_until(has_news) {
                     break;
                 }
-                // On a busy machine, better to lose the core now than while holding a claim.
+                // On a busy machine it is better to lose the core now than while holding a claim.
                 thread::yield_now();
             }
         }

@@ -112,7 +112,7 @@ impl Profile {
             if let Some(fault) = omissions.first_fault {
                 return Err(fault);
             }
-            // A replay in which no row got a time is still one to report on.
+            // A replay in which no row got a time is no error, since it still needs its report.
             if context == Context::InModel || omissions.has_odd_rows && !options.salvage {
                 return Err(no_usable_row(first, warnings));
             }

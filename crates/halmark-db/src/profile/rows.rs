@@ -12,7 +12,7 @@ use crate::{Error, Result, signature};
 const GET_SHAPES: &str = "the profile has no `Input Shapes` column; profile again with shapes: \
     `msprof --task-time=l1`, or `record_shapes=True` and profiler level 1 in torch_npu";
 const BATCH_TEXT_BYTES: usize = 64 << 10;
-/// No cell holds it.
+/// Separates cells in a batch's text. No cell can contain it.
 const SEPARATOR: char = '\0';
 
 /// Samples in file order, which share one buffer for their text.
@@ -197,7 +197,8 @@ impl Rows {
         for &(counter, column) in &layout.counters {
             sample.counters[counter] = row.number(column)?.unwrap_or(f64::NAN);
         }
-        // Cycles are whole, and the counters beside them hardly ever.
+        // Cycle counts are whole and their neighbours hardly ever are, so a fraction shows that the
+        // cells have shifted.
         if (COUNTERS.iter().zip(sample.counters))
             .any(|(name, it)| it.fract() > 0.0 && name.ends_with("cycles"))
         {

@@ -102,7 +102,7 @@ pub(crate) struct FileSummary {
     pub(crate) updated: usize,
     pub(crate) added: usize,
     pub(crate) unchanged: usize,
-    /// These two count times, of which a row has two.
+    /// This and the next count times and not rows. Each row has two times.
     pub(crate) disturbed: usize,
     pub(crate) disturbed_left_out: usize,
     pub(crate) missing: Tally,

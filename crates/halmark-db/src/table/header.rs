@@ -114,7 +114,8 @@ impl Header {
     }
 }
 
-/// A deviation is no time of a row, and neither is the share of one unit of the core.
+/// Whether a column holds a row's duration. A standard deviation does not count, nor does the time
+/// of one unit of the core.
 fn names_a_time(name: &str) -> bool {
     let name = name.to_lowercase();
     let has = |words: &[&str]| words.iter().any(|word| name.contains(word));

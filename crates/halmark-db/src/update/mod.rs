@@ -98,7 +98,8 @@ struct Update<'a> {
 
 impl<'a> Update<'a> {
     fn sort_by_operator(&mut self, measurements: &'a [Measurement]) {
-        // Such a recording does not measure what the database has, and those rows are unchanged.
+        // A recording of only the missing times skips what the database has. Those rows count as
+        // unchanged.
         let skips_known = matches!(self.options.source, Source::Recorded(_))
             && self.options.mode == UpdateMode::MissingOnly;
         let mut timeless = 0;

@@ -82,7 +82,8 @@ pub(super) struct Rig<'a> {
     device: &'a Device,
     arithmetic: Vec<(&'static str, Executable)>,
     zeros: Buffer,
-    /// With the bytes that a workgroup moves. The one that writes is first, since zeros may be compressed.
+    /// The streaming kernels, each with the bytes that a workgroup moves. The one that writes runs
+    /// first, since a GPU may compress a buffer of zeros and so read it too fast.
     streams: [(Executable, u64); 2],
     data: Buffer,
 }
@@ -140,14 +141,14 @@ impl<'a> Rig<'a> {
                 "WGSL multiply-add",
             );
         }
-        // A kernel may widen its halves, which some devices then compute faster.
+        // A kernel may widen `f16` to `f32`, so its peak is at least that of `f32`.
         if let Some(half) = peaks.arithmetic.get("f16") {
             let best = half.max(peaks.arithmetic["f32"]);
             peaks.arithmetic.insert("f16".into(), best);
         }
         for bytes in FOOTPRINTS.into_iter().filter(|&it| it <= self.data.size()) {
             step("bandwidth")?;
-            // A level bounds all data up to the next size.
+            // This rate is the limit for all data up to the next size that is measured.
             let capacity_bytes = (bytes < self.data.size()).then_some(4 * bytes);
             let mut level = Level {
                 name: capacity_bytes

@@ -156,7 +156,7 @@ fn best_of_rounds(mut measure: impl FnMut() -> Result<Peaks>) -> Result<Peaks> {
         }
     }
     best.disturbed = clean < CLEAN_ROUNDS;
-    // Data that fits a smaller level may still come from a larger one, as a GPU's often does.
+    // No level counts as slower than a larger one, since its data could come from there.
     let mut outer = 0.0;
     for level in best.levels.iter_mut().rev() {
         outer = level.bytes_per_second.max(outer);

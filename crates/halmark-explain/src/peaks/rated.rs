@@ -51,7 +51,7 @@ impl<'a> Rig<'a> {
                 continue;
             };
             let (copies, mut recorder) = (copies.min(MOST_COPIES), CommandRecorder::new());
-            // Zeros may be compressed.
+            // A GPU may compress a buffer of zeros, and so copy it too fast.
             recorder.fill(self.data.range(0, half)?.into(), &[1, 2, 3, 4])?;
             for _ in 0..copies {
                 recorder.barrier();

@@ -27,7 +27,8 @@ impl State {
     }
 }
 
-/// A buffer of the VM may be sent, but these stay inside the program that made them.
+/// Device memory behind a VM buffer. The VM demands `Send`, but this never leaves the program that
+/// made it.
 struct OnDevice(SendWrapper<Rc<BufferObject>>);
 
 impl Memory for OnDevice {
@@ -133,7 +134,8 @@ pub(super) fn storage(runtime: &mut Runtime, call: &mut Call<'_>) -> Outcome {
     Ok(())
 }
 
-/// A part of the device's memory as it is, and any other bytes as a copy.
+/// Makes a HAL buffer of a VM buffer. Device memory is used in place, and any other bytes are
+/// copied.
 pub(super) fn wrap(runtime: &mut Runtime, call: &mut Call<'_>) -> Outcome {
     let (source, offset, length) = (call.object::<Buffer>()?, size(call), open_length(call));
     let buffer = match source.memory() {

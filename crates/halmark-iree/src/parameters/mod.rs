@@ -22,7 +22,7 @@ use std::sync::Arc;
 #[derive(Clone, Default)]
 pub struct Parameters {
     paths: Vec<PathBuf>,
-    /// For each of those, itself or the index that listed it.
+    /// For each of `paths`, the file that the user named: itself, or the index that listed it.
     named: Vec<PathBuf>,
     pub(crate) files: Vec<file::Mapped>,
     scopes: Arc<BTreeMap<String, Scope>>,

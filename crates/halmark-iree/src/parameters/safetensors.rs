@@ -63,7 +63,8 @@ pub(super) fn shards(path: &Path) -> Result<BTreeMap<PathBuf, Option<HashSet<Str
     }
 }
 
-/// Those that halmark has a name for. Empty for any other file.
+/// The element type of each tensor, where halmark has a name for it. Empty if the file is not
+/// safetensors.
 pub(super) fn element_types(file: &HostBytes) -> HashMap<String, ElementType> {
     let header = is_recognized(file)
         .then(|| header(file).ok())

@@ -81,7 +81,8 @@ calls! {
     }
 }
 
-/// The names in the headers are there for the check alone. A pair of values is indexed by vendor.
+/// Declares constants. Their names in the vendors' headers are unused here, and serve only the
+/// check against those headers. A pair of values is indexed by vendor.
 macro_rules! constants {
     ($($name:ident: $type:ty = $value:expr, $($in_header:literal)|+;)+) => {
         $(pub(super) const $name: $type = $value;)+
@@ -136,7 +137,7 @@ pub(super) fn library(names: &[&str]) -> Result<&'static Library, String> {
             Err(error) => causes.push(error.to_string()),
         }
     }
-    // A library that is there and lacks one of its own says more than one that is absent.
+    // Prefer the error of a library that exists but lacks a dependency, since it tells more.
     let telling = causes
         .iter()
         .zip(names)

@@ -12,7 +12,8 @@ use std::ffi::c_void;
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::Duration;
 
-/// A driver may block a launch until the stream is idle, which must not hang the process.
+/// The gate opens by itself after this long. A driver may block a launch until the stream is idle,
+/// which would otherwise hang the process.
 const PATIENCE: Duration = Duration::from_millis(250);
 
 #[derive(Default)]

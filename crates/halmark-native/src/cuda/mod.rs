@@ -99,7 +99,7 @@ impl Vendor {
         )
     }
 
-    /// Never empty.
+    /// The vendor's GPUs. Finding none is an error.
     fn find(self, options: &Options) -> Result<Vec<Found>> {
         let driver = Driver::of(self)?;
         // SAFETY: It writes one number.
@@ -143,7 +143,8 @@ impl Found {
                     format!("sm_{}{}", attribute(api::MAJOR)?, attribute(api::MINOR)?),
                     [version / 1000, version % 1000 / 10],
                 ),
-                // The name without a version keeps the first layout. Features follow a colon.
+                // The unversioned call fills in the original layout of the properties. The chip's
+                // name may be followed by a colon and its features.
                 Own::Hip(calls) => {
                     let mut words = [0; 99];
                     driver.check((calls.properties)(&raw mut words, handle), DOING)?;

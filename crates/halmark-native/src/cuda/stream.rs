@@ -20,7 +20,7 @@ const POLLING: Duration = Duration::from_secs(1);
 
 pub(super) struct CudaStream {
     stream: Owned,
-    /// Those that only mark a batch's end, and those that take a time.
+    /// The pools of events: one for those that only mark a batch's end, and one for timed ones.
     events: [Arc<Events>; 2],
     /// The devices whose memory its kernels can use.
     peers: Mutex<Vec<i32>>,
@@ -311,7 +311,7 @@ impl Stream for CudaStream {
             return Ok(Err(SampleFault::Late));
         }
         let (calls, mut stamps) = (self.context().enter()?, vec![0.0]);
-        // The driver gives an `f32`, which from the first stamp on would be too coarse for the last.
+        // The driver gives an `f32`, which is too coarse for long spans, so add up short ones.
         for pair in work.events[1].windows(2) {
             // SAFETY: Both events live, and have been reached.
             let milliseconds = self.context().driver.get("read an event", |it| unsafe {

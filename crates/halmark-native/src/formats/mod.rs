@@ -16,7 +16,8 @@ use std::fmt::Display;
 /// The magic, a 32-bit version, the 64-bit size of the FlatBuffer, and padding.
 const HEADER_BYTES: usize = 64;
 
-// Far above real use. Kernels can share tables and texts, so the file's size bounds none of these.
+// These limits are far above real use. Kernels can share tables and texts, so the file's size would
+// not bound them.
 const MAX_KERNELS: usize = 1 << 16;
 /// For a kernel's bindings, and for its constants.
 const MAX_BINDINGS: usize = 4096;

@@ -45,7 +45,8 @@ impl<S: Stream> StreamBackend<S> {
             let place = Place::new(turn.stream.allocate(size)?, size);
             let was_idle = turn.is_idle();
             turn.fill(&place.part(zeros_from, size - zeros_from), &[0])?;
-            // Later work must not pay for this, and earlier work must not be held up by it.
+            // On an idle device, wait for the fill so that it is not timed with later work. On a
+            // busy one, only start it, so that the work in flight is not held up.
             if was_idle {
                 turn.finish()
             } else {

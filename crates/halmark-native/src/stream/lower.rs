@@ -65,7 +65,8 @@ impl<S: Stream> Turn<'_, S> {
             .into_iter()
             .filter(|it| *it >= S::LEAST_PATTERN.max(pattern.len().min(4)));
         let Some(width) = widths.find(repeats_after).map(|it| it as u64) else {
-            // No driver fills with eight bytes, so what is there is doubled.
+            // No driver takes a pattern of eight bytes, so write the start and keep doubling it
+            // with copies.
             let mut done = target.length.min(1 << 16);
             self.update(&target.part(0, done), &from(0, done))?;
             while done < target.length {

@@ -109,9 +109,9 @@ pub(crate) struct Launch<S: Stream> {
 }
 
 pub(crate) enum Grid<S: Stream> {
-    /// None is zero.
+    /// The workgroup counts, none of which is zero.
     Counts([u32; 3]),
-    /// It starts at a whole word.
+    /// The memory that holds the counts. It starts at a whole word.
     At(Place<S>),
 }
 
@@ -144,7 +144,7 @@ pub(crate) fn check_limit(
     }
 }
 
-/// Adds the way round to an error.
+/// Appends advice on how to avoid an error.
 pub(crate) fn advise(error: &Error, advice: &str) -> Error {
     Error::new(error.kind(), format!("{error}; {advice}"))
 }

@@ -47,7 +47,7 @@ pub(super) struct Features<'a> {
     bfloat16: Bfloat16,
 }
 
-/// A device that lists the last one must have it on.
+/// The extensions to enable if the device has them. Vulkan requires that of the portability subset.
 pub(super) const EXTENSIONS: [&CStr; 4] = [
     ash::khr::cooperative_matrix::NAME,
     ash::ext::shader_atomic_float::NAME,
@@ -133,7 +133,7 @@ pub(super) fn lack(
     match number {
         // Every device has Matrix and Shader.
         0 | 1 => None,
-        // These are in the order of the flags.
+        // The subgroup capabilities are numbered in the order of Vulkan's flags for them.
         61..=68 => {
             (subgroups.as_raw() & 1 << (number - 61) == 0).then_some("a kind of subgroup operation")
         }

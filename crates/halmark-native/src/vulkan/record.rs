@@ -9,7 +9,7 @@ use ash::vk::{self, AccessFlags as Access, PipelineStageFlags as Stage};
 use halmark_hal::Result;
 use std::sync::Arc;
 
-/// It serves one batch after another, and grows to the largest.
+/// Records batches. It is reused from batch to batch, and grows to fit the largest.
 pub(super) struct Recorder {
     gpu: Arc<Gpu>,
     pool: vk::CommandPool,
@@ -174,7 +174,8 @@ impl Recorder {
     }
 
     fn launch(&self, launch: &Launch<VulkanStream>) -> Result<(), vk::Result> {
-        // Kernels read whole words, and every buffer ends with one. Vulkan cannot bind nothing.
+        // Kernels read whole words, and buffers are padded to one. Vulkan cannot bind an empty
+        // range.
         let ranges = launch.bindings.iter().map(|it| vk::DescriptorBufferInfo {
             buffer: it.memory.buffer,
             offset: if it.length == 0 { 0 } else { it.offset },

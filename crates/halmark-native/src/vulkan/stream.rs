@@ -26,7 +26,7 @@ pub(crate) struct VulkanStream {
 }
 
 pub(crate) struct Work {
-    /// It is taken only to go home.
+    /// It is `None` only in `drop`, which returns it to `home` for reuse.
     recorder: Option<Recorder>,
     home: Arc<Mutex<Vec<Recorder>>>,
 }

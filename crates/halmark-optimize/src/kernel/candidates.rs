@@ -91,8 +91,9 @@ impl<'a> Planner<'a> {
             for (distance, across) in choices.into_iter().enumerate() {
                 let mut tiles = self.tiles(along, &across);
                 tiles.sort_by(|a, b| a.0.total_cmp(&b.0));
-                // The estimate is rough, so other loops get a turn before many tiles of the same.
-                // It also misses that rows of an outer loop lie far apart.
+                // The estimate is rough, so each further tile of the same loops gets a penalty,
+                // which gives other loops a turn. Outer loops get one too, since the estimate
+                // misses that their rows lie far apart.
                 let spaced = |(rank, (cycles, edit)): (usize, (f64, Edit))| {
                     (
                         cycles * (1.0 + 0.05 * rank as f64 + 0.3 * distance as f64),
@@ -169,7 +170,7 @@ impl<'a> Planner<'a> {
                 self.registers / 2
             };
             for rows in 1..=((self.registers - spare) / vectors).min(height).min(14) {
-                // Windows are written out, so that rows share their loads.
+                // A small window is unrolled whole, so that its rows can share their loads.
                 let unroll = if shared || steps > 25 { 4 } else { steps };
                 let edit = Edit {
                     folded: false,

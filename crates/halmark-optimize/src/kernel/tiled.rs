@@ -23,7 +23,7 @@ pub(super) fn shared_load(nest: &Nest, along: Loop, across: &[Loop]) -> Option<(
     };
     let shared =
         matches!(nest.nodes[node].0, Node::Load(..)) && across.iter().all(|&of| at.stride(of) == 0);
-    // A panel holds it only while the sums are taken.
+    // The panel holds the load only while the sums are taken, so nothing else may need it.
     let mut others = nest.stores.iter().map(|it| it.2).chain([reduction.initial]);
     let is_used_elsewhere = others.any(|it| nest.parts(it).contains(&node));
     (shared && !is_used_elsewhere).then(|| (node, at.clone()))

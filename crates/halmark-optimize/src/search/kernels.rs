@@ -19,7 +19,7 @@ const BATCHES_PER_CORE: usize = 2;
 const MOST_IN_ROUND: usize = 96;
 const LIMIT_PER_CANDIDATE: Duration = Duration::from_secs(10);
 const BATCH_MEMORY: u64 = 4 << 30;
-/// The search ends when it hopes for less than this share of the best time.
+/// The search ends when the gain that it still expects is below this share of the best time.
 const LEAST_HOPE: f64 = 0.01;
 /// Edits are built into a whole model when they promise this share of the best time, and at the
 /// end when they come this close to it.
@@ -29,7 +29,7 @@ const LAST_CHECK: f64 = 1.02;
 const OPENING_SHARE: f64 = 0.6;
 
 impl Search<'_> {
-    /// `true` if nothing is left to hope for.
+    /// Tries edits of kernels. Returns `true` if more time would gain nothing.
     pub(super) fn tune_kernels(&mut self, sets: &[FlagSet]) -> Result<bool> {
         let Some(machine) = self.options.machine else {
             return Ok(true);
@@ -102,7 +102,7 @@ impl Search<'_> {
                 self.verify(index, LAST_CHECK);
             }
         }
-        // A failed check may have opened the search for exact edits.
+        // A failed check can restrict a track to exact edits, which gives it more to try.
         Ok(is_finished && is_whole && self.most_hopeful().is_none() && !self.is_cancelled())
     }
 
@@ -149,7 +149,8 @@ impl Search<'_> {
         std::fs::create_dir(&folder)?;
         let start = Instant::now();
         let dump = self.setting.dump(&base, &folder, &watch)?;
-        // The first half of a build takes about half of its time, which a cached build has hidden.
+        // The time of a cached build says nothing. A dump is about half of a build, so estimate
+        // from that.
         self.verify_time = self.verify_time.max(2 * start.elapsed());
         let surprises = Vec::from_iter(
             dump.refusals

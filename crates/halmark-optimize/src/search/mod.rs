@@ -259,7 +259,7 @@ impl Search<'_> {
         }
         let sets = self.sets();
         if let Some(shard) = self.options.shard {
-            // A shard needs the sets' times to know whose kernels are worth its own.
+            // A shard needs the time of each set of flags, to decide whose kernels to tune.
             self.try_options(&sets, if shard.is_merge() { 1.0 } else { OPTIONS_SHARE })?;
             self.tune_kernels(&sets)?;
             self.record.is_finished = false;
@@ -283,8 +283,8 @@ impl Search<'_> {
         self.save()
     }
 
-    /// A failure may have been the machine's, and a disturbed time was. Of those times only each
-    /// kernel's best is kept, which is timed again before it is used.
+    /// Drops earlier failures and disturbed times, since the machine may have caused them. Each
+    /// kernel's best is kept even if disturbed, as it is timed again before it is used.
     fn forget_doubtful(&mut self) {
         self.record.options.retain(|it| !it.is_disturbed);
         for tried in self.store.records.kernels.values_mut() {
@@ -330,7 +330,8 @@ impl Search<'_> {
         due.sort_by_key(|it| known(it).is_some());
         let mut builds = Vec::from_iter(due.into_iter().map(Build::of));
         while !builds.is_empty() {
-            // Of a short budget, the first sets of flags make better use than the plain build's kernels.
+            // The first sets of flags may take the whole budget, since they use a short one better
+            // than the plain build's kernels would.
             let is_first =
                 self.record.options.is_empty() && matches!(self.options.budget, Budget::Time(_));
             let count = self

@@ -171,7 +171,8 @@ impl Search<'_> {
         tried
     }
 
-    /// Times the best beside the plain build, unless it clearly won against that itself.
+    /// Times the best build beside the plain one, unless it has already beaten that directly and
+    /// clearly.
     pub(super) fn confirm(&mut self) {
         let wins = self.result.steps.iter().filter(|it| it.is_kept).count();
         if wins == 0 || wins == 1 && self.best.timing.ns < CLEAR_WIN * self.plain.timing.ns {

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-/// How the reason starts for which a candidate that ran is rejected.
+/// The start of the reason for rejecting a candidate whose results are wrong.
 pub(crate) const WRONG: &str = "its results are wrong";
 
 /// Candidates to measure side by side. Only the halmark that wrote a trial can read it.
@@ -20,7 +20,7 @@ pub struct Trial {
     pub(crate) reference: PathBuf,
     /// Whole modules, of which the first wins a tie.
     pub(crate) modules: Vec<PathBuf>,
-    /// Or else kernels, each in the place of one of the reference's.
+    /// If there are no modules, the kernels to try, each in the place of one of the reference's.
     pub(crate) kernels: Vec<Entry>,
     pub(crate) samples: u32,
     pub(crate) max_error: Option<f64>,
@@ -94,7 +94,7 @@ impl Trial {
     }
 }
 
-/// Whatever fails in a trial is only ever shown.
+/// A trial's errors are only shown and never matched, so they need no type of their own.
 type Fallible<T> = Result<T, Box<dyn std::error::Error>>;
 
 /// See [`Timing::error`]. JSON has no infinity, so the largest number stands for it.

@@ -17,7 +17,7 @@ pub(super) const LAYER_KEY: &str = r#","layer":"#;
 type LayerOf = Box<dyn Fn(&Dispatch) -> Option<String> + Send>;
 
 pub(super) struct Log {
-    /// What names a dispatch's layer, and its answers by step.
+    /// The function that names a dispatch's layer, and its answers so far by step.
     pub(super) layers: Option<(LayerOf, HashMap<usize, Option<Name>>)>,
     pub(super) devices: Vec<String>,
     pub(super) series: Vec<Series>,

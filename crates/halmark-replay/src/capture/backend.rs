@@ -69,7 +69,7 @@ impl Wrapper for RecordingBackend {
     }
 
     fn submit(&self, submission: Submission<'_>) -> Result<()> {
-        // First, because handing it on may release the submissions that wait for it.
+        // Record it first, because handing it on may release the submissions that wait for it.
         self.shared.record(|it| it.submit(self.index, submission));
         self.inner.submit(submission)
     }

@@ -20,7 +20,7 @@ pub(super) enum Object<'a> {
     Recording(&'a Device, CommandRecorder),
     /// With its number of dispatches.
     Commands(CommandBuffer, u64),
-    /// Work runs in turn, so its value is all there is to it.
+    /// Work runs one operation at a time, so a semaphore needs only its value.
     Semaphore(u64),
     File(Box<dyn Contents + 'a>),
 }

@@ -248,7 +248,7 @@ impl<'a> Expander<'a> {
         if self.done.iter().any(|it| it == file.path()) {
             return Ok(());
         }
-        // With a guard, a file may come round once more, and then give nothing.
+        // A file with an include guard may include itself once, and is then empty.
         let rounds = self.open.iter().filter(|it| Arc::ptr_eq(it, &file)).count();
         if rounds > 1 || self.open.len() > MAX_INCLUDE_DEPTH {
             let path = file.path().display();

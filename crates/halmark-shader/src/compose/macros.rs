@@ -8,7 +8,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::sync::Arc;
 
-/// How hosts mark a name that they replace. Each comes before any that it starts with.
+/// The opening and closing marks that host programs put around a name to replace. An opening mark
+/// is listed before any shorter one that it starts with.
 const PLACEHOLDERS: [(&str, &str); 6] = [
     ("##", "##"),
     ("#{", "}"),

@@ -138,7 +138,8 @@ impl Key {
             .collect();
         let own = &mut self.0[Part::Uniforms as usize];
         if !uniforms.is_empty() {
-            // Stored keys of graphs without uniforms of their own have the inputs alone.
+            // If the graph has no uniforms of its own, only the inputs are hashed, as in the keys
+            // that are already stored.
             uniforms
                 .extend((*own != hex(&hash([hash([""; 0])]))).then(|| own.clone().into_bytes()));
             *own = hex(&hash(uniforms));

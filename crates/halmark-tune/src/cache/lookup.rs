@@ -35,7 +35,8 @@ pub(crate) struct Unchecked {
     pub(crate) key: Key,
     pub(crate) labels: Labels,
     pub(crate) trial: Trial,
-    /// The defaults that it was tuned against, and the same with the winners up to it.
+    /// The defaults that it was tuned against, and those with this winner and all earlier ones
+    /// applied.
     pub(crate) settings: [Settings; 2],
 }
 

@@ -98,7 +98,7 @@ pub struct Trial {
     /// Names the tolerance that it met. Without one, it may have passed only because its outputs
     /// were smaller than a fixed tolerance.
     pub(crate) check: Option<String>,
-    /// Among a record's finals: whether it tied for first place.
+    /// For a trial among a record's finals, whether it tied for first place.
     pub(crate) is_tied: bool,
 }
 

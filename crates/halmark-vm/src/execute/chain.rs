@@ -11,7 +11,7 @@ use crate::{Buffer, Ref};
 use std::cell::Cell;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-/// The longest chain, which bounds the stack where calls stay calls.
+/// The longest chain. It bounds the stack in builds that do not turn tail calls into jumps.
 const LENGTH: u32 = 256;
 
 /// Runs an operation, and goes on with those after it. Returns how many of the function's
@@ -153,7 +153,8 @@ fn load<const SIZE: usize>(
     frame: &Frame<'_>,
     left: u32,
 ) -> usize {
-    /// Its locals, whose addresses are taken, would keep the last call from being a jump.
+    /// It is not inlined, since locals whose addresses are taken would keep the caller's tail call
+    /// from becoming a jump.
     #[inline(never)]
     fn read<const SIZE: usize>(frame: &Frame<'_>, op: &Op, index: u64) -> Option<u64> {
         frame.buffer(op)?.load::<SIZE>(index).ok()

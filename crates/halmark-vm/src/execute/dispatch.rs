@@ -223,7 +223,7 @@ pub(super) fn branch_target(op: &Op, scalars: &Scalars) -> usize {
     }
 }
 
-/// Apart from the interpreter's loop, where it would take the registers that the loop needs.
+/// It is not inlined, since it would take registers that the interpreter's loop needs.
 #[inline(never)]
 fn make_moves(moves: &[(u16, u16)], scalars: &mut Scalars) {
     for &(source, destination) in moves {

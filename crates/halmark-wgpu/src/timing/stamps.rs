@@ -90,7 +90,8 @@ pub(super) fn classify(pairs: impl IntoIterator<Item = [u64; 2]>, period_ns: f64
             return Err(SampleFault::Zero);
         }
         let ticks = end.checked_sub(begin).ok_or(SampleFault::Reversed)?;
-        // Not the latest end of all: a counter that restarts must spoil only one sample.
+        // Compare only with the previous end, so that a counter that restarts spoils only one
+        // sample.
         let before = std::mem::replace(&mut previous_end, end);
         let gap = begin.checked_sub(before).ok_or(SampleFault::Overlapping)?;
         let start = if before == 0 {
@@ -105,7 +106,7 @@ pub(super) fn classify(pairs: impl IntoIterator<Item = [u64; 2]>, period_ns: f64
         })
     };
     let mut readings = Vec::from_iter(pairs.iter().copied().map(judge));
-    // The first of two that ran together shared the GPU as well.
+    // When two dispatches overlap, the time of the earlier one is wrong too.
     for later in 1..pairs.len() {
         let is_overlap = readings[later] == Err(SampleFault::Overlapping);
         if is_overlap && readings[later - 1].is_ok() && pairs[later][1] > pairs[later - 1][0] {
