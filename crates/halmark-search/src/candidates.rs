@@ -9,13 +9,7 @@ pub trait Candidates<Id> {
     /// Why the whole contest stops, as when it is cancelled.
     type Error;
 
-    /// Does the work that is cheaper for several candidates together, such as compiling them.
-    /// Each is admitted afterwards, which is when it may be rejected. Nothing is timed meanwhile.
-    fn prepare(&mut self, _batch: &[Id]) -> Result<(), Self::Error> {
-        Ok(())
-    }
-
-    /// Loads a candidate of the latest batch, and fails unless its results are right.
+    /// Loads a candidate, and fails unless its results are right.
     fn admit(&mut self, id: &Id) -> Result<Self::Ready, Failure<Self::Error>>;
 
     /// Warms a candidate up, and sets each of `times_ns` to the time of one run. A time that is

@@ -82,14 +82,12 @@ impl<Id: Clone + Ord> Contest<Id> {
         ranking
     }
 
-    /// Prepares `batch`, and gives each of its candidates a new outcome. A clear loser gets only
-    /// three samples.
+    /// Gives each candidate of `batch` a new outcome. A clear loser gets only three samples.
     pub fn race<C: Candidates<Id>>(
         &mut self,
         candidates: &mut C,
         batch: &[Id],
     ) -> Result<(), C::Error> {
-        candidates.prepare(batch)?;
         for id in batch {
             self.announce(candidates, Some(id))?;
             let samples = self.measure(candidates, id);
@@ -107,7 +105,6 @@ impl<Id: Clone + Ord> Contest<Id> {
         candidates: &mut C,
         id: &Id,
     ) -> Result<Option<C::Ready>, C::Error> {
-        candidates.prepare(slice::from_ref(id))?;
         let ready = candidates.admit(id);
         self.survive(candidates, id, ready)
     }

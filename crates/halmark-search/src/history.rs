@@ -6,55 +6,37 @@ use crate::model::{Model, Shape};
 const RANDOM_START: usize = 8;
 /// The most observations in the model, whose cost grows with their cube.
 const MODEL_SIZE: usize = 96;
-/// The most candidates that are scored for one proposal.
-pub(crate) const POOL_SIZE: usize = 512;
 
 #[derive(Clone, Debug)]
-pub(crate) struct History<Id> {
+pub(crate) struct History {
     /// Candidates with the logarithm of their time, infinite for a rejection, oldest first.
-    observed: Vec<(Id, f64)>,
+    observed: Vec<(usize, f64)>,
     shape: Shape,
-    /// The quantile of the times that a rejection is modelled as.
-    rejection: f64,
 }
 
-impl<Id: Clone + PartialEq> History<Id> {
-    pub(crate) fn new(axes: usize, rejection: f64) -> Self {
+impl History {
+    pub(crate) fn new(axes: usize) -> Self {
         Self {
             observed: Vec::new(),
             shape: Shape::new(axes),
-            rejection,
         }
     }
 
-    pub(crate) fn observe(&mut self, id: Id, time: Option<f64>) {
+    pub(crate) fn observe(&mut self, id: usize, time: Option<f64>) {
         let log_time = (time.filter(|&time| time >= 0.0))
             .map_or(f64::INFINITY, |time| time.max(f64::MIN_POSITIVE).ln());
         self.observed.retain(|(other, _)| *other != id);
         self.observed.push((id, log_time));
     }
 
-    /// Gives a candidate that is yet to be timed a good time that is not the best, if there are
-    /// enough real ones for a model.
-    pub(crate) fn assume(&mut self, id: Id) {
-        if let Some(training) = self.training_set() {
-            self.observed.push((id, training[RANDOM_START / 2].1));
-        }
-    }
-
-    /// Takes over what fitting has learnt in a copy, but none of its assumed times.
-    pub(crate) fn keep_shape_of(&mut self, copy: Self) {
-        self.shape = copy.shape;
-    }
-
     /// The observations to model, fastest first: all, or else the fastest and the newest. `None` if
     /// too little is known for a model.
-    pub(crate) fn training_set(&self) -> Option<Vec<(Id, f64)>> {
+    pub(crate) fn training_set(&self) -> Option<Vec<(usize, f64)>> {
         let timed = self.observed.iter().filter(|(_, time)| time.is_finite());
         if timed.count() < RANDOM_START {
             return None;
         }
-        let by_time = |a: &(Id, f64), b: &(Id, f64)| a.1.total_cmp(&b.1);
+        let by_time = |a: &(usize, f64), b: &(usize, f64)| a.1.total_cmp(&b.1);
         let mut training = self.observed.clone();
         let older = training.len().saturating_sub(MODEL_SIZE / 2);
         training[..older].sort_by(by_time);
@@ -66,29 +48,30 @@ impl<Id: Clone + PartialEq> History<Id> {
     /// The place in `pool` of the candidate with the greatest expected improvement.
     pub(crate) fn choose(
         &mut self,
-        training: &[(Id, f64)],
-        pool: &[Id],
-        position: impl Fn(&Id) -> Vec<f64>,
+        training: &[(usize, f64)],
+        pool: &[usize],
+        position: impl Fn(usize) -> Vec<f64>,
     ) -> Option<usize> {
-        let positions = Vec::from_iter(training.iter().map(|(id, _)| position(id)));
+        let positions = Vec::from_iter(training.iter().map(|&(id, _)| position(id)));
         let log_times = Vec::from_iter(training.iter().map(|&(_, time)| time));
-        let costs = costs(&log_times, self.rejection)?;
+        let costs = costs(&log_times)?;
         let model = Model::fit(&mut self.shape, &positions, &costs)?;
-        let gains = (pool.iter()).map(|id| model.expected_improvement(&position(id), costs[0]));
+        let gains = (pool.iter()).map(|&id| model.expected_improvement(&position(id), costs[0]));
         Some(gains.enumerate().max_by(|a, b| a.1.total_cmp(&b.1))?.0)
     }
 }
 
 /// Turns ascending log times into costs of mean 0 and variance 1, unless they are all equal.
 ///
-/// Slow candidates are squeezed together, so that the model spends itself on the fast ones.
-fn costs(log_times: &[f64], rejection: f64) -> Option<Vec<f64>> {
+/// Slow candidates are squeezed together, so that the model fits the fast ones best. A rejected
+/// one counts as the slowest.
+fn costs(log_times: &[f64]) -> Option<Vec<f64>> {
     let timed = &log_times[..log_times.partition_point(|time| time.is_finite())];
     let fastest = *timed.first()?;
-    let rejected = timed[((timed.len() - 1) as f64 * rejection) as usize];
+    let slowest = *timed.last()?;
     let typical_gap = (timed[timed.len() / 2] - fastest).max(0.01);
     let squeeze = |&time: &f64| {
-        let time = if time.is_finite() { time } else { rejected };
+        let time = if time.is_finite() { time } else { slowest };
         ((time - fastest) / typical_gap).ln_1p()
     };
     let costs = Vec::from_iter(log_times.iter().map(squeeze));

@@ -1,21 +1,21 @@
 //! Picks candidates of any kind, races them and decides which is fastest.
 //!
 //! ```
-//! use halmark_search::{Axis, Candidates, Contest, Failure, Grid};
+//! use halmark_search::{Candidates, Contest, Failure, Search};
 //! use std::num::NonZeroU32;
 //!
-//! const FLAGS: [&str; 3] = ["", "--im2col", "--data-tiling"];
+//! const TILES: [usize; 6] = [4, 8, 16, 32, 64, 128];
 //!
-//! /// A candidate is the index of a flag, and the logarithm of a tile size.
+//! /// A candidate is an index into `TILES`.
 //! struct Compiler;
-//! impl Candidates<Vec<usize>> for Compiler {
+//! impl Candidates<usize> for Compiler {
 //!     type Ready = f64;
 //!     type Error = std::io::Error;
 //!
-//!     fn admit(&mut self, point: &Vec<usize>) -> Result<f64, Failure<Self::Error>> {
-//!         match FLAGS[point[0]] {
-//!             "--im2col" => Err(Failure::Rejected("it does not compile".into())),
-//!             flag => Ok((900 - 40 * flag.len() + 50 * point[1].abs_diff(5)) as f64),
+//!     fn admit(&mut self, &index: &usize) -> Result<f64, Failure<Self::Error>> {
+//!         match TILES[index] {
+//!             128 => Err(Failure::Rejected("it does not compile".into())),
+//!             tile => Ok((500 + 10 * tile.abs_diff(32)) as f64),
 //!         }
 //!     }
 //!
@@ -25,22 +25,18 @@
 //!     }
 //! }
 //!
-//! let mut grid = Grid::new(vec![Axis::Unordered(FLAGS.len()), Axis::Ordered(10)], 0);
-//! let mut contest = Contest::new(vec![0, 0], NonZeroU32::new(7).unwrap());
-//! for _ in 0..6 {
-//!     let batch = grid.propose(4, |point| !matches!(point, [_, 9]));
-//!     contest.race(&mut Compiler, &batch)?;
-//!     for point in &batch {
-//!         grid.observe(point, contest.outcomes()[point].median_ns());
-//!     }
+//! let mut search = Search::new((0..TILES.len()).map(|index| vec![index]).collect(), 0);
+//! let mut contest = Contest::new(0, NonZeroU32::new(7).unwrap());
+//! while let Some(index) = search.propose() {
+//!     contest.race(&mut Compiler, &[index])?;
+//!     search.observe(index, contest.outcomes()[&index].median_ns());
 //! }
-//! assert_eq!(contest.decide(&mut Compiler)?, [[2, 5]]);
+//! assert_eq!(contest.decide(&mut Compiler)?, [3]);
 //! # Ok::<(), std::io::Error>(())
 //! ```
 //!
-//! - [`Search`] picks from a list, and [`Grid`] from a space of any size. After a few random
-//!   candidates, a Gaussian process models the logarithm of the time, and the candidate with the
-//!   greatest expected improvement goes next.
+//! - A [`Search`] picks from a list. After a few random candidates, a Gaussian process models the
+//!   logarithm of the time, and the candidate with the greatest expected improvement goes next.
 //! - A [`Contest`] times them through [`Candidates`], drops clear losers early, and decides between
 //!   the fastest few in paired rounds. It takes a disturbed sample again, within a bound.
 //!
@@ -52,7 +48,6 @@
 mod candidates;
 mod contest;
 mod finals;
-mod grid;
 mod history;
 mod list;
 mod model;
@@ -61,6 +56,5 @@ mod shard;
 
 pub use candidates::{Candidates, Failure, Outcome, Progress, Time};
 pub use contest::Contest;
-pub use grid::{Axis, Grid};
 pub use list::Search;
 pub use shard::Shard;

@@ -104,10 +104,9 @@ impl<'a> Model<'a> {
     }
 }
 
-/// No two values of an axis are more than 1 apart, so those without an order can be just that.
 fn correlation(weights: &[f64], a: &[f64], b: &[f64]) -> f64 {
     let squared: f64 = (a.iter().zip(b).zip(weights))
-        .map(|((a, b), weight)| ((a - b).abs().min(1.0) * weight).powi(2))
+        .map(|((a, b), weight)| ((a - b) * weight).powi(2))
         .sum();
     let distance = (5.0 * squared).sqrt();
     (1.0 + distance + distance * distance / 3.0) * (-distance).exp()

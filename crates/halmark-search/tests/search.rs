@@ -1,4 +1,6 @@
-use super::Search;
+//! Searches of lists, with made-up times.
+
+use halmark_search::Search;
 
 fn grid(extents: &[usize]) -> Vec<Vec<usize>> {
     extents.iter().fold(vec![Vec::new()], |points, &extent| {

@@ -1,10 +1,10 @@
 //! Which candidate of a list to try next.
 
-#[cfg(test)]
-mod tests;
-
-use crate::history::{History, POOL_SIZE};
+use crate::history::History;
 use halmark_stats::Random;
+
+/// The most candidates that are scored for one proposal.
+const POOL_SIZE: usize = 512;
 
 /// A seeded search for the fastest of a list of candidates. The same calls give the same proposals.
 #[derive(Clone, Debug)]
@@ -13,7 +13,7 @@ pub struct Search {
     positions: Vec<Vec<f64>>,
     /// The candidates that were neither proposed nor observed, in random order.
     untried: Vec<usize>,
-    history: History<usize>,
+    history: History,
     random: Random,
 }
 
@@ -41,8 +41,7 @@ impl Search {
         Self {
             positions,
             untried,
-            // A rejection costs as much as the slowest.
-            history: History::new(axes, 1.0),
+            history: History::new(axes),
             random,
         }
     }
@@ -73,7 +72,7 @@ impl Search {
         let training = self.history.training_set()?;
         let slots = self.pool(training[0].0);
         let pool = Vec::from_iter(slots.iter().map(|&slot| self.untried[slot]));
-        let position = |&index: &usize| self.positions[index].clone();
+        let position = |index: usize| self.positions[index].clone();
         Some(slots[self.history.choose(&training, &pool, position)?])
     }
 
