@@ -258,17 +258,11 @@ pub(super) fn load(
     (start, more): (&str, usize),
     lanes: usize,
 ) -> Value {
-    let (
-        place,
-        Buffer {
-            name,
-            memref,
-            element,
-        },
-    ) = (code.with("addi", start, more), buffer);
+    let place = code.with("addi", start, more);
+    let (name, memref) = (&buffer.name, &buffer.memref);
     code.value(format!(
         "vector.load {name}[{place}] : {memref}, {}",
-        vector(lanes, element)
+        vector(lanes, &buffer.element)
     ))
 }
 
@@ -279,17 +273,11 @@ pub(super) fn store(
     value: &str,
     lanes: usize,
 ) {
-    let (
-        place,
-        Buffer {
-            name,
-            memref,
-            element,
-        },
-    ) = (code.with("addi", start, more), buffer);
+    let place = code.with("addi", start, more);
+    let (name, memref) = (&buffer.name, &buffer.memref);
     code.line(format!(
         "vector.store {value}, {name}[{place}] : {memref}, {}",
-        vector(lanes, element)
+        vector(lanes, &buffer.element)
     ));
 }
 
