@@ -1,8 +1,9 @@
 //! The inputs of WGSL, which may be given by name and in the shader's own types.
 
 use crate::{Error, Request, Result, sizes};
-use halmark_manifest::{Binding, Dimension, Format, Manifest, Role, Settings, Texture, choices};
+use halmark_manifest::{Manifest, Settings};
 use halmark_program::{Function, Value, expand_auto_inputs, parse_inputs};
+use halmark_shader::{Binding, Dimension, Format, Role, Texture, choices};
 use halmark_tensor::{ElementType, Tensor, TensorType, is_png};
 use halmark_text::inert;
 

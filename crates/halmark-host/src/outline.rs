@@ -2,9 +2,8 @@
 
 use crate::source::Kind;
 use crate::{Error, Request, Result, Source};
-use halmark_manifest::{
-    Binding, Dimension, EntryPoint, Layout, Role, Settings, Shader, Shape, Texels,
-};
+use halmark_manifest::Settings;
+use halmark_shader::{Binding, Dimension, EntryPoint, Layout, Role, Shader, Shape, Texels};
 use halmark_tensor::{Access, ElementType, TensorType};
 
 /// The length of a made-up input for an array of no fixed size, and the most bytes that it may

@@ -1,10 +1,11 @@
 //! A bare shader as a manifest, whose buffers are whatever its inputs are.
 
 use crate::{Error, Request, Result, binds};
-use halmark_manifest::{Binding, EntryPoint, Manifest, Role, Settings, Shader, ShaderOptions};
+use halmark_manifest::{Manifest, Settings, ShaderOptions};
 use halmark_program::{
     ExecutionModel, Function, Value, ValueType, expand_auto_inputs, parse_inputs,
 };
+use halmark_shader::{Binding, EntryPoint, Role, Shader};
 use halmark_text::inert;
 
 /// A bare shader at one point of a sweep.

@@ -45,8 +45,8 @@ mod uniform;
 
 pub use bare::ShaderOptions;
 pub use halmark_shader::{
-    Binding, Dimension, EntryPoint, Error, Format, Layout, Number, Parameter, ParameterKind,
-    Preprocessing, Problem, Role, Shader, Shape, SourceFile, Texels, Texture, choices,
+    Binding, EntryPoint, Error, Number, Parameter, ParameterKind, Preprocessing, Problem, Shader,
+    SourceFile,
 };
 pub use settings::Settings;
 

@@ -96,7 +96,7 @@ impl Structure {
     }
 
     /// Whether it ends in an array that has no count.
-    pub fn is_open(&self) -> bool {
+    pub(crate) fn is_open(&self) -> bool {
         match &*self.kind {
             Kind::Array(_, count, _) => count.is_none(),
             Kind::Record(members, _) => members.last().is_some_and(|it| it.2.is_open()),

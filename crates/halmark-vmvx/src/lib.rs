@@ -27,6 +27,7 @@ type Outcome<T = ()> = Result<T, HostError>;
 type Rows = [Vec<u8>; 3];
 type Microkernel = fn(&mut Rows, &mut Call<'_>) -> Outcome;
 
+const FIRST_INDEX: u32 = 1 << 16;
 const UNARY: &str = "rIIIrIIIII_v";
 const BINARY: &str = "rIIIrIIIrIIIII_v";
 
@@ -67,7 +68,8 @@ const MICROKERNELS: &[(&str, &str, Microkernel)] = &[
     ("query_tile_sizes.2d", "IIi_II", tiles::sizes),
 ];
 
-/// The module `vmvx`, as a host.
+/// The module `vmvx`, as a host. Its functions have indices from 65,536 on, so that another host
+/// can have its own below them.
 #[derive(Debug, Default)]
 pub struct Microkernels(Rows);
 
@@ -80,17 +82,12 @@ impl Host for Microkernels {
         let name = name.strip_prefix("vmvx.")?;
         let index = MICROKERNELS.iter().position(|it| it.0 == name)?;
         Some(HostFunction::new(
-            Self::FIRST_INDEX + index as u32,
+            FIRST_INDEX + index as u32,
             MICROKERNELS[index].1,
         ))
     }
 
     fn call(&mut self, index: u32, call: &mut Call<'_>) -> Outcome {
-        MICROKERNELS[(index - Self::FIRST_INDEX) as usize].2(&mut self.0, call)
+        MICROKERNELS[(index - FIRST_INDEX) as usize].2(&mut self.0, call)
     }
-}
-
-impl Microkernels {
-    /// The indices below this are left to a host that has other functions beside these.
-    pub const FIRST_INDEX: u32 = 1 << 16;
 }
