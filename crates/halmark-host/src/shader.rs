@@ -1,17 +1,18 @@
 //! A bare shader as a manifest, whose buffers are whatever its inputs are.
 
 use crate::{Error, Request, Result, binds};
-use halmark_manifest::{Binding, EntryPoint, Manifest, Role, Settings, Shader, ShaderOptions};
+use halmark_manifest::{Manifest, Settings, ShaderOptions};
 use halmark_program::{
     ExecutionModel, Function, Value, ValueType, expand_auto_inputs, parse_inputs,
 };
+use halmark_shader::{Binding, EntryPoint, Role, Shader};
 use halmark_text::inert;
 
 /// A bare shader at one point of a sweep.
 pub(crate) struct Bare {
     pub(crate) manifest: Manifest,
     pub(crate) inputs: Vec<Value>,
-    /// What those were read from.
+    /// The texts that the inputs were read from.
     pub(crate) texts: Vec<String>,
     pub(crate) doubts: Vec<String>,
 }
@@ -144,7 +145,7 @@ fn given<'a>(
     });
     names.extend(named.iter().filter(|it| it.contains('.')));
     let texts = binds::arrange(&names, &binds, &request.inputs);
-    // Only the parser can count what files give.
+    // A file may hold several inputs, so with files the count is left to the parser.
     if texts.is_none()
         && (!binds.is_empty() || !request.inputs.iter().any(|it| it.starts_with(['@', '*'])))
     {

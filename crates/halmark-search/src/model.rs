@@ -43,7 +43,7 @@ impl<'a> Model<'a> {
     /// Moves `shape` a few steps towards the most probable, and conditions on `costs`.
     pub(crate) fn fit(shape: &mut Shape, positions: &'a [Vec<f64>], costs: &[f64]) -> Option<Self> {
         let mut best = Self::condition(&shape.offsets, positions, costs)?;
-        // Many observations make a step dear, and one more changes little.
+        // With many observations each step is slow, and the newest one changes the fit little.
         let steps = if costs.len() < 64 { 12 } else { 4 };
         for _ in 0..steps {
             let mut offsets = shape.offsets.clone();
@@ -104,10 +104,9 @@ impl<'a> Model<'a> {
     }
 }
 
-/// No two values of an axis are more than 1 apart, so those without an order can be just that.
 fn correlation(weights: &[f64], a: &[f64], b: &[f64]) -> f64 {
     let squared: f64 = (a.iter().zip(b).zip(weights))
-        .map(|((a, b), weight)| ((a - b).abs().min(1.0) * weight).powi(2))
+        .map(|((a, b), weight)| ((a - b) * weight).powi(2))
         .sum();
     let distance = (5.0 * squared).sqrt();
     (1.0 + distance + distance * distance / 3.0) * (-distance).exp()

@@ -96,7 +96,7 @@ impl Structure {
     }
 
     /// Whether it ends in an array that has no count.
-    pub fn is_open(&self) -> bool {
+    pub(crate) fn is_open(&self) -> bool {
         match &*self.kind {
             Kind::Array(_, count, _) => count.is_none(),
             Kind::Record(members, _) => members.last().is_some_and(|it| it.2.is_open()),
@@ -139,7 +139,8 @@ impl Structure {
         fields
     }
 
-    /// What follows a type of fixed size. That is no padding, since another kernel may write it.
+    /// The bytes that follow a type of fixed size, as one more field. They are not padding, since
+    /// another kernel may write them.
     pub(crate) fn rest(&self, own: ElementType) -> Option<Field> {
         (!self.is_open()).then(|| Field {
             name: String::new(),
