@@ -36,6 +36,11 @@ fn a_shaders_shards_try_each_candidate_once_and_the_merge_tries_none() {
         tried.extend(own.map(|it| it["values"].to_string()));
     }
     assert_eq!((tried.len(), BTreeSet::from_iter(&tried).len()), (18, 18));
+    assert_refused(
+        &run(&site, &format!("{tune} --shard=merge")),
+        1,
+        &["no shard", "cache import"],
+    );
     run(&site, "cache import 1.json 2.json 3.json 2.json").success();
     let merged = run(&site, &format!("{tune} --shard=merge"))
         .success()
@@ -78,6 +83,11 @@ fn a_models_shards_divide_its_kernels_and_the_merge_builds_them_all() {
             "plain, 1 kernel rewritten"
         );
     }
+    assert_refused(
+        &run(&site, &format!("{tune} --shard=merge")),
+        1,
+        &["no shard", "cache import"],
+    );
     run(&site, "cache import 1.models.json 2.models.json").success();
     let merged = run(&site, &format!("{tune} --shard=merge"))
         .success()

@@ -238,6 +238,7 @@ fn another_version_is_named_and_a_banner_does_no_harm() {
     );
     let run = |name| nearby(&site, "demo", site.0.path().join(name).to_str().unwrap()).run();
     assert_refused(&run("old"), 1, &["has halmark 0.0.1", "install the same"]);
+    assert_refused(&site.run("demo --via=$UNSET"), 1, &["prefix is empty"]);
     run("banner").success().stdout_has("BM_main");
 }
 
@@ -252,4 +253,76 @@ fn an_interrupt_brings_back_what_had_finished() {
     signal(&running, "INT");
     running.wait().code(130);
     assert!(names(&report_rows(site.0.path().join("out.json")))[0].contains("BM_quick"));
+}
+
+#[test]
+fn every_path_means_there_what_it_means_here() {
+    let shader = |result: &str| {
+        format!(
+            "@group(0) @binding(0) var<storage, read_write> x: array<f32>; // see \"/bin/sh\"
+        @group(0) @binding(1) var<storage, read> w: array<f32>;
+        override WG = 1;
+        @compute @workgroup_size(WG) fn main() {{ x[0] = {result}; }}"
+        )
+    };
+    let manifest = r#"format = 1
+        buffers.x = { type = "f32", shape = [1] }
+        buffers.w = { type = "f32", shape = [1], init = "@w.bin" }
+        kernels.k = { source = "../k.wgsl", workgroups = [1] }
+        functions.main = { outputs = ["x"], steps = [{ kernel = "k", bind = { x = "x", w = "w" } }] }"#;
+    let site = Site::new();
+    let at = |name: &str| site.0.path().join(name);
+    fs::create_dir_all(at("real/sub")).unwrap();
+    std::os::unix::fs::symlink("real/sub", at("link")).unwrap();
+    std::os::unix::fs::symlink(".", at("self")).unwrap();
+    fs::write(at("link/m.toml"), manifest).unwrap();
+    fs::write(at("link/w.bin"), 5f32.to_le_bytes()).unwrap();
+    fs::write(at("real/k.wgsl"), shader("w[0]")).unwrap();
+    fs::write(at("k.wgsl"), shader("2 * w[0]")).unwrap();
+    let run = |line: &str| nearby(&site, line, "").run();
+    run("run --module=link/m.toml")
+        .success()
+        .stdout_has("1xf32=5");
+
+    let tune = "tune --module=k.wgsl --workgroups=1 --input=1xf32=1 --input=1xf32=1 --tune=WG=1,2";
+    assert_refused(
+        &run(&format!(
+            "{tune} --output_defines={}",
+            at("self/k.wgsl").display()
+        )),
+        1,
+        &["source"],
+    );
+    assert_eq!(
+        fs::read_to_string(at("k.wgsl")).unwrap(),
+        shader("2 * w[0]")
+    );
+
+    // The kept copy of an input must outlast a job that writes over it.
+    for name in ["x.bin", "same.bin"] {
+        fs::write(at(name), 3f32.to_le_bytes()).unwrap();
+    }
+    run("run --module=negate.mlir --input=1xf32=@./x.bin --output=@x.bin").success();
+    run("run --module=negate.mlir --input=1xf32=@same.bin")
+        .success()
+        .stdout_has("1xf32=-3");
+    assert_eq!(fs::read(at("x.bin")).unwrap(), (-3f32).to_le_bytes());
+}
+
+#[test]
+fn an_import_that_only_some_candidates_reach_comes_along() {
+    let shader = "#ifdef B\n#import fb\n#else\n#import fa\n#endif
+        @group(0) @binding(0) var<storage, read_write> x: array<f32>;
+        @compute @workgroup_size(1) fn main() {\n#ifdef B\nx[0] = fb::one();\n#else\nx[0] = fa::one();\n#endif\n}";
+    let (site, one) = (Site::new(), "fn one() -> f32 { return 1; }");
+    for (name, text) in [("k.wgsl", shader), ("fa.wgsl", one), ("fb.wgsl", one)] {
+        fs::write(site.0.path().join(name), text).unwrap();
+    }
+    let run = nearby(
+        &site,
+        "tune --module=k.wgsl --workgroups=1 --input=1xf32 --tune=B=false,true --format=json",
+        "",
+    )
+    .run();
+    assert_eq!(run.success().json()["kernels"][0]["measured"], 2);
 }

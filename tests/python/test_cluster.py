@@ -1,8 +1,11 @@
+import json
 import os
+import re
 import signal
 import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
+from subprocess import check_output
 
 import distributed
 import halmark
@@ -42,3 +45,16 @@ def test_any_executor_records_a_sweep(stencil):
     with ProcessPoolExecutor(2) as executor:
         halmark.record(stencil, "db", ["auto"], executor=executor, shards=3, **flags)
     assert len(Path("db/diffuse.csv").read_text().splitlines()) == 3
+
+
+def test_the_cache_gets_the_winner_that_was_reported(stencil):
+    flags = {"dim": SMALL, "samples": 1, "tuning_cache": "c.json"}
+    halmark.tune(stencil, budget=1, **flags)
+    text = Path("c.json").read_text()
+    Path("c.json").write_text(re.sub(r'("median_ns": ?)\d+', r"\g<1>1", text))
+    with ThreadPoolExecutor(1) as executor:
+        result = halmark.tune(stencil, executor=executor, shards=1, budget=2, **flags)
+    listing = [halmark.binary(), "cache", "list", "--tuning_cache=c.json"]
+    [record] = json.loads(check_output([*listing, "--format=json"]))["records"]
+    assert record["selected"] == result.kernels[0]["selected"]
+    assert record["median_ns"] > 1

@@ -109,15 +109,20 @@ impl Store {
         }
     }
 
-    /// Adds all that `other` knows to the file. Of two searches of one setting the faster is kept.
-    pub fn import(path: &Path, other: Self) -> Result<()> {
+    /// Adds all that `other` knows to the file. Of two searches of one setting the faster is kept,
+    /// unless that of `other` is to `replace` the file's.
+    pub fn import(path: &Path, other: Self, replace: bool) -> Result<()> {
         update(path, || {
             let mut records = Self::read(path)?.records;
             for (key, tuned) in other.records.models {
                 let known = records.models.entry(key).or_insert_with(|| tuned.clone());
-                if tuned.tuned_ns / tuned.baseline_ns < known.tuned_ns / known.baseline_ns {
-                    *known = tuned;
+                let mut options = tuned.options.clone();
+                if replace
+                    || tuned.tuned_ns / tuned.baseline_ns < known.tuned_ns / known.baseline_ns
+                {
+                    options = std::mem::replace(known, tuned).options;
                 }
+                join(&mut known.options, if replace { &[] } else { &options });
             }
             for (key, tried) in other.records.kernels {
                 join(records.kernels.entry(key).or_default(), &tried);
@@ -145,7 +150,11 @@ impl Store {
     ) -> Result<()> {
         update(&self.path, || {
             let mut records = Self::read(&self.path)?.records;
-            records.models.insert(setting.key(), tuned.clone());
+            let mut own = tuned.clone();
+            if let Some(other) = records.models.get(&setting.key()).filter(|_| is_shared) {
+                join(&mut own.options, &other.options);
+            }
+            records.models.insert(setting.key(), own);
             let own = kernels.filter_map(|key| self.records.kernels.get_key_value(key));
             for (key, tried) in own {
                 let others = records.kernels.insert(key.clone(), tried.clone());
@@ -163,8 +172,8 @@ impl Store {
 }
 
 /// Adds the candidates that `known` lacks.
-fn join(known: &mut Vec<Tried<Edit>>, more: &[Tried<Edit>]) {
-    let is_new = |new: &&Tried<Edit>| known.iter().all(|it| it.candidate != new.candidate);
+fn join<T: Clone + PartialEq>(known: &mut Vec<Tried<T>>, more: &[Tried<T>]) {
+    let is_new = |new: &&Tried<T>| known.iter().all(|it| it.candidate != new.candidate);
     let new = Vec::from_iter(more.iter().filter(is_new).cloned());
     known.extend(new);
 }

@@ -21,11 +21,19 @@ pub(crate) type History = BTreeMap<String, Vec<Tried<Edit>>>;
 
 /// What a kernel of an unedited build costs in one call.
 #[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
 pub struct KernelCost {
     /// The time of its launches.
     pub time_ns: f64,
     /// Their time at the device's peaks, or 0 if that is unknown.
     pub roof_ns: f64,
+}
+
+impl KernelCost {
+    /// A cost of these two times.
+    pub fn new(time_ns: f64, roof_ns: f64) -> Self {
+        Self { time_ns, roof_ns }
+    }
 }
 
 pub(crate) struct Track {

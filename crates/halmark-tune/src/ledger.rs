@@ -35,6 +35,10 @@ impl<'a> Ledger<'a> {
         })
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.record.trials().is_empty()
+    }
+
     /// `None` if the values give no graph.
     fn launches(&self, values: &Values) -> Option<LaunchDigest> {
         let kernel = &self.record.labels().kernel;

@@ -2,7 +2,7 @@
 
 use crate::arena::Arena;
 use crate::cache::{CacheFile, Key, Labels, real_path};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::ledger::Ledger;
 use crate::space::{Space, axes};
 use crate::stage::Stage;
@@ -40,6 +40,8 @@ pub fn tune(
     let mut warnings = Vec::from_iter(stage.trials.iter().filter_map(Trial::warning));
     let mut search = |stage: &mut Stage<'_>, kernel: &KernelInfo<'_>, axes: &[_]| {
         let space = Space::new(stage, kernel, axes)?;
+        // Only the merge may find that kernels must be searched together.
+        let is_listed = stage.kernels.iter().any(|it| it.name() == kernel.name());
         let mut key =
             Key::new(device.info(), &defaults, kernel.name()).expect("the kernel is launched");
         if manifest.is_bare() {
@@ -72,6 +74,12 @@ pub fn tune(
             started: Instant::now(),
             losses: Vec::new(),
         };
+        if options.shard.is_some_and(|it| it.is_merge()) && arena.ledger.is_empty() && is_listed {
+            return Err(Error::invalid(format_args!(
+                "the cache holds no shard's times of `{}` at these sizes on this kind of device; add the shards' caches with `halmark cache import`",
+                inert(kernel.name())
+            )));
+        }
         let report = kernel::search(&mut arena, samples)?;
         stage
             .adopt(kernel.name(), &report.selected.values)

@@ -9,9 +9,10 @@ shift 4
 
 before=$(mktemp -d)
 trap 'rm -rf "$before"' EXIT
-git archive "$good" | tar -x -C "$before" || exit 255
+git -C "$(git rev-parse --show-toplevel)" archive "$good" | tar -x -C "$before" || exit 255
 
-halmark compare --baseline="$before/$file" --candidate="$file" --format=json "$@" | python3 -c '
+halmark compare --baseline="$before/$(git rev-parse --show-prefix)$file" --candidate="$file" \
+  --format=json "$@" | python3 -c '
 import json, sys
 kernel, times = sys.argv[1], float(sys.argv[2])
 rows = json.loads(sys.stdin.read() or "{}").get("rows", [])

@@ -10,7 +10,8 @@ shift 2
 # The whole tree is unpacked, since a shader or a model may need the files beside it.
 before=$(mktemp -d)
 trap 'rm -rf "$before"' EXIT
-git archive "$base" | tar -x -C "$before"
+git -C "$(git rev-parse --show-toplevel)" archive "$base" | tar -x -C "$before"
 
-halmark compare --baseline="$before/$file" --candidate="$file" --fail_on=slower,outputs \
+halmark compare --baseline="$before/$(git rev-parse --show-prefix)$file" --candidate="$file" \
+  --fail_on=slower,outputs \
   --threshold=5% --budget=30s --format=markdown --report=compare.html "$@" > comment.md

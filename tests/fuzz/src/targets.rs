@@ -8,6 +8,7 @@ mod elf;
 mod expression;
 mod flatbuffer;
 mod gpu_executable;
+mod job;
 mod manifest;
 mod module;
 mod numpy;
@@ -17,6 +18,7 @@ mod preprocessor;
 mod report;
 mod shader;
 mod tensor_text;
+mod tuned_models;
 mod tuning_cache;
 
 macro_rules! targets {
@@ -40,6 +42,7 @@ targets! {
     expression,
     flatbuffer,
     gpu_executable,
+    job,
     manifest,
     module,
     numpy,
@@ -49,5 +52,6 @@ targets! {
     report,
     shader,
     tensor_text,
+    tuned_models,
     tuning_cache,
 }

@@ -95,11 +95,10 @@ impl Engine<'_> {
             }
         }
 
-        options.machine =
-            loader
-                .site()?
-                .processor
-                .map(|(workers, [l1, l2])| Machine { workers, l1, l2 });
+        options.machine = loader
+            .site()?
+            .processor
+            .map(|(workers, [l1, l2])| Machine::new(workers, l1, l2));
         if let Budget::Time(limit) = &mut options.budget {
             *limit = limit.saturating_sub(started.elapsed());
         }
@@ -278,10 +277,7 @@ impl Lab for Processes<'_> {
         let cost = |it: halmark_explain::Cost| {
             Some((
                 it.name,
-                KernelCost {
-                    time_ns: it.time_ns?,
-                    roof_ns: it.roof_ns.unwrap_or(0.0),
-                },
+                KernelCost::new(it.time_ns?, it.roof_ns.unwrap_or(0.0)),
             ))
         };
         Ok(kernels.into_iter().filter_map(cost).collect())

@@ -77,9 +77,11 @@ impl TrialJob {
                 goes_on,
             )?)
         };
-        let ended = run().map_err(|error| Lost {
-            candidate: None,
-            reason: format!("cannot start {} to run it: {error}", program.display()),
+        let ended = run().map_err(|error| {
+            Lost::new(
+                None,
+                format!("cannot start {} to run it: {error}", program.display()),
+            )
         })?;
         let lines = ended.stdout.lines().rev();
         let mut lines = lines
@@ -93,25 +95,22 @@ impl TrialJob {
             && !ended.stderr.lines().any(|it| it.starts_with("error: dispatch "))
             && last["error"]["kind"] != "connection"
         {
-            return Err(Lost {
-                candidate: None,
-                reason: message.into(),
-            });
+            return Err(Lost::new(None, message.into()));
         }
         let said = ended
             .stderr
             .lines()
             .next()
             .map(|it| it.trim_start_matches("error: "));
-        Err(Lost {
-            candidate: lines
+        Err(Lost::new(
+            lines
                 .find_map(|it| Some(it["progress"].as_str()?.parse().ok()))
                 .flatten(),
-            reason: match ended.was_stopped {
+            match ended.was_stopped {
                 true => format!("it hung for {} s", patience.as_secs()),
                 false => format!("it crashed: {}", said.unwrap_or(&ended.status.to_string())),
             },
-        })
+        ))
     }
 }
 

@@ -95,6 +95,7 @@ impl Guest {
         let cores = Reservation::take(wait)?;
         self.stay().cores = cores;
         self.builds.get_or_init(|| visit.builds);
+        reply(&Reply::Begun, None);
         Ok((Job::read(visit.job.to_string().as_bytes())?, visit.look))
     }
 
@@ -105,7 +106,7 @@ impl Guest {
                 .and_then(|it| it.set_modified(SystemTime::now()))
                 .is_ok()
         };
-        let hashes = BTreeSet::from_iter(visit.files.values());
+        let hashes = BTreeSet::from_iter(visit.tree.files.values());
         let missing = Vec::from_iter(hashes.iter().copied().filter(|it| !is_kept(it)).cloned());
         reply(&Reply::Missing(missing.clone()), None);
         let mut input = io::stdin().lock();
@@ -119,31 +120,43 @@ impl Guest {
                 return Err(io::Error::other("a file changed on its way"));
             }
             file.as_file().sync_all()?;
+            // Its name promises its contents to every later job. Windows could then not delete it.
+            #[cfg(unix)]
+            file.as_file()
+                .set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o400))?;
             file.persist(store.join(hash))?;
         }
         prune(store, &hashes)?;
 
         let root = tempfile::tempdir_in(store)?;
-        let folder = root.path().join(&visit.folder);
+        let folder = root.path().join(&visit.tree.folder);
         self.stay().root = Some(root);
         fs::create_dir_all(&folder)?;
         std::env::set_current_dir(folder)?;
         let written = Vec::from_iter(visit.outputs.iter().chain(&visit.caches));
         let parents = visit
+            .tree
             .files
             .keys()
+            .chain(visit.tree.links.keys())
             .chain(written.iter().copied())
             .filter_map(|it| Path::new(it).parent());
         parents
-            .chain(visit.folders.iter().map(Path::new))
+            .chain(visit.tree.folders.iter().map(Path::new))
             .try_for_each(fs::create_dir_all)?;
-        for (name, hash) in &visit.files {
+        for (name, hash) in &visit.tree.files {
             match written.contains(&name) {
-                _ if Path::new(name).exists() => {}
                 #[cfg(unix)]
                 false => std::os::unix::fs::symlink(store.join(hash), name)?,
-                _ => drop(fs::copy(store.join(hash), name)?),
+                _ => drop(io::copy(
+                    &mut File::open(store.join(hash))?,
+                    &mut File::create(name)?,
+                )?),
             }
+        }
+        #[cfg(unix)]
+        for (name, target) in &visit.tree.links {
+            std::os::unix::fs::symlink(target, name)?;
         }
         let mut stay = self.stay();
         stay.outputs.clone_from(&visit.outputs);

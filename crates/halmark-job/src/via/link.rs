@@ -29,6 +29,7 @@ pub(super) struct Link<'a> {
     /// There is no limit before the greeting, since a queue or a password may take any time.
     heard: Option<Instant>,
     last_message: String,
+    has_begun: bool,
     has_cancelled: bool,
 }
 
@@ -76,6 +77,7 @@ impl<'a> Link<'a> {
             replies,
             heard: None,
             last_message: String::new(),
+            has_begun: false,
             has_cancelled: false,
         };
         match link.receive()? {
@@ -98,7 +100,7 @@ impl<'a> Link<'a> {
             if self.engine.check_cancelled().is_err()
                 && !std::mem::replace(&mut self.has_cancelled, true)
             {
-                self.heard.ok_or_else(Error::cancelled)?;
+                self.has_begun.then_some(()).ok_or_else(Error::cancelled)?;
                 self.send(Request::Cancel, None);
             }
             let (reply, file) = match self.replies.recv_timeout(POLL) {
@@ -127,6 +129,7 @@ impl<'a> Link<'a> {
                     return Err(Error::new(kind, message).within(self.prefix));
                 }
                 Reply::Alive => {}
+                Reply::Begun => self.has_begun = true,
                 other => return Ok((other, file)),
             }
         }
@@ -189,7 +192,8 @@ fn shell(prefix: &str) -> Command {
         }
         _ => {
             let mut shell = Command::new("sh");
-            shell.args(["-c", &format!("trap '' INT; exec env {prefix} \"$@\""), "sh"]);
+            let start = r#"start() { [ $# -gt 2 ] && exec env "$@"; echo "the prefix is empty" >&2; }"#;
+            shell.args(["-c", &format!("trap '' INT; {start}; start {prefix} \"$@\""), "sh"]);
             shell
         }
     }

@@ -6,6 +6,7 @@
 mod guest;
 mod link;
 mod luggage;
+mod mirror;
 mod wire;
 
 pub use guest::Guest;

@@ -9,7 +9,6 @@ use sha2::{Digest, Sha256};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io::{self, BufRead, Read, Write};
-use std::path::PathBuf;
 
 /// The other side's first line is this and its version. It alone must stay the same in every release.
 pub(super) const GREETING: &str = "halmark serves, in version ";
@@ -27,18 +26,25 @@ pub(super) enum Request {
     Cancel,
 }
 
-/// Its names are relative to `folder`.
+/// Files and folders, by their paths from `folder`.
 #[derive(Default, Serialize, Deserialize)]
+pub(super) struct Tree {
+    /// The sender's working folder, without its root.
+    pub(super) folder: String,
+    pub(super) folders: BTreeSet<String>,
+    /// Each file's SHA-256.
+    pub(super) files: BTreeMap<String, String>,
+    /// Each symbolic link's target.
+    pub(super) links: BTreeMap<String, String>,
+}
+
+#[derive(Serialize, Deserialize)]
 pub(super) struct Visit {
     /// In its stored form.
     pub(super) job: Value,
     pub(super) look: Value,
     pub(super) builds: Vec<Prebuilt>,
-    /// The sender's working folder, without its root.
-    pub(super) folder: PathBuf,
-    pub(super) folders: BTreeSet<String>,
-    /// Each file's SHA-256.
-    pub(super) files: BTreeMap<String, String>,
+    pub(super) tree: Tree,
     /// The files that go back at the end.
     pub(super) outputs: BTreeSet<String>,
     /// Those that go back whenever they change, so that a lost connection costs little.
@@ -50,10 +56,15 @@ pub(super) enum Reply {
     Hello(String),
     Site(Site),
     Missing(Vec<String>),
+    /// All files are there, and from now on a cancellation has something to save.
+    Begun,
     Output(String),
     Message(String),
     Progress(String),
-    File { name: String, bytes: u64 },
+    File {
+        name: String,
+        bytes: u64,
+    },
     Alive,
     Failed(ErrorKind, String),
     End(u8),

@@ -57,6 +57,7 @@ fn unexpected(what: &str) -> Refusal {
 
 /// What the kernels will run on, beyond what their target says.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Machine {
     /// The threads that share a launch.
     pub workers: usize,
@@ -64,6 +65,13 @@ pub struct Machine {
     pub l1: usize,
     /// One core's second cache, in bytes.
     pub l2: usize,
+}
+
+impl Machine {
+    /// A processor of which nothing more is known.
+    pub fn new(workers: usize, l1: usize, l2: usize) -> Self {
+        Self { workers, l1, l2 }
+    }
 }
 
 /// One dispatch function that edits can be made for.

@@ -97,11 +97,19 @@ pub trait Lab {
 
 /// Why a trial gave no report.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Lost {
     /// The candidate that was announced last.
     pub candidate: Option<usize>,
     /// What became of the process.
     pub reason: String,
+}
+
+impl Lost {
+    /// A loss for this reason, which is `candidate`'s fault if there is one.
+    pub fn new(candidate: Option<usize>, reason: String) -> Self {
+        Self { candidate, reason }
+    }
 }
 
 /// What a search found.
@@ -238,6 +246,13 @@ impl Search<'_> {
     fn run(&mut self) -> Result<()> {
         let contents = &self.record.contents;
         let is_retrained = !contents.is_empty() && !contents.contains(&self.setting.content());
+        let is_merge = self.options.shard.is_some_and(|it| it.is_merge());
+        if is_merge && self.store.tuned(self.setting).is_none() {
+            return Err(Error::Plain(
+                "the cache holds no shard of this model at these sizes on this kind of device; add the shards' .models.json files with `halmark cache import`".into(),
+            ));
+        }
+        let reached = Vec::from_iter(self.record.options.iter().map(|it| it.candidate.clone()));
         self.forget_doubtful();
         self.result.cached = self.record.options.len() + self.record.build.edits.len();
         self.time_plain()?;
@@ -257,7 +272,10 @@ impl Search<'_> {
         if !is_known {
             (self.record.options, self.record.is_finished) = (Vec::new(), false);
         }
-        let sets = self.sets();
+        let mut sets = self.sets();
+        sets.retain(|it| {
+            !is_merge || it.flags.is_empty() || reached.iter().any(|name| name == it.name)
+        });
         if let Some(shard) = self.options.shard {
             // A shard needs the time of each set of flags, to decide whose kernels to tune.
             self.try_options(&sets, if shard.is_merge() { 1.0 } else { OPTIONS_SHARE })?;

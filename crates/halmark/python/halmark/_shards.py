@@ -16,6 +16,7 @@ from typing import Any
 from ._errors import Error, HalmarkWarning
 from ._process import Progress, command, execute, progress_line, scratch
 from ._result import Result
+from ._values import words
 
 Files = dict[str, bytes]
 Flags = dict[str, Any]
@@ -28,9 +29,6 @@ OF_THE_MERGE = ["output_module", "output_defines", "across_dims", "report"]
 def tune_shards(
     executor: Executor, count: int, flags: Flags, progress: Progress, wants_page: bool
 ) -> Result:
-    cache = [
-        f"--tuning_cache={os.fspath(it)}" for it in [flags.get("tuning_cache")] if it
-    ]
     each = {key: it for key, it in flags.items() if key not in OF_THE_MERGE}
     with scratch() as folder:
         found = _gather(executor, ["tune"], each, count, progress)
@@ -43,7 +41,8 @@ def tune_shards(
             task = _submit(executor, ["tune"], merge, joined, wants_page)
             result, files = task.result()
         _warn(result)
-        _import([files], folder, cache)
+        own = {"tuning_cache": flags.get("tuning_cache"), "replace": True}
+        _import([files], folder, list(words(own, folder)))
     return result
 
 
@@ -53,8 +52,8 @@ def record_shards(
     merging = ["database_path", "update_mode", "dry_run"]
     each = {key: it for key, it in flags.items() if key not in merging}
     found = _gather(executor, ["db", "record"], each, count, progress)
-    own = [f"--{it}={flags[it]}" for it in merging if it in flags]
     with scratch() as folder:
+        own = words({it: flags.get(it) for it in merging}, folder)
         folders = [_write(it[1], folder) for it in found if it[1]]
         return Result(markdown=command(["db", "merge", *map(str, folders), *own]))
 

@@ -72,6 +72,8 @@ def _saved(value: Any, stem: Path) -> str:
         if array.dtype.name == name:
             stem.write_bytes(array.tobytes())
             return f"{'x'.join([*map(str, array.shape), element])}=@{stem}"
+    if array.dtype.kind == "V" and not array.dtype.names:
+        raise TypeError(f"halmark takes no array of {array.dtype}; convert it first")
     numpy.save(stem, array, allow_pickle=False)
     return f"@{stem}.npy"
 

@@ -12,12 +12,13 @@ pub(crate) fn run(flags: &DemoFlags) -> Result<()> {
     job.devices = flags.devices.get();
     job.measure = flags.measure.get()?;
     job.dispatch_statistics = true;
-    job.call.tuning = Some(false);
     flags.report.apply(&mut job);
     let runs_on_cpu = match job.devices.device.first() {
         Some(name) => name.starts_with("local-"),
         None => host().open("local-sync").is_ok(),
     };
+    // Tuning a copy of the pipeline must not change the demo.
+    job.call.tuning = Some(runs_on_cpu);
     job.module = vec![
         if runs_on_cpu {
             DEMO_MODEL

@@ -48,6 +48,9 @@ enum Action {
         /// Files made by `halmark cache export`, or the tuning caches and .models.json files of --shard
         #[arg(required = true, value_name = "FILE")]
         files: Vec<PathBuf>,
+        /// Let their records replace the cache's own, even if those are better
+        #[arg(long)]
+        replace: bool,
         #[command(flatten)]
         cache: CacheFlags,
     },
@@ -86,7 +89,11 @@ pub(crate) fn run(command: &CacheCommand) -> Result<()> {
             list(&open(cache)?, &models, *format)
         }
         Action::Export { file, cache } => export(&open(cache)?, file),
-        Action::Import { files, cache } => {
+        Action::Import {
+            files,
+            replace,
+            cache,
+        } => {
             let (models, kernels): (Vec<_>, _) = files
                 .iter()
                 .partition(|it| it.to_string_lossy().ends_with(".models.json"));
@@ -97,12 +104,12 @@ pub(crate) fn run(command: &CacheCommand) -> Result<()> {
             });
             let models: Vec<_> = models.collect::<Result<_>>()?;
             if !kernels.is_empty() {
-                import(&open(cache)?, &kernels)?;
+                import(&open(cache)?, &kernels, *replace)?;
             }
             let target = tuned_models(cache)?;
             for store in models {
                 let count = store.models().count();
-                Store::import(&target, store)?;
+                Store::import(&target, store, *replace)?;
                 terminal::say(format_args!(
                     "merged {count} tuned model{} into {}",
                     if count == 1 { "" } else { "s" },
@@ -232,7 +239,7 @@ fn export(file: &CacheFile, target: &Path) -> Result<()> {
     Ok(())
 }
 
-fn import(file: &CacheFile, artifacts: &[&PathBuf]) -> Result<()> {
+fn import(file: &CacheFile, artifacts: &[&PathBuf], replace: bool) -> Result<()> {
     let read = |path: &Path| {
         let mut file = BufReader::new(File::open(path)?);
         anyhow::Ok(match file.fill_buf()? {
@@ -249,6 +256,11 @@ fn import(file: &CacheFile, artifacts: &[&PathBuf]) -> Result<()> {
     let count = records(incoming.records().len());
     let new = file.update(|cache| {
         let before = cache.records().len();
+        for record in incoming.records().filter(|_| replace) {
+            cache
+                .entry(record.key(), record.labels())
+                .clone_from(record);
+        }
         cache.merge(incoming);
         Ok(cache.records().len() - before)
     })?;
