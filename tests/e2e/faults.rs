@@ -1,6 +1,7 @@
 //! Kills, full disks, closed pipes and lost devices, none of which may cost what was stored.
 
 mod lost_device;
+mod model_tuning;
 mod pipes;
 mod writes;
 

@@ -56,11 +56,15 @@ pub(crate) fn check() -> Result<()> {
     }
 
     fs::rename(clone, moved)?;
-    for root in [from_path, from_git] {
-        check_installed(&root)?;
+    for root in [&from_path, &from_git] {
+        check_installed(root)?;
     }
+    let installed = from_path.join(format!("bin/halmark{EXE_SUFFIX}"));
+    run(workspace::cargo()
+        .args(["xtask", "test", "--", "--test=e2e"])
+        .env(workspace::BINARY_VARIABLE, installed))?;
     println!(
-        "The packages build, both installed binaries run the demo, and both of pip's explain a model."
+        "The packages build, all four installs work, and the end-to-end tests pass on the release binary."
     );
     Ok(())
 }

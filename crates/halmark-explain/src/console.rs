@@ -95,7 +95,7 @@ pub(crate) fn headline(point: &Point) -> Vec<String> {
 }
 
 fn peaks(peaks: &Peaks, point: &Point, width: Width) -> String {
-    // The spaces inside a figure are of another kind until the lines have been broken.
+    // No-break spaces keep each figure on one line when the paragraph is wrapped.
     let figure = |name: &str, rate: String| format!("{name} {rate}").replace(' ', "\u{a0}");
     let arithmetic = point.ceilings(peaks).map(|(element, &peak)| {
         let unit = if element.contains('f') { "FLOP" } else { "OP" };

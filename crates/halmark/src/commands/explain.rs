@@ -26,7 +26,7 @@ pub(crate) struct ExplainFlags {
     #[command(flatten)]
     devices: DeviceFlags,
     /// The least that is measured: a time, or a count of calls such as 10x [default: 0.5s]
-    #[arg(long, value_name = "TIME|Nx", help_heading = "Measuring")]
+    #[arg(long, value_name = "Nx|TIME", help_heading = "Measuring")]
     benchmark_min_time: Option<String>,
     /// Measure the device's peaks again, although they are known
     #[arg(long, help_heading = "Measuring")]
