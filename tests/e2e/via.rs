@@ -268,7 +268,7 @@ fn every_path_means_there_what_it_means_here() {
     let manifest = r#"format = 1
         buffers.x = { type = "f32", shape = [1] }
         buffers.w = { type = "f32", shape = [1], init = "@w.bin" }
-        kernels.k = { source = "../k.wgsl", workgroups = [1] }
+        kernels.k = { source = "../k.wgsl", entry = "main", workgroups = [1] }
         functions.main = { outputs = ["x"], steps = [{ kernel = "k", bind = { x = "x", w = "w" } }] }"#;
     let site = Site::new();
     let at = |name: &str| site.0.path().join(name);

@@ -1,7 +1,7 @@
 //! A comparison as text for a terminal, a pull request or a script.
 
 use crate::{Comparison, Outputs, Row, Unmatched, Verdict};
-use halmark_text::{Width, duration, inert, inert_json, markdown_table};
+use halmark_text::{Width, duration, inert, inert_json, markdown_table, short_name};
 use serde_json::{Value, json};
 
 /// An interval whose ends are further apart than this factor comes from too few rounds to show.
@@ -33,9 +33,14 @@ impl Comparison {
         self.to_console_within(usize::MAX)
     }
 
-    /// The same in lines of at most `width` characters.
+    /// The same with short names, in lines of at most `width` characters.
     pub fn to_console_within(&self, width: usize) -> String {
-        let table = Width(width).table(&self.cells(str::to_owned), &NUMERIC_COLUMNS, &[]);
+        let name: Quote = if width == usize::MAX {
+            str::to_owned
+        } else {
+            short_name
+        };
+        let table = Width(width).table(&self.cells(name), &NUMERIC_COLUMNS, &[]);
         let sentences = self
             .summary()
             .into_iter()

@@ -23,4 +23,4 @@ pub use escape::{could_be_formula, inert, inert_json, inert_lines, quoted, shell
 pub use figure::{duration, duration_unit, hex, rate, three_digits};
 pub use stream::TextStream;
 pub use table::{markdown_table, table};
-pub use width::{Width, cut};
+pub use width::{Width, cut, short_name};

@@ -116,6 +116,24 @@ impl Width {
     }
 }
 
+/// A benchmark's name without Google Benchmark's suffixes, or a kernel's from its number on, since
+/// all of a function's kernels share what is before.
+pub fn short_name(name: &str) -> String {
+    let name = ["/process_time", "/real_time", "_dispatch_tensor_store"]
+        .iter()
+        .fold(name.to_owned(), |name, it| name.replace(it, ""));
+    match name.split_once("_dispatch_") {
+        Some((function, rest))
+            if !function.starts_with("BM_")
+                && rest.starts_with(char::is_numeric)
+                && rest.contains('_') =>
+        {
+            rest.into()
+        }
+        _ => name,
+    }
+}
+
 /// Shortens `text` to `width` characters. Of a path it keeps the end and the number of its block,
 /// since paths differ there, and of any other name mostly the start.
 pub fn cut(text: &str, width: usize) -> String {

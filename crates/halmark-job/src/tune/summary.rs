@@ -3,7 +3,7 @@
 use halmark_explain::Cost;
 use halmark_html::{ComparedRow, Comparison};
 use halmark_optimize::{Optimized, Step};
-use halmark_text::{Width, cut, duration, inert, three_digits};
+use halmark_text::{Width, cut, duration, inert, short_name, three_digits};
 use serde_json::{Value, json};
 use std::path::PathBuf;
 
@@ -151,7 +151,7 @@ impl TunedModel {
         let remaining = self.remaining().take(ROWS / 2).map(|it| {
             let share = it.roof_fraction().map(|it| format!("{:.0}%", 100.0 * it));
             [
-                it.name.clone(),
+                short_name(&it.name),
                 time(it.time_ns),
                 share.unwrap_or_default(),
                 time(it.saving_ns()),

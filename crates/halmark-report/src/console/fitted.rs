@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use halmark_text::{Width, inert, inert_lines, three_digits};
+use halmark_text::{Width, duration, inert, inert_lines, short_name, three_digits};
 
 use super::{Console, GREEN, RED, RESET};
 use crate::number::{console_time, percentage};
-use crate::{Counter, Row, TimeUnit};
+use crate::{Counter, Row};
 
 /// Each counter's title, in the order of the columns.
 const TITLES: [(Counter, &str); 6] = [
@@ -21,11 +21,10 @@ const TITLES: [(Counter, &str); 6] = [
 const OPTIONAL: [&str; 5] = ["Items/s", "Source", "Iterations", "CPU", "B/s"];
 /// These keep the benchmarks of a sweep under one header.
 const TIME_WIDTH: usize = 9;
-const SUFFIXES: [&str; 2] = ["/process_time", "/real_time"];
 
 impl Console {
     /// The rows of one benchmark, under a header unless the last one still holds.
-    pub(super) fn fitted(&mut self, rows: &[Row], unit: Option<TimeUnit>, width: Width) -> String {
+    pub(super) fn fitted(&mut self, rows: &[Row], width: Width) -> String {
         let (timed, failed): (Vec<&Row>, Vec<&Row>) =
             rows.iter().partition(|it| it.error_message().is_none());
         let has = |counter| {
@@ -57,22 +56,23 @@ impl Console {
                 .filter_map(|title| header.iter().position(|it| it.trim() == *title)),
         );
 
-        let stem = without_suffixes(&rows[0].run_name) + "/";
+        let stem = short_name(&rows[0].run_name) + "/";
         let cells = |row: &&Row| {
-            let (figures, unit) = (row.all_counters(), unit.unwrap_or(row.time_unit));
+            let (figures, unit) = (row.all_counters(), row.time_unit);
             let shown = |value: Option<&f64>, text: &dyn Fn(f64) -> String| match value {
                 Some(&value) if row.holds_fractions() => percentage(value) + "%",
                 value => value.map_or(String::new(), |&it| text(it)),
             };
-            let time = |ns: f64| {
-                format!(
+            let time = |ns: f64| match self.options.readable_units {
+                true => duration(ns),
+                false => format!(
                     "{} {}",
                     console_time(ns / unit.nanoseconds()).trim(),
                     unit.as_str()
-                )
+                ),
             };
             let mut cells = vec![
-                short_name(row, &stem),
+                label(row, &stem),
                 shown(Some(&row.real_time_ns), &time),
                 shown(Some(&row.cpu_time_ns), &time),
                 row.iterations.to_string(),
@@ -131,7 +131,7 @@ impl Console {
                 RED,
                 &format!(
                     "{} ERROR OCCURRED: '{message}'",
-                    inert(&without_suffixes(&row.name))
+                    inert(&short_name(&row.name))
                 ),
             );
         }
@@ -139,28 +139,13 @@ impl Console {
     }
 }
 
-fn without_suffixes(name: &str) -> String {
-    SUFFIXES
-        .iter()
-        .fold(name.into(), |name, it| name.replace(it, ""))
-}
-
-/// A kernel stands indented under its benchmark, by its name from its number on.
-fn short_name(row: &Row, stem: &str) -> String {
-    match row
-        .name
-        .strip_prefix(stem)
-        .filter(|_| row.counters.contains_key(&Counter::Calls))
-    {
-        Some(kernel) => match kernel.split_once("_dispatch_") {
-            Some((function, rest))
-                if stem.contains(function) && rest.starts_with(char::is_numeric) =>
-            {
-                format!("  {}", rest.replace("_dispatch_tensor_store", ""))
-            }
-            _ => format!("  {kernel}"),
-        },
-        None => without_suffixes(&row.name),
+/// A kernel stands indented under its benchmark.
+fn label(row: &Row, stem: &str) -> String {
+    match row.name.strip_prefix(stem) {
+        Some(kernel) if row.counters.contains_key(&Counter::Calls) => {
+            format!("  {}", short_name(kernel))
+        }
+        _ => short_name(&row.name),
     }
 }
 

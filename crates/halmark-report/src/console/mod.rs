@@ -90,7 +90,7 @@ impl Console {
                 .readable_units
                 .then(|| readable_unit(benchmark));
             if let Some(width) = self.options.width {
-                out.write_all(self.fitted(benchmark, unit, Width(width)).as_bytes())?;
+                out.write_all(self.fitted(benchmark, Width(width)).as_bytes())?;
                 continue;
             }
             for row in benchmark {
