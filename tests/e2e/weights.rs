@@ -5,7 +5,7 @@ use std::fs::File;
 use halmark_tests::workspace::{Profile, halmark_binary};
 use halmark_tests::{Invocation, compile_text};
 
-const WEIGHT_BYTES: usize = 8 << 20;
+const WEIGHT_BYTES: usize = 16 << 20;
 
 #[test]
 fn a_module_runs_with_less_writable_memory_than_its_weights() {
