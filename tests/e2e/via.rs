@@ -290,7 +290,8 @@ fn every_path_means_there_what_it_means_here() {
             "{tune} --output_defines={}",
             at("self/k.wgsl").display()
         )),
-        2, &["source"],
+        2,
+        &["source"],
     );
     assert_eq!(
         fs::read_to_string(at("k.wgsl")).unwrap(),

@@ -68,7 +68,7 @@ impl EntryPoint {
             "`{name}` takes one --input for each binding that it uses, outputs and uniforms \
              included{}: {count}, but got {given}",
             if named.is_empty() {
-                ""
+                ", or a --bind=NAME=VALUE"
             } else {
                 ", that has no --bind"
             }

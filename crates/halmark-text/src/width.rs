@@ -95,7 +95,15 @@ impl Width {
     /// Breaks `text`, made [`inert`], into lines that all start where `lead` ends.
     pub fn paragraph(self, lead: &str, text: &str) -> String {
         let indent = format!("\n{}", " ".repeat(lead.len()));
-        let lines = Self(self.0.saturating_sub(lead.len())).lines(inert(text).split(' '));
+        let text = inert(text);
+        // A number keeps the word after it, which is usually its unit.
+        let words = Vec::from_iter(text.split(' '));
+        let words = Vec::from_iter(
+            words
+                .chunk_by(|word, _| word.parse::<f64>().is_ok())
+                .map(|it| it.join(" ")),
+        );
+        let lines = Self(self.0.saturating_sub(lead.len())).lines(words.iter().map(String::as_str));
         format!("{lead}{}\n", lines.join(&indent))
     }
 
@@ -175,8 +183,8 @@ mod tests {
         assert_eq!(last(43), "a_kernel_whose_name_ha…_characters  1.25 ms");
         assert_eq!(last(1), "a_ke…ers  1.25 ms");
         assert_eq!(
-            Width(12).paragraph("1. ", "one two three"),
-            "1. one two\n   three\n"
+            Width(12).paragraph("1. ", "one two 3 ms"),
+            "1. one two\n   3 ms\n"
         );
     }
 }

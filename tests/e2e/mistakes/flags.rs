@@ -155,3 +155,16 @@ fn conflicts_come_before_other_refusals_and_before_any_file() {
         assert_eq!(std::fs::read(folder.path().join(name)).unwrap(), b"old");
     }
 }
+
+#[test]
+fn a_newcomers_first_guesses_lead_to_the_right_flag() {
+    for (line, fix) in [
+        ("model.onnx", "--module=model.onnx"),
+        ("explain --all model.onnx", "--module=model.onnx"),
+        ("compare a.vmfb b.vmfb", "--baseline=a.vmfb"),
+        ("benchmark --module=model.onnx", "needs no command"),
+        ("tune --model=model.onnx", "did you mean --module?"),
+    ] {
+        assert_refused(&halmark().args(line.split(' ')).run(), 2, &[fix]);
+    }
+}

@@ -173,7 +173,20 @@ impl<'a> Normalized<'a> {
             .map(|it| it.to_string_lossy())
             .unwrap_or_default();
         let takes_words = self.command.get_positionals().next().is_some();
-        if matches!(&*text, "-h" | "-V") || takes_words || !previous.starts_with("--") {
+        let flag = ["module", "baseline"]
+            .into_iter()
+            .find(|it| self.find(it).is_some());
+        let is_file = std::path::Path::new(&word)
+            .extension()
+            .is_some_and(|it| it.to_string_lossy().starts_with(char::is_alphabetic));
+        if let Some(flag) = flag.filter(|_| is_file && !previous.contains('=')) {
+            return Err(usage(format!(
+                "name the file with a flag, as in --{flag}={}",
+                halmark_text::shell_word(&text)
+            )));
+        } else if self.words.len() == 1 && text.starts_with("bench") {
+            return Err(usage("a benchmark needs no command: halmark --module=FILE"));
+        } else if matches!(&*text, "-h" | "-V") || takes_words || !previous.starts_with("--") {
             self.words.push(word);
             self.has_plain_word = true;
             return Ok(());
@@ -226,6 +239,9 @@ impl<'a> Normalized<'a> {
             None if std::ptr::eq(self.command, self.root) => {
                 terminal::warning(format_args!("unknown flag --{name} is ignored"));
                 Ok(())
+            }
+            None if name == "model" && self.find("module").is_some() => {
+                Err(usage("unknown flag --model; did you mean --module?"))
             }
             None => Err(usage(format!(
                 "unknown flag --{name}; --help lists the flags"
