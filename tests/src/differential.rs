@@ -22,6 +22,7 @@ pub struct Call {
     function: String,
     inputs: Vec<Input>,
     devices: usize,
+    has_any_order: bool,
     flags: Vec<String>,
 }
 
@@ -57,6 +58,7 @@ impl Call {
             function: function.to_owned(),
             inputs: Vec::new(),
             devices: 1,
+            has_any_order: false,
             flags: Vec::new(),
         }
     }
@@ -80,6 +82,12 @@ impl Call {
     /// Opens the device `count` times, for a module compiled for several.
     pub fn devices(mut self, count: usize) -> Self {
         self.devices = count;
+        self
+    }
+
+    /// Compares the launches without their order, for a program with submissions that do not wait for each other.
+    pub fn in_any_order(mut self) -> Self {
+        self.has_any_order = true;
         self
     }
 
@@ -192,7 +200,7 @@ impl Call {
                     .split_inclusive('\n')
                     .map(String::from),
             );
-            if self.devices > 1 {
+            if self.has_any_order || self.devices > 1 {
                 lines.sort();
             }
             anyhow::Ok(lines.concat())

@@ -83,8 +83,14 @@ pub(crate) fn run() -> Result<()> {
 
     for (device, target) in stand_in::DEVICES {
         let module = MINILM.compile(target, Weights::Embedded)?;
-        let launches =
-            minilm_call(&module, "2x16xi64").compare_launches((device, target), halmark)?;
+        // IREE's HIP device starts an attention's values later than its scores, which do not need them.
+        let call = minilm_call(&module, "2x16xi64");
+        let call = if device == "hip" {
+            call.in_any_order()
+        } else {
+            call
+        };
+        let launches = call.compare_launches((device, target), halmark)?;
         println!("minilm on the stand-in for {device}: the same {launches} launches as IREE");
     }
 

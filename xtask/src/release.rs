@@ -50,7 +50,11 @@ pub(crate) fn check() -> Result<()> {
         .path();
     for source in [
         format!("file://{}", wheel.display()),
-        format!("git+{url}#subdirectory=crates/halmark"),
+        // Older versions of pip take no URL without a host.
+        format!(
+            "git+file://localhost{}#subdirectory=crates/halmark",
+            clone.display()
+        ),
     ] {
         check_pip(&source, &build)?;
     }
