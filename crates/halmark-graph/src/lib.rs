@@ -25,7 +25,7 @@ pub use halmark_launch::{
 /// Graphs from TOML manifests and from bare WGSL shaders.
 pub mod manifest {
     pub use halmark_manifest::{
-        Binding, EntryPoint, Error, FORMAT, KernelInfo, Manifest, Number, Parameter, Problem,
-        SHARED, Settings, Shader, ShaderOptions, SourceFile,
+        Binding, EntryPoint, Error, FORMAT, KernelInfo, Manifest, Number, Parameter, ParameterKind,
+        Preprocessing, Problem, SHARED, Settings, Shader, ShaderOptions, SourceFile,
     };
 }

@@ -192,6 +192,8 @@ fn value(binding: &Binding) -> String {
             (_, Some(element)) => format!("{length}x{}{contents}", element.name),
             (_, None) => format!("{}{contents}", layout.name),
         },
+        // Structs that hold one another twice have very many fields.
+        _ if layout.size > LENGTH.1 => layout.name.clone(),
         _ => ones(layout).unwrap_or_else(|| layout.name.clone()),
     }
 }

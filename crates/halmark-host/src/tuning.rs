@@ -14,8 +14,11 @@ pub struct TuningTarget {
     pub manifest: Manifest,
     /// The point's dims, and the values that the request fixes.
     pub settings: Settings,
-    /// A bare shader's inputs, which belong in its key.
-    /// See [`halmark_tune::cache::Key::with_shader_inputs`].
+    /// A bare shader's inputs, which belong in its key. [`Key::with_shader_inputs`] gives the
+    /// tuner's key only if every binding takes an input, which a table, a sampler or immediate data
+    /// does not.
+    ///
+    /// [`Key::with_shader_inputs`]: halmark_tune::cache::Key::with_shader_inputs
     pub shader_inputs: Option<Vec<Value>>,
 }
 

@@ -122,6 +122,7 @@ impl Graph {
     }
 
     /// Makes the warnings advise a manifest, for a user who has no way to make a buffer reset.
+    #[doc(hidden)]
     pub fn advise_a_manifest(&mut self) {
         let warnings = Arc::make_mut(&mut self.warnings);
         warnings.iter_mut().for_each(Warning::advise_a_manifest);

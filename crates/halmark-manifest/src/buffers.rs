@@ -17,7 +17,7 @@ use std::sync::{Arc, PoisonError};
 
 const KEYS: &[&str] = &["type", "shape", "reset", "init", "format", "mips", "volume"];
 const MAX_MIPS: i64 = 16;
-const MAX_INITIAL_BYTES: u64 = 1 << 30;
+pub(crate) const MAX_INITIAL_BYTES: u64 = 1 << 30;
 
 /// The buffer, and one more for each further mip level.
 pub(crate) fn read(
@@ -289,7 +289,7 @@ fn has_own_type(path: &Path) -> bool {
 fn has_fields(data: &Data) -> bool {
     match data {
         Data::Array(items) => items.iter().any(|it| has_fields(&it.value)),
-        Data::Table(_) => data.expression().is_none(),
+        Data::Table(_) => data.expression().is_none_or(|it| has_fields(&it.value)),
         _ => false,
     }
 }

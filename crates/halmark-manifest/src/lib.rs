@@ -151,8 +151,9 @@ impl Manifest {
         })
     }
 
-    /// All that can have candidates, in the order in which it is tuned: first, if the manifest has
-    /// a `tune` table, [`SHARED`] with the first kernel's shader, and then the kernels.
+    /// Everything that can be tuned, in the order of tuning. If the manifest has a top-level `tune`
+    /// table, the first item is named [`SHARED`] and has the first kernel's shader. The kernels
+    /// follow.
     pub fn tunables(&self) -> impl Iterator<Item = KernelInfo<'_>> {
         let shared = self.model.shared.iter().zip(self.kernels());
         (shared.map(|(kernel, first)| KernelInfo { kernel, ..first })).chain(self.kernels())

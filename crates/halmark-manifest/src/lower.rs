@@ -1,5 +1,6 @@
 //! Turns a manifest at one point into a graph.
 
+use crate::buffers::MAX_INITIAL_BYTES;
 use crate::located::Name;
 use crate::model::{self, Action, Function, Model, Repeat};
 use crate::point::Point;
@@ -120,15 +121,37 @@ pub(crate) struct Lowering<'a> {
     pub(crate) breach: Option<Problem>,
 }
 
+/// A graph holds all its initial values at once, so their sum has a limit.
+fn check_initial_bytes(point: &Point<'_>, problems: &mut Problems) -> Option<()> {
+    const MAX_BYTES: u64 = 4 * MAX_INITIAL_BYTES;
+    let mut total = 0;
+    for (spec, (_, buffer)) in point.buffers.iter().zip(&point.model.buffers) {
+        let length = spec.as_ref().and_then(BufferSpec::byte_length);
+        if let Some((init, length)) = buffer.as_ref().and_then(|it| it.init.as_ref()).zip(length) {
+            total += length.min(MAX_INITIAL_BYTES);
+            if total > MAX_BYTES {
+                let limit = MAX_BYTES >> 30;
+                let message = format!(
+                    "the `init` values together are past the limit of {limit} GiB; make some buffers inputs"
+                );
+                return problems.fail(&init.place, message);
+            }
+        }
+    }
+    Some(())
+}
+
 impl<'a> Lowering<'a> {
     fn new(point: &'a Point<'a>, mut problems: Problems, only_restrict: Option<&'a str>) -> Self {
         let mut builder = GraphBuilder::new();
+        let builds_values =
+            only_restrict.is_none() && check_initial_bytes(point, &mut problems).is_some();
         let buffers = (point.buffers.iter().zip(&point.model.buffers).enumerate())
             .map(|(index, (spec, (name, buffer)))| {
                 let init = buffer
                     .as_ref()
                     .and_then(|it| it.init.as_ref())
-                    .filter(|_| only_restrict.is_none());
+                    .filter(|_| builds_values);
                 let initial = init.and_then(|it| point.contents(index, it, &mut problems));
                 builder.buffer(
                     spec.clone()

@@ -5,7 +5,8 @@ use crate::located::Locate;
 use crate::model::{Assignment, Given, Kernel, Model};
 use crate::problems::Problems;
 use crate::table::{Fields, Item};
-use halmark_shader::{Expression, Preprocessing, Scalar};
+use halmark_shader::{Expression, Number, Preprocessing, Scalar};
+use std::collections::BTreeSet;
 
 /// The names that several kernels tune, each with the candidates that all of those list.
 pub(crate) fn common(model: &Model) -> Option<Kernel> {
@@ -17,9 +18,12 @@ pub(crate) fn common(model: &Model) -> Option<Kernel> {
     for (index, (name, values)) in lists.iter().enumerate() {
         let others = Vec::from_iter(lists[index + 1..].iter().filter(|it| it.0 == *name));
         if !others.is_empty() && lists[..index].iter().all(|it| it.0 != *name) {
+            let texts =
+                |values: &[Number]| BTreeSet::from_iter(values.iter().map(ToString::to_string));
+            let others = Vec::from_iter(others.iter().map(|it| texts(&it.1)));
             let values = values
                 .iter()
-                .filter(|value| others.iter().all(|it| it.1.contains(value)));
+                .filter(|value| others.iter().all(|it| it.contains(&value.to_string())));
             common.tune.push((name.clone(), values.copied().collect()));
         }
     }

@@ -99,6 +99,9 @@ impl Expression {
     }
 
     /// The result, which must be an integer, given a value for each of [`Self::names`].
+    ///
+    /// # Panics
+    /// If there are too few values. The same holds for the other two ways to evaluate.
     pub fn evaluate(&self, values: &[i64]) -> Result<i64, Problem> {
         self.integer_result(&Vec::from_iter(values.iter().map(|&it| it.into())))
     }

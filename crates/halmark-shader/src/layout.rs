@@ -17,7 +17,7 @@ pub struct Layout {
     pub shape: Shape,
     /// The type of every scalar within, if they agree.
     scalar: Option<Scalar>,
-    /// The same for tensors. A type with a `bool` has none.
+    /// This layout as a tensor's structure. A type that contains a `bool` has none.
     structure: Option<Structure>,
 }
 
@@ -238,7 +238,8 @@ impl Layout {
         }
     }
 
-    /// What a buffer of `own` elements that fits it really holds, unless `own` already says that.
+    /// The structure of a buffer of `own` elements that is bound to this type, or `None` if `own`
+    /// already describes its contents.
     pub fn structure(&self, own: ElementType) -> Option<Structure> {
         // WGSL has no atomic floats, and packs narrow ones into integers.
         let holds_own = |declared: ElementType| {

@@ -43,6 +43,7 @@ pub use binding::{Binding, Role};
 pub use compose::Preprocessing;
 pub use error::{Error, Problem};
 pub use expression::Expression;
+#[doc(hidden)]
 pub use guard::on_large_stack;
 pub use layout::{Field, Layout, Shape};
 pub use number::{Number, Scalar};

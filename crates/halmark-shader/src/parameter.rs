@@ -174,11 +174,16 @@ pub(crate) fn parameters(reflection: &Reflection, defines: &[Define]) -> Vec<Par
     let parameter = |declaration: scan::Declaration<'_>| {
         let name = &code[declaration.name];
         // Use the initializer from before preprocessing. It still names the defines, and so follows
-        // them when they are tuned.
+        // them when they are tuned. But where linking gave a name a suffix, the written name means
+        // something else.
+        let as_written = |linked: Place| match linked.original() {
+            written if linked.text().contains("__") && !written.text().contains("__") => linked,
+            written => written,
+        };
         let written = declaration
             .initializer
             .clone()
-            .map(|it| file.place(it).original());
+            .map(|it| as_written(file.place(it)));
         let scalar = match types.get(name) {
             Some(TypeInner::Scalar(scalar)) => *scalar,
             Some(_) => return None,

@@ -88,7 +88,8 @@ impl EntryPoint {
 #[derive(Debug)]
 pub struct Reflection {
     pub(crate) file: Arc<SourceFile>,
-    /// The same with what only naga refuses. Each word is at the same offset.
+    /// The text before the `enable` lines that naga refuses were blanked out. Every other word is
+    /// at the same offset as in `file`.
     pub(crate) written: Arc<SourceFile>,
     code: Arc<[u8]>,
     pub(crate) module: Module,
@@ -140,7 +141,8 @@ impl Reflection {
         self.written.text()
     }
 
-    /// What may keep a driver compiling it for long.
+    /// A warning about the first variable or value that is large enough to keep a driver compiling
+    /// for a long time.
     pub fn doubt(&self) -> Option<&Problem> {
         self.doubt.as_ref()
     }

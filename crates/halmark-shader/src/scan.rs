@@ -61,17 +61,28 @@ pub(crate) fn is_wesl(text: &str) -> bool {
     has_marks(text) && has_marks(&blank_comments(text))
 }
 
-/// Whether `code` has a `name` of its own, such as a constant, a variable or a define.
+/// Whether `code` has a constant, a variable or a member called `name`.
 pub(crate) fn declares(code: &str, name: &str) -> bool {
     let words = || tokens(code).map(|it| &code[it]);
-    let is_handed_on = ["#{", "constants::"]
-        .iter()
-        .any(|it| code.contains(&format!("{it}{name}")));
-    let declares = |pair: (&str, &str)| {
-        matches!(pair.0, "const" | "define" | "let" | "override" | "var") && pair.1 == name
+    words().zip(words().skip(1)).any(|pair| {
+        matches!(pair.0, "const" | "let" | "override" | "var") && pair.1 == name
             || pair == (name, ":")
-    };
-    !is_handed_on && words().zip(words().skip(1)).any(declares)
+    })
+}
+
+/// Whether `code` gives `name` a value of its own, and does not just hand on a define's.
+pub(crate) fn sets(code: &str, name: &str) -> bool {
+    let is_handed_on = follows(code, "#{", name) || follows(code, "constants::", name);
+    !is_handed_on
+        && (declares(code, name)
+            || follows(code, "define ", name)
+            || follows(code, "define\t", name))
+}
+
+/// Whether the whole word `name` comes directly after `mark`.
+pub(crate) fn follows(code: &str, mark: &str, name: &str) -> bool {
+    let is_next = |rest: &str| tokens(rest).next().is_some_and(|it| rest[it] == *name);
+    code.split(mark).skip(1).any(is_next)
 }
 
 /// The names that the conditions of `text` test, and those that it takes from WESL's `constants`.

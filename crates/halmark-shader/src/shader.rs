@@ -196,6 +196,17 @@ impl Shader {
             return Ok(self.clone());
         }
         let composed = recipe.compose()?;
+        for Define { name, value, .. } in &recipe.defines[self.0.recipe.defines.len()..] {
+            if composed
+                .defines
+                .iter()
+                .any(|it| it.name == *name && it.value != *value)
+            {
+                return Err(Problem::new(format!(
+                    "`#undef {name}` drops the value that was set; remove that line"
+                )));
+            }
+        }
         let shader = Self::new(recipe, composed)?;
         Ok(self
             .0

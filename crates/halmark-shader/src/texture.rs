@@ -51,6 +51,7 @@ pub enum Dimension {
 
 /// What a shader gets of a [`Texture`].
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Texels {
     /// `f32`, from any format of floats or fractions.
     Float,

@@ -137,7 +137,8 @@ impl Tensor {
         Self::from_slice([outer, &[channels]].concat(), &values)?.convert(element_type)
     }
 
-    /// Swaps red and blue if `structure` has [blue first](Structure::blue_first), as a PNG has not.
+    /// Swaps the red and blue bytes of each texel if `structure` is [`Structure::blue_first`], since
+    /// a PNG has red first.
     #[must_use]
     pub fn reordered_for(mut self, structure: Option<&Structure>) -> Self {
         if structure == Some(&Structure::blue_first()) {

@@ -231,7 +231,8 @@ impl Field {
         Ok(())
     }
 
-    /// Its scalars for each element of the array without a count, if it is in that.
+    /// How many scalars it has in each element of the runtime-sized array, or `None` if it lies
+    /// outside that array.
     fn each(&self) -> Option<usize> {
         let counts = self.repeats.iter().filter_map(|it| it.0);
         let each = counts.fold(1_usize, |all, it| all.saturating_mul(it as usize));

@@ -316,3 +316,27 @@ fn defines_mean_what_their_authors_meant() {
         project.refuses(&format!("run --module=k.wgsl {ONCE} {flags}"), &[words]);
     }
 }
+
+#[test]
+fn a_name_has_one_value_in_the_shader_and_in_its_workgroup_counts() {
+    const COUNT: &str = "@group(0) @binding(9) var<storage, read_write> out: array<u32>;
+        @compute @workgroup_size(1) fn main(@builtin(num_workgroups) n: vec3u) { out[0] = 1000 * n.x + N; }";
+    let project = Project::new(&[(
+        "lib.wgsl",
+        "#define_import_path a::b\nconst SIZE = 8u;\nconst N = SIZE * 2u;\nconst Normal = 1u;",
+    )]);
+    let line = |top: &str, flags: &str| {
+        project.write("k.wgsl", &format!("{top}\n{COUNT}"));
+        format!("--module=k.wgsl --workgroups=N --bind=out=1xui32 {flags}")
+    };
+    for (top, flags) in [
+        ("#import a::b::{N}\nconst SIZE = 100u;", ""),
+        ("const N = #{N}u;", "--define=N=16"),
+        ("#import a::b::{SIZE}\n#define N 4", "--define=N=16"),
+        ("#import a::b::Normal", "--define=N=16"),
+    ] {
+        project.gives(&line(top, flags), "1xui32=16016");
+    }
+    let dropped = line("#undef N\n#define N 4", "--override=N=16");
+    project.refuses(&format!("run {dropped}"), &["`#undef N` drops"]);
+}

@@ -299,6 +299,22 @@ fn colours_and_fractions_keep_their_meaning() {
     );
     project.gives("--module=m.toml", "4xf32=1 0 0 1");
     project.gives(
+        &format!("--module=k.wgsl {flags}=1x1xrgba16unorm=@red.png"),
+        "4xf32=1 0 0 1",
+    );
+    let as_input = manifest
+        .replace(", init = \"@red.png\"", "")
+        .replace("{ outputs", "{ inputs = [\"t\"], outputs");
+    project.write("input.toml", &as_input);
+    project.gives(
+        "--module=input.toml --input=1x1x4xui8=@red.png",
+        "4xf32=1 0 0 1",
+    );
+    project.refuses(
+        &format!("run --module=k.wgsl {flags}=1x70000xrgba8unorm"),
+        &["make it smaller"],
+    );
+    project.gives(
         &format!("--module=k.wgsl {flags}=1x1xrgba8unorm=1.0,0.2,0,1"),
         "4xf32=1 0.2 0 1",
     );

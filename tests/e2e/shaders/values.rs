@@ -218,5 +218,12 @@ np.save('double.npy', np.zeros((4, 4)))",
     run("@double.npy")
         .success()
         .stderr_has("save it as float32");
-    assert!(!run("4xvec3f=random").success().stderr.contains("warning"));
+    assert!(
+        !run("4xvec3f=random --output=@out.npy")
+            .success()
+            .stderr
+            .contains("warning")
+    );
+    run("4xvec3f=random --expected_output=@out.npy").success();
+    run("@out.npy --expected_output=@out.npy").success();
 }

@@ -61,3 +61,21 @@ fn a_source_must_be_a_regular_file() {
     let manifest = PIPELINE.replace("ops.wgsl", "..");
     assert_refused(open(&manifest, OPS), "it is not a regular file");
 }
+
+#[test]
+fn initial_values_have_a_limit_together_and_no_table_is_taken_for_zeros() {
+    let with = |count, size, init| {
+        let buffer =
+            |a, _| format!("buffers.b{a} = {{ type = 'f32', shape = [{size}], init = {init} }}\n");
+        let steps = "functions.main.steps = [{ clear = 'b0' }]";
+        open(
+            &format!("format = 1\n{}{steps}", numbered(count, buffer)),
+            "",
+        )
+    };
+    assert_refused(
+        with(5, 1 << 28, "0"),
+        "together are past the limit of 4 GiB",
+    );
+    assert_refused(with(1, 1, "{ expr = { a = 1 } }"), "has fields only if");
+}

@@ -137,7 +137,8 @@ impl Macros {
         Ok(())
     }
 
-    /// The names that a module uses as its own, or in WESL's ways, where no value can stand.
+    /// The names that no define's value replaces in a module: those that it declares, imports,
+    /// reaches through `::` or tests in a condition.
     pub(super) fn kept_in_module(&self, code: &str) -> BTreeSet<String> {
         let (mut is_import, mut previous) = (false, "");
         let imported = scan::tokens(code).map(|it| &code[it]).filter(|&word| {
@@ -149,7 +150,7 @@ impl Macros {
         let given = self
             .given
             .keys()
-            .filter(|it| scan::declares(code, it) || code.contains(&format!("::{it}")));
+            .filter(|it| scan::declares(code, it) || scan::follows(code, "::", it));
         given
             .cloned()
             .chain(imported)
@@ -264,8 +265,8 @@ impl Macros {
         self.own
             .retain(|name, it| self.is_constant[name] && !it.value.is_empty());
         self.own.extend(self.given.clone());
-        self.own
-            .retain(|name, _| self.used.contains(name) || switches.contains(name));
+        self.used.extend(switches.iter().cloned());
+        self.own.retain(|name, _| self.used.contains(name));
         let mut seen =
             BTreeSet::from_iter(self.is_constant.into_keys().chain(self.given.into_keys()));
         switches.retain(|it| seen.insert(it.clone()));

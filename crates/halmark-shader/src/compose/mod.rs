@@ -25,7 +25,7 @@ use std::sync::Arc;
 pub struct Preprocessing {
     /// Each as `NAME` or `NAME=VALUE`. A later one beats an earlier one, and all beat `#define`.
     pub defines: Vec<String>,
-    /// More of those, which count only if no file declares or defines their name.
+    /// Defines in the same form, each used only if no file declares or defines its name.
     pub fallbacks: Vec<String>,
     /// Where includes and imports are looked for, beside the file's own folder.
     pub include_paths: Vec<PathBuf>,
@@ -98,13 +98,14 @@ impl Recipe {
             files: Arc::new(files),
             defines: Vec::new(),
         };
-        // Which files there are shows only as they are read.
+        // Composing reads more files, which may declare a fallback's name. So compose again until no
+        // further fallback is dropped.
         let mut composed = None;
         loop {
             let count = fallbacks.len();
             for file in recipe.files.all().iter().filter(|_| count > 0) {
                 let code = scan::blank_comments(file.text());
-                fallbacks.retain(|it: &Define| !scan::declares(&code, &it.name));
+                fallbacks.retain(|it: &Define| !scan::sets(&code, &it.name));
             }
             if let Some(composed) = composed.filter(|_| fallbacks.len() == count) {
                 return Result::map(composed, |it| (recipe, it));

@@ -56,7 +56,10 @@ impl Tensor {
     /// If `writer` fails, or the elements are opaque and not whole bytes.
     pub fn write_npy(&self, writer: &mut dyn Write) -> Result<(), Error> {
         let element_type = self.element_type();
-        if let (ElementType::BYTES, Some(structure)) = (element_type, &self.structure) {
+        // Without named fields, nothing would tell a reader where the padding was.
+        if let (ElementType::BYTES, Some(structure)) = (element_type, &self.structure)
+            && structure.has_records()
+        {
             let (descriptor, shape, packed) = records::pack(self, structure)?;
             return packed.write_array(writer, &descriptor, &shape);
         }

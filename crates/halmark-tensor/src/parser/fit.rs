@@ -45,6 +45,17 @@ pub(super) fn structure(hint: &ValueHint) -> Option<&Structure> {
     }
 }
 
+/// What the channels of an image mean that is given with the type `declared`.
+pub(super) fn texels(declared: &TensorType, hint: &ValueHint) -> Option<Structure> {
+    match hint {
+        ValueHint::Tensor(it) if it.static_shape().is_some() => it.structure.clone(),
+        // A bare shader's hint has open sizes, and its caller orders the channels.
+        _ => structure(hint)
+            .filter(|it| it.is_normalized() && declared.element_type().bit_count() <= 16)
+            .map(|_| Structure::normalized()),
+    }
+}
+
 /// A PNG's pixels as the elements and channels of `wanted`.
 pub(super) fn image(image: &Tensor, wanted: &TensorType) -> Result<Tensor, Error> {
     let (element_type, channels) = (

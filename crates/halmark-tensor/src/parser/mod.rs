@@ -213,7 +213,8 @@ impl<'a> List<'a> {
         }
         // With fewer dimensions, the file's own bytes are meant.
         if is_png(contents) && declared.dims().len() == 3 {
-            return fit::image(&read_png(&contents[1..])?, declared);
+            let wanted = declared.clone().with_structure(fit::texels(declared, hint));
+            return fit::image(&read_png(&contents[1..])?, &wanted);
         }
         let restart = contents.starts_with('@');
         match self.files.open(&contents[1..], restart)? {
