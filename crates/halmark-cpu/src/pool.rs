@@ -44,12 +44,15 @@ impl WorkerPool {
     /// Starts a pool in which `workers` threads run kernels. The thread that submits or waits is
     /// one of them, so two workers are one new thread.
     pub fn new(workers: usize) -> Result<Self> {
+        // New threads inherit the caller's affinity, which another pool may have narrowed.
+        seat_caller(None);
         Self::start(workers, &[])
     }
 
     /// Starts a pool with a worker on each of `processors`, which only Linux can do. A thread
     /// that submits is moved to the first of them, until it uses another device or drops the pool.
     pub fn pinned(processors: &[usize]) -> Result<Self> {
+        seat_caller(None);
         let allowed = affinity::get();
         let message = match processors.iter().find(|it| !allowed.contains(it)) {
             _ if allowed.is_empty() => {
@@ -98,6 +101,7 @@ impl WorkerPool {
     /// One worker for each physical core of this thread's NUMA node, within the process's affinity
     /// and quota. Where the system does not tell of cores, there is one for each processor.
     pub fn default_workers() -> usize {
+        seat_caller(None);
         let quota = thread::available_parallelism().map_or(1, NonZero::get);
         let here = Placement {
             nodes: Some(Vec::new()),
@@ -109,7 +113,7 @@ impl WorkerPool {
     }
 
     /// Each worker's processor. Empty unless they are [pinned](Self::pinned).
-    pub fn processors(&self) -> &[usize] {
+    pub(crate) fn processors(&self) -> &[usize] {
         &self.0.processors
     }
 
@@ -203,5 +207,17 @@ mod tests {
             lock(&seats).sort();
             assert_eq!(*lock(&seats), [0, 1, 2, 3, 4, 5, 6]);
         }
+    }
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn a_new_pool_is_not_confined_to_the_processor_that_another_gave_the_caller() {
+        let (allowed, workers) = (affinity::get(), WorkerPool::default_workers());
+        seat_caller(Some(allowed[0]));
+        assert_eq!(WorkerPool::default_workers(), workers);
+        seat_caller(Some(allowed[0]));
+        let (pool, seen) = (WorkerPool::new(2).unwrap(), Mutex::new(Vec::new()));
+        pool.on_every_worker(&|| lock(&seen).push(affinity::get()));
+        assert_eq!(*lock(&seen), [allowed.clone(), allowed]);
     }
 }

@@ -37,6 +37,7 @@ pub struct Placement {
 
 /// The processors within this process's affinity. Empty where the system does not tell.
 pub fn processors() -> Vec<Processor> {
+    seat_caller(None);
     describe(Path::new(SYSTEM), &affinity::get())
 }
 

@@ -11,7 +11,7 @@ const LEAST_STARVING: Duration = Duration::from_millis(2);
 pub(crate) struct Counters {
     pub(crate) wall: Duration,
     process_cpu: Duration,
-    /// The calling thread's CPU time, and how often it has given up its core unasked and by itself.
+    /// The calling thread's CPU time, how often it was preempted, and how often it went to sleep.
     own_cpu: Duration,
     preemptions: u64,
     sleeps: u64,
@@ -108,6 +108,7 @@ impl Counters {
 
     #[cfg(target_os = "linux")]
     pub(crate) fn read() -> Option<Self> {
+        use rustix::thread::{Pid, sched_getaffinity};
         use rustix::time::{ClockId, clock_gettime};
         use std::fs::{read_dir, read_to_string};
         let numbers = |text: &str| {
@@ -118,24 +119,6 @@ impl Counters {
         };
         let mut counters = Self::default();
 
-        let allowed = rustix::thread::sched_getaffinity(None).ok()?;
-        let tick = Duration::from_secs(1) / rustix::param::clock_ticks_per_second() as u32;
-        let ticks = |count: u64| tick.mul_f64(count as f64);
-        for line in read_to_string("/proc/stat").ok()?.lines() {
-            let core = line
-                .strip_prefix("cpu")
-                .filter(|rest| !rest.starts_with(' '));
-            if let Some(&[core, user, nice, system, _, _, irq, softirq, steal, ..]) =
-                core.map(numbers).as_deref()
-                && core < rustix::thread::CpuSet::MAX_CPU as u64
-                && allowed.is_set(core as usize)
-            {
-                counters.busy += ticks(user + nice + system + irq + softirq);
-                counters.stolen += ticks(steal);
-                counters.coarseness += tick;
-                counters.cores += 1;
-            }
-        }
         for thread in read_dir("/proc/self/task").ok()?.flatten() {
             let text = read_to_string(thread.path().join("schedstat")).unwrap_or_default();
             if let ([id], [ran, waited, ..]) = (
@@ -145,6 +128,26 @@ impl Counters {
                 counters
                     .threads
                     .insert(*id, [*ran, *waited].map(Duration::from_nanos));
+            }
+        }
+        // Pinned workers have a core each, so the caller's own affinity would leave theirs out.
+        let others = counters.threads.keys().map(|&id| Pid::from_raw(id as i32));
+        let allowed = Vec::from_iter(others.chain([None]).flat_map(sched_getaffinity));
+        let tick = Duration::from_secs(1) / rustix::param::clock_ticks_per_second() as u32;
+        let ticks = |count: u64| tick.mul_f64(count as f64);
+        for line in read_to_string("/proc/stat").ok()?.lines() {
+            let core = line
+                .strip_prefix("cpu")
+                .filter(|rest| !rest.starts_with(' '));
+            if let Some(&[core, user, nice, system, _, _, irq, softirq, steal, ..]) =
+                core.map(numbers).as_deref()
+                && core < rustix::thread::CpuSet::MAX_CPU as u64
+                && allowed.iter().any(|it| it.is_set(core as usize))
+            {
+                counters.busy += ticks(user + nice + system + irq + softirq);
+                counters.stolen += ticks(steal);
+                counters.coarseness += tick;
+                counters.cores += 1;
             }
         }
         counters.own_id = rustix::thread::gettid().as_raw_pid() as u64;
@@ -234,5 +237,19 @@ mod tests {
     fn linux_tells() {
         let counters = Counters::read().unwrap();
         assert!(!counters.process_cpu.is_zero() && !counters.coarseness.is_zero());
+    }
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn a_pinned_caller_still_counts_the_cores_of_the_other_threads() {
+        use rustix::thread::{CpuSet, sched_getcpu, sched_setaffinity};
+        let cores = || Counters::read().unwrap().cores;
+        let pinned = move || {
+            let mut one = CpuSet::new();
+            one.set(sched_getcpu());
+            sched_setaffinity(None, &one).unwrap();
+            cores()
+        };
+        assert_eq!(std::thread::spawn(pinned).join().unwrap(), cores());
     }
 }

@@ -91,7 +91,8 @@ pub struct Interference {
     pub wall: Duration,
     /// The part of it in which other work kept the program from running.
     pub lost: Duration,
-    /// The part of that which was counted in this very interval, and so may be taken off its time.
+    /// The part of `lost` that the scheduler measured within this interval. Only that may be
+    /// subtracted from the interval's time; the rest is an estimate.
     pub counted: Duration,
     /// What a device's lowered clock cost, which is within `lost`.
     pub throttled: Duration,

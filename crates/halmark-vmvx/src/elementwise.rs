@@ -23,7 +23,7 @@ fn by_rows<const N: usize>(
     if height == 0 || length == 0 {
         return Ok(());
     }
-    // A column is a row too, and then needs one step.
+    // Treat a single column as one strided row, so that the loop below runs once.
     if length == 1 && matrices[N - 1].strides[0] != 0 {
         matrices.iter_mut().for_each(|it| it.strides.reverse());
         (height, length) = (1, height);

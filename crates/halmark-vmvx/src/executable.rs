@@ -73,16 +73,22 @@ impl Executable {
                 name: export.name().into(),
                 constant_count: number("constant_count"),
                 binding_count: number("binding_count"),
-                local_bytes: number("local_memory").min(MAX_LOCAL_BYTES),
+                local_bytes: number("local_memory"),
             }
         };
         let is_kernel = |it: &&Export| !matches!(it.name(), SET_CONSTANTS | "__init" | "__deinit");
-        let kernels = module
+        let kernels: Vec<Kernel> = module
             .exports()
             .iter()
             .filter(is_kernel)
             .map(kernel)
             .collect();
+        if kernels.iter().any(|it| it.local_bytes > MAX_LOCAL_BYTES) {
+            let limit = MAX_LOCAL_BYTES >> 20;
+            return Err(
+                format!("a kernel is past the limit of {limit} MiB of scratch memory").into(),
+            );
+        }
         let executable = Self(Arc::new(Code {
             module,
             constants: constants.into(),
@@ -98,6 +104,9 @@ impl Executable {
     }
 
     /// Runs `workgroups` of the kernel at `index` on this thread.
+    ///
+    /// # Panics
+    /// If there is no such kernel, or if a workgroup is asked for while the x or y count is zero.
     pub fn run(
         &self,
         index: usize,

@@ -11,7 +11,8 @@ const TRANSPOSE_INNER: i32 = 0x100;
 const TRANSPOSE_OUTER: i32 = 0x200;
 /// The rows of a tile of either input, and of the result.
 const SIDE: usize = 8;
-/// The columns of an input's tile. Some of the compiler's small packs are right only with IREE's own.
+/// The columns of an input's tile. It must equal the value in IREE's runtime, since the compiler's
+/// code for some small packs is right only with that.
 const DEPTH: usize = 4;
 
 /// The tile for an operand: the left, the right, or with the flag 3 the result.

@@ -211,6 +211,12 @@ fn texture(
             format,
             view_dimension,
         },
+        _ => {
+            return Err(Error::new(
+                ErrorKind::Unsupported,
+                "wgpu has no such texture",
+            ));
+        }
     };
     // Another kernel may bind the same texture in another way.
     let usage = match format.has_depth_aspect() {
@@ -223,6 +229,24 @@ fn texture(
         }
     };
     let [width, height, depth_or_array_layers] = size;
+    let limits = gpu.device.limits();
+    let (side, layers) = match declared.dimension {
+        Dimension::Line => (limits.max_texture_dimension_1d, 1),
+        Dimension::Volume => (
+            limits.max_texture_dimension_3d,
+            limits.max_texture_dimension_3d,
+        ),
+        _ => (
+            limits.max_texture_dimension_2d,
+            limits.max_texture_array_layers,
+        ),
+    };
+    if width.max(height) > side || depth_or_array_layers > layers {
+        let message = format!(
+            "a texture of {depth_or_array_layers} x {height} x {width} is past this GPU's limit of {layers} x {side} x {side}; make it smaller"
+        );
+        return Err(Error::new(ErrorKind::LimitExceeded, message));
+    }
     let descriptor = wgpu::TextureDescriptor {
         label: None,
         size: wgpu::Extent3d {

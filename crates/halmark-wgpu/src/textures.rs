@@ -81,29 +81,6 @@ impl Textures {
         {
             return Ok(Arc::clone(first));
         }
-        let (limits, size) = (gpu.device.limits(), wanted.size);
-        let (side, layers) = match wanted.dimension {
-            wgpu::TextureDimension::D1 => (limits.max_texture_dimension_1d, 1),
-            wgpu::TextureDimension::D2 => (
-                limits.max_texture_dimension_2d,
-                limits.max_texture_array_layers,
-            ),
-            wgpu::TextureDimension::D3 => (
-                limits.max_texture_dimension_3d,
-                limits.max_texture_dimension_3d,
-            ),
-        };
-        let wgpu::Extent3d {
-            width,
-            height,
-            depth_or_array_layers: depth,
-        } = size;
-        if width.max(height) > side || depth > layers {
-            let message = format!(
-                "a texture of {depth} x {height} x {width} is past this GPU's limit of {layers} x {side} x {side}; make it smaller"
-            );
-            return Err(halmark_hal::Error::new(ErrorKind::LimitExceeded, message));
-        }
         let texture = gpu.guard(ErrorKind::LimitExceeded, || {
             gpu.device.create_texture(wanted)
         })?;

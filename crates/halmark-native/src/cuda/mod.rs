@@ -16,7 +16,8 @@ use crate::{Options, Timing, unsupported};
 use driver::{Driver, Own};
 use halmark_hal::{Device, DeviceInfo, DeviceKind, Result, TimingMethod};
 
-/// Twice the largest last cache of any GPU, which neither driver tells.
+/// The size of the buffer that evicts the caches. It is twice the largest last-level cache of any
+/// GPU, since the drivers do not report that.
 const EVICTED_BYTES: u64 = 512 << 20;
 
 /// The maker of a driver.
@@ -46,11 +47,11 @@ impl Vendor {
     }
 
     /// The flags with which `iree-compile` targets `device`, if that is a CUDA or a HIP device.
-    pub fn compile_flags(device: &DeviceInfo) -> Option<[String; 2]> {
+    pub fn compile_flags(device: &DeviceInfo) -> Option<Vec<String>> {
         let mut vendors = [Self::Cuda, Self::Hip].into_iter();
         let vendor = vendors.find(|it| device.loads(it.formats()[0]))?;
         let target = chip::target_flag(device.features.first()?);
-        Some([
+        Some(vec![
             format!("--iree-hal-target-device={}", vendor.name()),
             target,
         ])

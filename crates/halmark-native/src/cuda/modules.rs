@@ -77,7 +77,8 @@ fn load_module(context: &Arc<Context>, image: &[u8]) -> Result<Owned> {
     })
 }
 
-/// A driver that loads lazily does it here.
+/// Checks a kernel against the device's limits and gets its handle. A driver that loads code lazily
+/// does so now, and not at the first launch.
 fn find(module: &Arc<Owned>, export: &Export<'_>) -> Result<Function> {
     let (driver, info, name) = (
         module.context.driver,

@@ -9,13 +9,14 @@ use super::modules::{self, Function};
 use super::{Found, Vendor, api, throttle};
 use crate::lock;
 use crate::stream::{Grid, Launch, Op, Place, Stream, advise, foreign};
-use halmark_hal::{Error, ExecutableSource, FunctionInfo, Result, SampleFault};
+use halmark_hal::{Error, ErrorKind, ExecutableSource, FunctionInfo, Result, SampleFault};
 use halmark_machine::Throttle;
 use std::ptr::NonNull;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
-/// A wait polls for this long before it starts to sleep, so a sleep adds a thousandth at most.
+/// A wait polls without sleeping for this long. After that it sleeps a thousandth of this between
+/// polls, which adds at most 0.1% to the time.
 const POLLING: Duration = Duration::from_secs(1);
 
 pub(super) struct CudaStream {
@@ -297,7 +298,9 @@ impl Stream for CudaStream {
                         .context()
                         .driver
                         .check(status, "wait for the GPU")
-                        .map(|()| true);
+                        .map(|()| true)
+                        // Whatever the cause, this batch will never end.
+                        .map_err(|it| Error::new(ErrorKind::DeviceLost, it.to_string()));
                 }
                 waited if waited >= patience => return Ok(false),
                 waited if waited >= POLLING => std::thread::sleep(POLLING / 1000),

@@ -57,7 +57,8 @@ fn nvidia(bus_id: &str) -> Option<impl Fn() -> Option<(f64, &'static str)> + use
     }
 }
 
-/// AMD's reasons differ from chip to chip, so a sensor that is near its limit stands for one.
+/// AMD reports the reasons for throttling differently on each chip. So a temperature or power
+/// sensor that is near its limit is taken as the reason.
 fn amd(sensors: &Path) -> Option<(f64, &'static str)> {
     let read = |name: &str| {
         fs::read_to_string(sensors.join(name))

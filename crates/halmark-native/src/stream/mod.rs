@@ -73,7 +73,8 @@ pub(crate) struct Place<S: Stream> {
     pub(crate) memory: Arc<S::Memory>,
     pub(crate) offset: u64,
     pub(crate) length: u64,
-    /// Another device's pool must not lend its buffer again while this one works on it.
+    /// The buffer, if it is another device's. Holding it keeps that device's pool from reusing the
+    /// memory before this work ends.
     lease: Option<Buffer>,
 }
 

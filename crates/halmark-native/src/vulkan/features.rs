@@ -47,7 +47,8 @@ pub(super) struct Features<'a> {
     bfloat16: Bfloat16,
 }
 
-/// The extensions to enable if the device has them. Vulkan requires that of the portability subset.
+/// The extensions to enable if the device has them. The first three are in the order of the
+/// structures in `chain`. Vulkan requires the last to be enabled wherever it is offered.
 pub(super) const EXTENSIONS: [&CStr; 4] = [
     ash::khr::cooperative_matrix::NAME,
     ash::ext::shader_atomic_float::NAME,

@@ -40,7 +40,7 @@ impl Drop for Instance {
 }
 
 impl Gpu {
-    pub(super) fn open(uuid: &str, options: &Options) -> Result<Option<Arc<Self>>> {
+    pub(super) fn open(uuid: &str, title: &str, options: &Options) -> Result<Option<Arc<Self>>> {
         let opening = failed("open the Vulkan device");
         // SAFETY: The loader is the system's. Each structure lives as long as the call that takes
         // it, and is of a version or an extension that the device has.
@@ -76,7 +76,13 @@ impl Gpu {
                 .enumerate_physical_devices()
                 .map_err(&opening)?
                 .into_iter()
-                .find(is_wanted)
+                .filter(is_wanted)
+                // Two drivers for one GPU may share its UUID, but they name it differently.
+                .min_by_key(|it| {
+                    let properties = instance.get_physical_device_properties(*it);
+                    let name = properties.device_name_as_c_str();
+                    !name.is_ok_and(|it| it.to_bytes() == title.as_bytes())
+                })
             else {
                 return Ok(None);
             };

@@ -33,7 +33,8 @@ pub unsafe fn open_vulkan_trusting(
     options: &Options,
 ) -> Result<Option<Device>> {
     let name = adapter.lasting_name.as_deref().unwrap_or_default();
-    let Some(gpu) = gpu::Gpu::open(name.trim_start_matches("vulkan://GPU-"), options)? else {
+    let uuid = name.trim_start_matches("vulkan://GPU-");
+    let Some(gpu) = gpu::Gpu::open(uuid, &adapter.description, options)? else {
         return Ok(None);
     };
     let mut info = adapter.clone();
