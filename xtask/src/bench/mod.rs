@@ -3,6 +3,7 @@
 mod accuracy;
 mod compare;
 mod database;
+mod growth;
 mod load;
 mod optimizing;
 mod peak;
@@ -51,6 +52,7 @@ pub(crate) fn run(filter: &str) -> Result<()> {
         peer::cases(),
         resources::cases(),
         scaling::cases(),
+        growth::cases(),
         accuracy::cases(),
         peak::cases(),
         load::cases(),
