@@ -67,8 +67,9 @@ fn mistakes_are_named() {
         ("--setup_input=1", 2, "name it with --setup"),
         ("--cold_cache --batch_size=2", 2, "leave out --batch_size"),
         ("--precision=1", 2, "below 100%"),
+        ("--precision=0", 2, "error: --precision must"),
         ("--precision=nan", 2, "below 100%"),
-        ("--precision=fine", 2, "such as 1%"),
+        ("--precision=fine", 2, "such as 2%"),
         (
             "--benchmark_max_time=1ms --benchmark_min_time=1s",
             2,

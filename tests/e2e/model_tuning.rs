@@ -105,6 +105,14 @@ fn the_winner_is_right_runs_on_iree_is_rebuilt_and_outlasts_retraining() {
         .success()
         .stdout_has("1 kernel rewritten");
 
+    // A store may come from anywhere, and some of the compiler's flags name programs to run.
+    let store = site.0.path().join("halmark/tuning.models.json");
+    let kept = fs::read_to_string(&store).unwrap();
+    let foreign = kept.replace(r#""flags":["#, r#""flags":["--foreign"],"rest":["#);
+    fs::write(&store, foreign).unwrap();
+    run("").success().stderr_has("runs untuned");
+    fs::write(&store, kept).unwrap();
+
     fs::copy(
         site.0.path().join("net.onnx"),
         site.0.path().join("old.onnx"),
@@ -198,7 +206,7 @@ fn the_options_of_a_gpu_are_searched() {
 fn what_cannot_be_tuned_or_kept_is_refused_before_the_search() {
     let site = Site::new();
     fs::create_dir(site.0.path().join("mine.recipe")).unwrap();
-    fs::write(site.0.path().join("bad.models.json"), "{").unwrap();
+    fs::write(site.0.path().join("bad.models.json"), "{\n").unwrap();
     for (flags, status, words) in [
         ("--input=4xf32=nan", 1, "nothing but NaN"),
         (

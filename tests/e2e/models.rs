@@ -229,6 +229,35 @@ fn a_file_that_a_flag_names_belongs_to_the_key() {
 }
 
 #[test]
+fn a_folder_with_the_name_of_a_target_does_not_belong_to_the_key() {
+    let site = Site::new();
+    site.run("inspect --module=negate.mlir").success();
+    fs::create_dir(site.0.path().join("local")).unwrap();
+    fs::write(site.0.path().join("local/notes"), "text").unwrap();
+    site.run("inspect --module=negate.mlir").success();
+    assert_eq!(site.cached_count(), 1);
+}
+
+#[test]
+fn two_compilers_from_source_share_no_module() {
+    let site = Site::new();
+    let script = format!(
+        "#!/bin/sh\n[ $1 = --version ] && echo 'IREE compiler version (unknown)' || exec {} \"$@\"",
+        onnx::compiler().display()
+    );
+    for name in ["./one", "./two", "./one"] {
+        if !site.0.path().join(name).exists() {
+            site.script(name, &script);
+        }
+        site.run(&format!(
+            "inspect --module=negate.mlir --iree_compile={name}"
+        ))
+        .success();
+    }
+    assert_eq!(site.cached_count(), 2);
+}
+
+#[test]
 fn a_failure_is_a_few_lines_that_name_its_cause() {
     let site = Site::with("unsupported");
     fs::write(

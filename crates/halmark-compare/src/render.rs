@@ -30,21 +30,21 @@ impl Comparison {
 
     /// A table and the summary, for a terminal.
     pub fn to_console(&self) -> String {
-        self.to_console_within(usize::MAX)
+        self.to_console_within(Width::ANY)
     }
 
-    /// The same with short names, in lines of at most `width` characters.
-    pub fn to_console_within(&self, width: usize) -> String {
-        let name: Quote = if width == usize::MAX {
+    /// The same with short names, in lines that fit `width`.
+    pub fn to_console_within(&self, width: Width) -> String {
+        let name: Quote = if width == Width::ANY {
             str::to_owned
         } else {
             short_name
         };
-        let table = Width(width).table(&self.cells(name), &NUMERIC_COLUMNS, &[]);
+        let table = width.table(&self.cells(name), &NUMERIC_COLUMNS, &[]);
         let sentences = self
             .summary()
             .into_iter()
-            .map(|it| Width(width).paragraph("", &it));
+            .map(|it| width.paragraph("", &it));
         format!("{table}\n{}", String::from_iter(sentences))
     }
 

@@ -6,7 +6,7 @@ use crate::{Error, ErrorKind, Options, Result};
 use halmark_hal::{Device, Timepoint};
 use halmark_machine::Interference;
 use halmark_profile::Profile;
-use halmark_program::{Call, Function, Program, Value};
+use halmark_program::{Call, ExecutionModel, Function, Program, Value};
 use halmark_runner::{Benchmark, MinTime, Observer, Outcome, Runner, Warning};
 use halmark_stats::Distribution;
 use std::fmt::Display;
@@ -151,7 +151,10 @@ impl<'a> Sampler<'a> {
         iterations: u64,
         calls: &mut Distribution,
     ) -> Result<Sample> {
-        let batch_size = f64::from(self.options.batch_size);
+        let batch_size = f64::from(calls_in_batch(
+            self.benchmark.function().model,
+            &self.options,
+        ));
         let mut timer = CallTimer {
             started: Instant::now(),
             times: Distribution::new(),
@@ -293,6 +296,16 @@ impl Call for Lent<'_> {
     }
 }
 
+/// The runner rounds an asynchronous batch up, so that each timeline has as many calls.
+fn calls_in_batch(model: ExecutionModel, options: &halmark_runner::Options) -> u32 {
+    match model {
+        ExecutionModel::Asynchronous | ExecutionModel::Either => options
+            .batch_size
+            .next_multiple_of(options.batch_concurrency),
+        _ => options.batch_size,
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -307,5 +320,13 @@ mod tests {
             interference,
         };
         assert_eq!(sample.own_share(), 0.75);
+    }
+
+    #[test]
+    fn a_single_calls_time_counts_every_timeline() {
+        let mut options = halmark_runner::Options::default();
+        (options.batch_size, options.batch_concurrency) = (1, 4);
+        let models = [ExecutionModel::Either, ExecutionModel::Synchronous];
+        assert_eq!(models.map(|it| calls_in_batch(it, &options)), [4, 1]);
     }
 }

@@ -13,7 +13,8 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 use tempfile::TempDir;
 
-/// It is part of every key, so releases that disagree on it never read each other's entries.
+/// The version of the entries' format. It is part of every key, so releases with different formats
+/// never read each other's entries.
 const VERSION: u32 = 1;
 const DRAFT_PREFIX: &str = "halmark-draft-";
 /// A draft that is older than this was left by a process that was killed.
@@ -104,7 +105,9 @@ impl ModuleCache {
             write_json(&self.file(key, "json"), &(&module, layers))?;
             module.path = self.file(key, "vmfb");
             fs::rename(draft, &module.path)?;
-            self.trim(self.limit_bytes, key)
+            // The module is stored, so another user's entry that cannot be dropped is no failure.
+            let _ = self.trim(self.limit_bytes, key);
+            io::Result::Ok(())
         };
         put().map_err(|error| self.failure(error))
     }
@@ -170,6 +173,7 @@ impl ModuleCache {
             let is_entry = is_key && (is(&path, "json") || is(&path, "vmfb"));
             let is_abandoned = key.starts_with(DRAFT_PREFIX)
                 && metadata.modified().ok()?.elapsed().ok()? > LONGEST_COMPILE;
+            // An abandoned draft counts as too large for any limit, so the next trim removes it.
             let bytes = if is_key { metadata.len() } else { u64::MAX };
             (is_entry || is_abandoned).then_some((path, bytes))
         }));

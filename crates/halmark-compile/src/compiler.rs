@@ -59,6 +59,17 @@ pub struct Compiled {
     pub tuning: Option<String>,
 }
 
+/// A temporary folder, which is removed when this is dropped.
+#[derive(Debug)]
+pub struct Scratch(tempfile::TempDir);
+
+impl Scratch {
+    /// The folder.
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+}
+
 impl Compiler {
     /// Finds `iree-compile` at `program`, or else beside this program or on the PATH.
     pub fn find(program: Option<&Path>, cache: ModuleCache, watch: Watch<'_>) -> Result<Self> {
@@ -96,8 +107,8 @@ impl Compiler {
 
     /// A temporary folder on the cache's file system. If the process is killed, a later one removes
     /// it.
-    pub fn scratch(&self) -> Result<tempfile::TempDir> {
-        self.cache.draft()
+    pub fn scratch(&self) -> Result<Scratch> {
+        self.cache.draft().map(Scratch)
     }
 
     /// Runs `iree-compile`, and returns what it printed. If it fails, only its first error is
@@ -116,9 +127,18 @@ impl Compiler {
         }
     }
 
-    /// Returns the model as a file that `iree-compile` can read. An ONNX model is converted into
-    /// `folder`, and its nodes are returned too.
+    /// The model as a file that `iree-compile` can read. An ONNX model is converted into `folder`.
     pub fn import(
+        &self,
+        model: &Model,
+        dims: &[(String, u64)],
+        folder: &Path,
+        watch: Watch<'_>,
+    ) -> Result<PathBuf> {
+        Ok(self.import_with_nodes(model, dims, folder, watch)?.0)
+    }
+
+    fn import_with_nodes(
         &self,
         model: &Model,
         dims: &[(String, u64)],
@@ -232,7 +252,9 @@ impl Compiler {
     /// name, such as a tuning spec.
     pub fn fingerprint(&self, target: &Target) -> String {
         let hashes = target.flags.iter().map(|flag| {
-            let path = Path::new(split_value(flag).1);
+            let (name, value) = split_value(flag);
+            // A target such as `local` or `host` is no path, even if a folder has that name.
+            let path = Path::new(if name.contains("-target") { "" } else { value });
             let mut files = match fs::read_dir(path) {
                 Ok(entries) => Vec::from_iter(entries.flatten().map(|it| it.path())),
                 Err(_) => vec![path.into()],
@@ -240,11 +262,22 @@ impl Compiler {
             files.sort();
             Vec::from_iter(files.iter().flat_map(|it| self.cache.hash(it)))
         });
+        let mut version = self.version.clone();
+        // All builds from source have this version, so their files must tell them apart.
+        if version.contains("unknown") {
+            let program = &self.tools.compiler;
+            let files = [
+                program,
+                &program.with_file_name("../lib/libIREECompiler.so"),
+            ];
+            let changed = files.map(|it| fs::metadata(it).and_then(|it| it.modified()).ok());
+            version += &format!("{program:?} {changed:?}");
+        }
         key((
             &target.flags,
             Vec::from_iter(hashes),
             &target.processor,
-            &self.version,
+            &version,
         ))
     }
 
@@ -259,7 +292,7 @@ impl Compiler {
     ) -> Result<(CachedModule, Layers)> {
         let draft = self.cache.draft()?;
         let (folder, name) = (draft.path(), shown(&model.path));
-        let (source, nodes) = self.import(model, &dims, folder, watch)?;
+        let (source, nodes) = self.import_with_nodes(model, &dims, folder, watch)?;
         let is_dynamic = dims.len() < model.dims().len();
         let mut module = CachedModule {
             path: folder.join("model.vmfb"),

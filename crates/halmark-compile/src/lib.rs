@@ -25,7 +25,7 @@ mod target;
 mod tools;
 
 pub use cache::{CachedModule, ModuleCache};
-pub use compiler::{Compiled, Compiler, Watch};
+pub use compiler::{Compiled, Compiler, Scratch, Watch};
 pub use error::{Error, ErrorKind, Result};
 pub use layers::{Launch, Layer, Layers, Operand, Work};
 pub use model::{Model, is_model};

@@ -4,7 +4,7 @@ use crate::command::Command;
 use crate::console::percent;
 use crate::cost::total;
 use crate::{Cost, Origin, Peaks, Run, Timed, names};
-use halmark_text::duration;
+use halmark_text::{duration, short_name};
 
 /// The share of a call from which a cause is worth acting on.
 const NOTABLE_SHARE: f64 = 0.15;
@@ -83,10 +83,10 @@ impl Evidence<'_> {
     fn on_source(&self, name: &'static str) -> (&'static str, Command) {
         let command = self.command(name);
         match &self.run.subject.origin {
-            Origin::Module(Some(model)) => (":", command.on(&["module"], model)),
+            Origin::Module(Some(model)) => (":", command.on_model(model)),
             Origin::Module(None) => (
                 ", with the model that it was compiled from in place of model.onnx:",
-                command.on(&["module"], "model.onnx"),
+                command.on_model("model.onnx"),
             ),
             _ => (":", command),
         }
@@ -137,7 +137,7 @@ fn dynamic_shapes(evidence: &Evidence<'_>) -> Option<(String, Command)> {
         (Origin::Module(_), _) => format!(
             "Kernels such as {} have dynamic sizes, {benefit}, fix them in the model, or with \
              --dim=NAME=SIZE. This tells their names{end}",
-            names::short(dynamic?)
+            short_name(dynamic?)
         ),
         _ => return None,
     };
@@ -201,7 +201,7 @@ fn below_roof(evidence: &Evidence<'_>) -> Option<(String, Command)> {
     };
     let finding = format!(
         "{} runs at {} of its roof{others} would save {}, or {} of the call.",
-        names::short(&worst.name),
+        short_name(&worst.name),
         percent(worst.roof_fraction()?),
         duration(saving_ns),
         percent(saving_ns / run.time_ns)

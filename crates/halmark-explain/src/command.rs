@@ -37,6 +37,14 @@ impl Command {
         self
     }
 
+    /// Puts `model` in place of the last module, and keeps those that it imports from.
+    pub(crate) fn on_model(mut self, model: &str) -> Self {
+        if let Some(last) = self.flags.iter_mut().rfind(|it| it.0 == "module") {
+            last.1 = model.into();
+        }
+        self
+    }
+
     pub(crate) fn without(mut self, is_dropped: impl Fn(&str, &str) -> bool) -> Self {
         self.flags.retain(|(flag, value)| !is_dropped(flag, value));
         self

@@ -1,8 +1,8 @@
 //! An explanation as a person reads it in a terminal.
 
 use crate::cost::ranked;
-use crate::{Cost, Explanation, Peaks, Point, names};
-use halmark_text::{Width, cut, duration, rate, three_digits};
+use crate::{Cost, Explanation, Peaks, Point};
+use halmark_text::{Width, cut, duration, rate, short_name, three_digits};
 
 /// A layer whose name is longer is shown without its operator type.
 const SHORT_NAME: usize = 25;
@@ -157,7 +157,7 @@ fn operators(point: &Point, all: bool, width: Width) -> String {
 fn kernels(point: &Point, all: bool, width: Width) -> String {
     let row = |it: &Cost| {
         let [time, share, flops, bytes, roof, bound, saving] = figures(it, point);
-        let (name, calls) = (names::short(&it.name).into(), count(it.calls));
+        let (name, calls) = (short_name(&it.name), count(it.calls));
         [name, calls, time, share, flops, bytes, roof, bound, saving]
     };
     let header = [

@@ -82,19 +82,16 @@ fn grouped<K: Ord, V>(pairs: impl Iterator<Item = (K, V)>) -> BTreeMap<K, Vec<V>
 }
 
 /// Sorts by a falling figure, and those without it by falling time.
-pub(crate) fn ranked<T: AsRef<Cost>>(mut costs: Vec<T>, by: fn(&Cost) -> Option<f64>) -> Vec<T> {
-    let key = |it: &T| [by(it.as_ref()), it.as_ref().time_ns].map(|it| it.unwrap_or(-1.0));
+pub(crate) fn ranked<T: std::borrow::Borrow<Cost>>(
+    mut costs: Vec<T>,
+    by: fn(&Cost) -> Option<f64>,
+) -> Vec<T> {
+    let key = |it: &T| [by(it.borrow()), it.borrow().time_ns].map(|it| it.unwrap_or(-1.0));
     costs.sort_by(|left, right| {
         let ([a, b], [c, d]) = (key(right), key(left));
         a.total_cmp(&c).then(b.total_cmp(&d))
     });
     costs
-}
-
-impl AsRef<Cost> for Cost {
-    fn as_ref(&self) -> &Cost {
-        self
-    }
 }
 
 pub(crate) fn by_kernel(run: &Run, peaks: Option<&Peaks>) -> Vec<Cost> {

@@ -2,7 +2,8 @@
 
 use crate::cost::{by_kernel, by_layer, by_operator, total};
 use crate::roof::{Roof, roof};
-use crate::{Advice, Cost, Origin, Peaks, Run, advice, names};
+use crate::{Advice, Cost, Origin, Peaks, Run, advice};
+use halmark_text::short_name;
 
 /// Timing a launch takes some tens of nanoseconds.
 const SHORTEST_UNHINDERED_LAUNCH_NS: f64 = 2000.0;
@@ -117,7 +118,7 @@ fn notes(run: &Run, peaks: Option<&Peaks>) -> Vec<String> {
         let note = format!(
             "{} ran faster than the peaks allow, so it has no roof. Its work is less than is \
              counted, or the peaks are too low; --measure_peaks measures them again.",
-            names::short(&first.kernel)
+            short_name(&first.kernel)
         );
         add(true, &note);
     }

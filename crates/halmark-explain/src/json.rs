@@ -6,16 +6,16 @@ use serde_json::{Map, Value, json};
 
 impl Explanation {
     /// The document of `--format=json`. It is about the last size, and a sweep has all in `sweep`.
-    pub fn to_json(&self) -> Value {
+    pub fn to_json(&self) -> String {
         let mut document = self.points.last().map_or(json!({}), point);
         let sweep = self.points.iter().filter(|_| self.points.len() > 1);
         document["peak"] = peak(self.peaks.as_ref());
         document["sweep"] = sweep.map(point).collect();
-        document
+        text(document)
     }
 
     /// The layers of the last size as an attachment for Netron, which shows them in its sidebar.
-    pub fn to_netron(&self) -> Value {
+    pub fn to_netron(&self) -> String {
         let metrics = self.timed_layers().flat_map(|layer| {
             let figures = [
                 ("time_ms", layer.time_ns.map(|it| it / 1e6)),
@@ -30,25 +30,29 @@ impl Explanation {
                 Some(json!({ "kind": "node", "target": layer.name, "name": name, "value": value }))
             })
         });
-        json!({ "signature": "netron:attachment", "metrics": Value::from_iter(metrics) })
+        text(json!({ "signature": "netron:attachment", "metrics": Value::from_iter(metrics) }))
     }
 
     /// The layers' milliseconds as node data for Model Explorer, which colours the nodes by them.
-    pub fn to_model_explorer(&self) -> Value {
+    pub fn to_model_explorer(&self) -> String {
         let results = self.timed_layers().map(|layer| {
             let value = layer.time_ns.map(|it| rounded(it / 1e6));
             (layer.name.clone(), json!({ "value": value }))
         });
-        json!({
+        text(json!({
             "results": Map::from_iter(results),
             "gradient": [{ "stop": 0, "bgColor": "#ffffff" }, { "stop": 1, "bgColor": "#d62728" }],
-        })
+        }))
     }
 
     fn timed_layers(&self) -> impl Iterator<Item = &Cost> {
         let layers = self.points.last().into_iter().flat_map(|it| &it.layers);
         layers.filter(|it| it.time_ns.is_some())
     }
+}
+
+fn text(document: Value) -> String {
+    halmark_text::inert_json(&format!("{document:#}\n"))
 }
 
 /// Rounds a figure for the viewers, which would show every digit.

@@ -1,4 +1,4 @@
-//! What IREE's names for kernels prove, and their short forms.
+//! What IREE's names for kernels prove.
 
 use halmark_compile::Work;
 use halmark_iree::{DispatchName, DispatchWork};
@@ -45,16 +45,6 @@ pub(crate) fn is_dynamic(kernel: &str) -> bool {
     DispatchName::parse(kernel).is_some_and(|it| it.loop_ranges.contains(&None))
 }
 
-/// A kernel's name from its number on, since all of a function's kernels share what is before.
-pub(crate) fn short(kernel: &str) -> &str {
-    let kernel = kernel.trim_end_matches("_dispatch_tensor_store");
-    let is_summed_up = DispatchName::parse(kernel).is_some();
-    match kernel.rsplit_once("_dispatch_") {
-        Some((_, rest)) if is_summed_up && rest.starts_with(char::is_numeric) => rest,
-        _ => kernel,
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -79,12 +69,5 @@ mod tests {
             assert_eq!(work.unwrap().flops, flops, "{summary}");
         }
         assert_eq!(work_in_name("matmul_2x3x5_f32", one), None);
-    }
-
-    #[test]
-    fn a_short_name_keeps_the_number_and_the_summary() {
-        let long = "torch_jit$async_dispatch_6_softmax_4x8xf32_dispatch_tensor_store";
-        assert_eq!(short(long), "6_softmax_4x8xf32");
-        assert_eq!(short("main_dispatch_3"), "main_dispatch_3");
     }
 }

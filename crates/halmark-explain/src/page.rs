@@ -2,8 +2,9 @@
 
 use crate::console::{fate, headline};
 use crate::cost::ranked;
-use crate::{Cost, Explanation, names};
+use crate::{Cost, Explanation};
 use halmark_html::Part;
+use halmark_text::short_name;
 
 impl Explanation {
     /// What [`halmark_html::write_explanation`] takes. It is about the last size, but for the sweep.
@@ -28,7 +29,7 @@ impl Explanation {
                 [only] => only.clone(),
                 [first, rest @ ..] => format!("{first} and {} more", rest.len()),
             };
-            page.kernels.push(part(names::short(&it.name), detail, it));
+            page.kernels.push(part(&short_name(&it.name), detail, it));
         }
         for it in ranked(point.layers.iter().collect(), |it| it.time_ns) {
             let detail = match it.calls > 0.0 {

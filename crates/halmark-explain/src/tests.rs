@@ -106,6 +106,7 @@ fn launches_add_up_by_layer_and_kernels_rank_by_their_saving() {
         launch("matmul", 1, 300.0, 25_000, 100),
     ]))
     .to_json();
+    let document: serde_json::Value = serde_json::from_str(&document).unwrap();
     let cells = |list: &str, keys: &[&str]| {
         let rows = document[list].as_array().unwrap().iter();
         json!(Vec::from_iter(
@@ -156,6 +157,14 @@ fn each_cause_draws_its_own_advice_and_a_good_run_none() {
             it.subject.flags = flags.map(|it| ("compile_flag".into(), it.into())).into();
         }),
         ["generic_target: halmark explain --module='my model.onnx' --compile_flag=-O2 --dim=n=8"]
+    );
+    assert_eq!(
+        with(|it| {
+            it.subject.unused_feature = Some("AVX2".into());
+            it.subject.modules = vec!["lib.vmfb".into(), "main.vmfb".into()];
+            it.subject.origin = crate::Origin::Module(Some("main.mlir".into()));
+        }),
+        ["generic_target: halmark explain --module=lib.vmfb --module=main.mlir --dim=n=8"]
     );
     assert_eq!(
         with(|it| it.subject.open_dims = vec![("m".into(), 3)]),

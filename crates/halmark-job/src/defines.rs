@@ -53,7 +53,8 @@ impl Loader<'_> {
         Ok(source)
     }
 
-    /// Other dims are no defines, since a name such as `x` would be replaced wherever it stands.
+    /// The dims that the shader asks for as defines. Other dims do not become defines, since a name
+    /// such as `x` would be replaced wherever it stands.
     fn lacking_dims(&self, opened: &Result<Rc<Source>>) -> Vec<String> {
         let firsts = self
             .call

@@ -44,7 +44,8 @@ pub struct Devices {
     /// The GPU that the device `hip` means.
     pub hip_default_index: usize,
     /// A command prefix, such as `ssh board`, that reaches the machine which has these devices. A shell
-    /// runs it. See [`Engine::send`](crate::Engine::send).
+    /// runs it. Unless it tunes a model, such a job needs
+    /// [`Engine::execute_to_json`](crate::Engine::execute_to_json).
     pub via: Option<String>,
     /// The command that is halmark there. Unset, it is `halmark`.
     pub via_halmark: Option<String>,

@@ -107,6 +107,8 @@ pub(crate) fn check_counts(options: &halmark_runner::Options) -> Result<()> {
         return Ok(());
     };
     let fields = match error.to_string() {
+        // Such a message names its flag itself.
+        words if words.starts_with("--") => return Err(error.into()),
         words if words.contains("batch") => "--batch_size and --batch_concurrency",
         words if words.contains("repetitions") => "--benchmark_repetitions",
         _ => "--benchmark_min_time",

@@ -14,7 +14,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 const VERSION: u64 = 1;
-/// Inputs may be spelt out in a job, so it is as generous as a few flagfiles.
+/// Inputs may be spelt out in a job, so it has the same limit as a flagfile.
 const MAX_BYTES: u64 = 64 << 20;
 
 /// Any measuring command.
@@ -32,6 +32,7 @@ pub enum Job {
     /// See [`Engine::tune`] and [`Engine::tune_model`].
     Tune(TuneJob),
     /// A part of [`Engine::tune_model`] that runs in a process of its own.
+    #[doc(hidden)]
     Trial(crate::TrialJob),
     /// See [`Engine::record`].
     Record(RecordJob),
@@ -55,6 +56,7 @@ pub enum Output {
     /// A model's fastest build.
     TuneModel(crate::TunedModel),
     /// The candidates' times.
+    #[doc(hidden)]
     Trial(halmark_optimize::Report),
     /// What became of the database.
     Record(halmark_db::Report),
@@ -108,8 +110,8 @@ impl Job {
         job.check().map(|()| job)
     }
 
-    /// When a single call has outlasted the time that the job was given, and the flag that gave it.
-    /// The engine cannot stop a call; see [`Rescue`](crate::Rescue).
+    /// How long one call may run before it counts as hung, and the flag that sets this. It is twice
+    /// that flag's time, and at least 5 s. The engine cannot stop a call; see [`Rescue`](crate::Rescue).
     pub fn call_limit(&self) -> Option<(Duration, &'static str)> {
         const LEAST: Duration = Duration::from_secs(5);
         let (text, flag) = match self {
@@ -220,21 +222,29 @@ impl Job {
         }
     }
 
-    pub(crate) fn calls(&mut self) -> Vec<&mut Call> {
+    /// Sets [`Devices::via`] and [`Devices::via_halmark`] for the whole job.
+    pub fn set_via(&mut self, prefix: Option<String>, halmark: Option<String>) {
+        for (_, devices) in self.settings() {
+            (devices.via, devices.via_halmark) = (prefix.clone(), halmark.clone());
+        }
+    }
+
+    /// The job's call and devices, and those of a comparison's sides.
+    pub(crate) fn settings(&mut self) -> Vec<(&mut Call, &mut Devices)> {
         match self {
-            Self::Benchmark(BenchmarkJob { call, .. })
-            | Self::Run(RunJob { call, .. })
-            | Self::Tune(TuneJob { call, .. })
-            | Self::Record(RecordJob { call, .. })
-            | Self::Explain(ExplainJob { call, .. }) => vec![call],
+            Self::Benchmark(BenchmarkJob { call, devices, .. })
+            | Self::Run(RunJob { call, devices, .. })
+            | Self::Tune(TuneJob { call, devices, .. })
+            | Self::Trial(crate::TrialJob { call, devices, .. })
+            | Self::Record(RecordJob { call, devices, .. })
+            | Self::Explain(ExplainJob { call, devices, .. }) => vec![(call, devices)],
             Self::Compare(job) => {
                 let sides = job.baseline_side.iter_mut().chain(&mut job.candidate_side);
                 sides
-                    .map(|it| &mut it.call)
-                    .chain([&mut job.call])
+                    .map(|it| (&mut it.call, &mut it.devices))
+                    .chain([(&mut job.call, &mut job.devices)])
                     .collect()
             }
-            Self::Trial(_) => Vec::new(),
         }
     }
 }
@@ -260,7 +270,7 @@ impl Output {
             Self::Tune(kernels) => {
                 json!({ "kernels": Vec::from_iter(kernels.iter().map(TunedKernel::to_json)) })
             }
-            Self::Explain(explanation) => explanation.to_json(),
+            Self::Explain(explanation) => return explanation.to_json(),
             Self::Record(report) => record::to_json(report),
         };
         inert_json(&format!("{document:#}\n"))
@@ -279,6 +289,15 @@ impl Engine<'_> {
             Job::Tune(job) => self.tune(job).map(Output::Tune),
             Job::Explain(job) => self.explain(job).map(Output::Explain),
             Job::Record(job) => self.record(job).map(Output::Record),
+        }
+    }
+
+    /// Runs any job, also one that has a [`via`](Devices::via), and gives [`Output::to_json`] of its
+    /// result. From another machine, notes and warnings reach the watcher at the end.
+    pub fn execute_to_json(&self, job: &Job) -> Result<String> {
+        match self.sends(job) {
+            true => Ok(inert_json(&format!("{:#}\n", self.ask(job)?))),
+            false => Ok(self.execute(job)?.to_json()),
         }
     }
 }

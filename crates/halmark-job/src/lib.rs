@@ -51,10 +51,9 @@ pub use outputs::{Outputs, Results, Tolerances};
 pub use record::RecordJob;
 pub use rescue::Rescue;
 pub use run::RunJob;
-pub use tune::{TrialJob, TuneJob, TunedKernel, TunedModel};
+pub use tune::{TuneJob, TunedKernel, TunedModel};
 #[doc(hidden)]
-pub use via::Guest;
-pub use via::Printed;
+pub use {tune::TrialJob, via::Guest, via::Printed};
 
 pub use halmark_compare::Comparison;
 pub use halmark_explain::Explanation;

@@ -71,7 +71,7 @@ impl<'a> Loader<'a> {
     pub(crate) fn devices(&mut self, source: &Source) -> Result<Vec<Device>> {
         if self.engine.is_far(self.devices) {
             return Err(Error::invalid(
-                "a job that has a `via` is run with `Engine::send`",
+                "a job that has a `via` is run with `Engine::execute_to_json`",
             ));
         }
         let defaults = self.host.default_devices(source);
@@ -202,7 +202,7 @@ impl<'a> Loader<'a> {
 }
 
 impl Drop for Loader<'_> {
-    /// Most warnings about disturbed times cannot tell this cause from other work.
+    /// Tells of any throttling during the job, which most other warnings would blame on other work.
     fn drop(&mut self) {
         if let Some(throttling) = halmark_machine::Throttle::take_worst() {
             self.engine.warn(format_args!(

@@ -50,7 +50,7 @@ impl Site {
         #[cfg(feature = "cuda")]
         let chip_flags = halmark_native::Vendor::compile_flags(info);
         #[cfg(not(feature = "cuda"))]
-        let chip_flags = None::<[String; 2]>;
+        let chip_flags = None::<Vec<String>>;
         let identity = format!("{} {:?}", info.description, info.features);
         let target = match info.kind {
             DeviceKind::Cpu if devices.via.is_none() => Some(Target::host_cpu(&identity)),

@@ -6,7 +6,8 @@ use halmark_manifest::SHARED;
 use halmark_tune::cache::Lookup;
 
 impl Loader<'_> {
-    /// Tells of the winners that were set aside. A wrong one is found only once, so it cannot wait.
+    /// Tells of the winners that were set aside. A wrong winner is found only once, so it is
+    /// reported as soon as the workload is made.
     pub(crate) fn tell_checks(&self, workload: &Workload) {
         const LOOSE: &str = "a winner that passed only the looser check of an earlier halmark";
         let here = at(workload.dims());

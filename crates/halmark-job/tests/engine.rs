@@ -190,3 +190,43 @@ fn jobs_and_their_results_can_cross_threads() {
     crosses(&error);
     assert_eq!(error.kind(), ErrorKind::InvalidJob);
 }
+
+/// The other machine is a stand-in that says what a halmark would.
+#[test]
+#[cfg(unix)]
+fn a_job_with_a_via_gives_its_json_and_its_warnings() {
+    let folder = tempfile::tempdir().unwrap();
+    let talk = r#"halmark:{"Output":"{\"warning\":\"busy\"}\n{\"result\":{\"benchmarks\":[]}}\n"}
+halmark:{"End":0}"#;
+    let (said, version) = (folder.path().join("said"), env!("CARGO_PKG_VERSION"));
+    fs::write(
+        &said,
+        format!("halmark serves, in version {version}\n{talk}\n"),
+    )
+    .unwrap();
+    let (mut job, mut warnings) = (Job::Benchmark(benchmark(&folder)), Vec::new());
+    let here = engine(Outside::default()).execute_to_json(&job).unwrap();
+    assert!(here.contains("outside://0"), "{here}");
+
+    job.set_via(
+        Some(format!("sh -c 'cat $0; cat >/dev/null' {}", said.display())),
+        None,
+    );
+    let far = engine(Outside::default()).with_watcher(|event| {
+        if let Event::Warning(text) = event {
+            warnings.push(text.to_owned());
+        }
+    });
+    assert_eq!(
+        far.execute_to_json(&job).unwrap(),
+        "{\n  \"benchmarks\": []\n}\n"
+    );
+    assert!(
+        far.execute(&job)
+            .unwrap_err()
+            .to_string()
+            .contains("execute_to_json")
+    );
+    drop(far);
+    assert_eq!(warnings, ["busy"]);
+}

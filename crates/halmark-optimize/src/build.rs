@@ -98,10 +98,12 @@ impl Setting {
         &self,
         store: &Store,
         watch: Watch<'_>,
-    ) -> halmark_compile::Result<(Compiled, Option<&'static str>)> {
+    ) -> halmark_compile::Result<(Compiled, Option<String>)> {
         let is_alike = |it: &crate::Tuned| it.structure == self.model.structure();
         let note = match store.tuned(self) {
-            Some(tuned) if tuned.contents.contains(&self.content()) => {
+            Some(tuned)
+                if tuned.contents.contains(&self.content()) && tuned.build.has_known_flags() =>
+            {
                 let mut compiled = self.build(&tuned.build, None, watch)?;
                 compiled.tuning = tuned.changes();
                 return Ok((compiled, None));
@@ -115,7 +117,7 @@ impl Setting {
                  another function, device or compiler; run `halmark tune` with these",
             ),
         };
-        Ok((self.plain(watch)?, note))
+        Ok((self.plain(watch)?, note.map(String::from)))
     }
 
     /// The plain build.
@@ -164,7 +166,7 @@ impl Setting {
         folder: &Path,
         watch: Watch<'_>,
     ) -> halmark_compile::Result<Dump> {
-        let (source, _) = self
+        let source = self
             .compiler
             .import(&self.model, &self.dims, folder, watch)?;
         let [configurations, benchmarks, rest] =
@@ -225,6 +227,16 @@ impl Dump {
 }
 
 impl Build {
+    /// Whether a search could have chosen its flags. A stored build may come from anywhere, and some
+    /// of the compiler's flags name programs to run.
+    pub(crate) fn has_known_flags(&self) -> bool {
+        use crate::options::{CPU, GPU, LOWER_PRECISION};
+        [CPU, GPU, LOWER_PRECISION]
+            .concat()
+            .iter()
+            .any(|set| self.flags == set.flags)
+    }
+
     pub(crate) fn of(set: &FlagSet) -> Self {
         Self {
             options: if set.flags.is_empty() { "" } else { set.name }.into(),

@@ -44,7 +44,7 @@ pub enum Error {
     /// The plain build, or one that was chosen before, does not compile.
     #[error(transparent)]
     Compile(#[from] halmark_compile::Error),
-    /// The plain build cannot be run or checked.
+    /// The plain build cannot be run or checked, or a merge finds no shard's results.
     #[error("{0}")]
     Plain(String),
     /// The cache or the result cannot be read or written.

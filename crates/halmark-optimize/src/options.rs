@@ -61,7 +61,7 @@ pub(crate) const GPU: &[Options] = &[
     fixed("channels last", &[CHANNELS_LAST, KEEP_TRANSPOSES]),
 ];
 
-/// Flags that change results, each to be added to the best other set if the user allows it.
+/// Flags that change results. Each set is tried like any other, but only with `--max_error`.
 pub(crate) const LOWER_PRECISION: &[Options] = &[
     editable(
         "f16 products",

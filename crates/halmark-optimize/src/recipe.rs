@@ -43,11 +43,7 @@ pub(crate) fn write(
     let dump = dump.or(made.as_ref());
     let source = match dump {
         Some(dump) => dump.source.clone(),
-        None => {
-            compiler
-                .import(model, &setting.dims, scratch.path(), watch)?
-                .0
-        }
+        None => compiler.import(model, &setting.dims, scratch.path(), watch)?,
     };
     let mut flags = setting.target(build).portable_flags();
     let empty = scratch.path().join("empty.mlir");

@@ -84,14 +84,16 @@ impl Store {
         let path = path.into();
         let bytes = match fs::metadata(&path) {
             Ok(it) if !it.is_file() => Err(io::Error::other("it is not a regular file")),
+            Ok(it) if it.len() > 1 << 30 => {
+                Err(io::Error::other("it is larger than the limit of 1 GiB"))
+            }
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
             _ => fs::read(&path),
         };
-        let records = match serde_json::from_slice::<Records>(
-            &bytes.map_err(|it| failure("read", &path, it))?,
-        ) {
+        let bytes = bytes.map_err(|it| failure("read", &path, it))?;
+        let records = match serde_json::from_slice::<Records>(&bytes) {
             Ok(it) if (&*it.format, it.version) == (FORMAT, VERSION) => it,
-            Err(error) if error.is_eof() && error.column() == 0 => Records::default(),
+            _ if bytes.trim_ascii().is_empty() => Records::default(),
             _ => {
                 let cause = "it is corrupt or from a newer halmark, and was left as it is; move it \
                              away, or empty it with `halmark cache clear --force`";
@@ -140,7 +142,8 @@ impl Store {
         self.records.models.get(&setting.key())
     }
 
-    /// Writes one search and its kernels over what the file holds by now.
+    /// Writes one search and its kernels over what the file holds by now. With `is_shared`, what
+    /// other shards have added is kept.
     pub(crate) fn save<'a>(
         &self,
         setting: &Setting,

@@ -327,7 +327,8 @@ impl Track {
                     // A candidate whose rival got no time is not recorded, so it is proposed again.
                     tried.extend(untuned_ns.get(member).map(|it| Tried {
                         candidate: edit.clone(),
-                        share: Ok(MARGIN * timing.ns / it),
+                        // JSON has no infinity.
+                        share: Ok((MARGIN * timing.ns / it).min(f64::MAX)),
                         is_exact: timing.error == 0.0,
                         is_disturbed: report.is_disturbed,
                     }));

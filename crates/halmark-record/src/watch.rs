@@ -40,7 +40,7 @@ pub(crate) struct Seen {
     pub(crate) key: LaunchKey,
     pub(crate) function: String,
     pub(crate) code: Identity,
-    /// Each with its slice.
+    /// Each sample's time, after the index of the slice in which its launch was submitted.
     pub(crate) samples_us: Vec<(usize, f64)>,
     /// The slices of the launches whose samples are still to come, which on a GPU they do late.
     awaited: VecDeque<usize>,

@@ -56,7 +56,7 @@
 //!
 //! With [`Options::precision`], a call warms up, and a repetition is the sum of 16 or more passes,
 //! each of a sixteenth of [`MinTime::Duration`] or of all [`MinTime::Iterations`]. Disturbed passes
-//! are left out, unless the time is up and too few others came. Profiled passes are as many.
+//! are left out, unless the time is up and too few others came. Each pass that counted gets a profiled one.
 //!
 //! # What an iteration is
 //!

@@ -1,4 +1,4 @@
-//! How several machines divide a list without a word between them.
+//! How several machines divide a list without communicating.
 
 use std::str::FromStr;
 

@@ -187,4 +187,11 @@ mod tests {
             "1. one two\n   3 ms\n"
         );
     }
+
+    #[test]
+    fn a_short_name_keeps_the_number_and_the_summary() {
+        let long = "torch_jit$async_dispatch_6_softmax_4x8xf32_dispatch_tensor_store";
+        assert_eq!(short_name(long), "6_softmax_4x8xf32");
+        assert_eq!(short_name("main_dispatch_3"), "main_dispatch_3");
+    }
 }

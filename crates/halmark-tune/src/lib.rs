@@ -71,6 +71,7 @@ mod stage;
 mod trial;
 mod tuner;
 
+#[doc(hidden)]
 pub use across::tune_across;
 pub use error::{Error, ErrorKind, Result};
 pub use options::{Budget, Case, Options};

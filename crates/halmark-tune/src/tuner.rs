@@ -40,7 +40,8 @@ pub fn tune(
     let mut warnings = Vec::from_iter(stage.trials.iter().filter_map(Trial::warning));
     let mut search = |stage: &mut Stage<'_>, kernel: &KernelInfo<'_>, axes: &[_]| {
         let space = Space::new(stage, kernel, axes)?;
-        // Only the merge may find that kernels must be searched together.
+        // A merge needs the shards' times for each listed kernel. The joint search of coupled
+        // values is not listed, since the merge may be the first to find that it is needed.
         let is_listed = stage.kernels.iter().any(|it| it.name() == kernel.name());
         let mut key =
             Key::new(device.info(), &defaults, kernel.name()).expect("the kernel is launched");

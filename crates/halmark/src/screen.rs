@@ -1,7 +1,7 @@
 //! Runs a job, and puts its events and its result on the terminal.
 
 use crate::commands::serve;
-use crate::engine::execute;
+use crate::engine::{engine, execute};
 use crate::exit::{Exit, both, usage};
 use crate::flags::JobFlags;
 use crate::terminal::{self, ProgressLine, print, written};
@@ -91,11 +91,11 @@ impl Screen {
     }
 
     pub(crate) fn run(mut self, mut job: Job, flags: &JobFlags) -> Result<()> {
-        flags.apply(&mut job);
+        job.set_via(flags.via.clone(), flags.via_halmark.clone());
         if flags.print_job {
             job.check()?;
             print(&job.to_json()?)
-        } else if serve::is_for_elsewhere(&job) {
+        } else if engine().sends(&job) {
             serve::send(&job, self.look(), |event| self.watch(event))?
         } else {
             self.show_job(job)
@@ -194,7 +194,7 @@ impl Screen {
                 self.lost = print(&kernel.to_console(self.width(usize::MAX))).err()
             }
             Event::Compared(comparison) if is_live => {
-                self.lost = print(&comparison.to_console_within(self.width(usize::MAX).0)).err()
+                self.lost = print(&comparison.to_console_within(self.width(usize::MAX))).err()
             }
             _ => {}
         }
@@ -224,7 +224,7 @@ impl Screen {
             }
             (Output::Compare(comparison), Form::Markdown) => print(&comparison.to_markdown()),
             (Output::Compare(comparison), _) => {
-                print(&comparison.to_console_within(self.width(usize::MAX).0))
+                print(&comparison.to_console_within(self.width(usize::MAX)))
             }
             (Output::Explain(explanation), _) => {
                 print(&explanation.to_console(self.shows_all, self.width(PROSE_WIDTH)))

@@ -68,6 +68,13 @@ pub(crate) fn table<const N: usize>(rows: &[[String; N]], optional: &[usize]) ->
         .table(rows, &[], optional)
 }
 
+/// An entry of a list, `indent` columns in. On a terminal, a long one goes on below and further in.
+pub(crate) fn item(indent: usize, text: &str) -> String {
+    let width = columns().map_or(Width::ANY, |it| Width(it.saturating_sub(indent + 4)));
+    let (lead, lines) = (" ".repeat(indent), width.lines(inert(text).split(' ')));
+    format!("{lead}{}\n", lines.join(&format!("\n{lead}    ")))
+}
+
 /// Whether `stream` is a terminal that understands colours and erasing.
 pub(crate) fn takes_escapes(stream: &impl IsTerminal) -> bool {
     // A Windows console prints them as text until it is asked not to. The request fails if either

@@ -20,6 +20,7 @@ mod shader;
 mod tensor_text;
 mod tuned_models;
 mod tuning_cache;
+mod via;
 
 macro_rules! targets {
     ($($name:ident,)*) => {
@@ -54,4 +55,5 @@ targets! {
     tensor_text,
     tuned_models,
     tuning_cache,
+    via,
 }

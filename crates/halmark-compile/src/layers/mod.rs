@@ -147,7 +147,8 @@ impl Layers {
                 "dispatch-creation` or `flow",
             ));
         }
-        // Any sizes will do to tell whether a kernel is understood.
+        // Whether a kernel is understood does not depend on its sizes, so try it with all constants
+        // at 0.
         let is_known = |it: &&Kernel| it.work(&[0; 256]).is_some_and(|it| it.bytes.is_some());
         match self.kernels.values().filter(is_known).count() {
             _ if self.kernels.is_empty() => {

@@ -30,8 +30,9 @@ pub(super) fn measure(pool: &WorkerPool, step: Step<'_>) -> Result<Peaks> {
     Ok(peaks)
 }
 
-/// Each level's name and capacity, and the bytes to measure it on, for `caches` of a level, a size
-/// and a count. Those bytes only just overflow the level before, where a level is fastest.
+/// For each level: its name, its capacity and the bytes to measure it on. Each of `caches` is a
+/// level's number, the size of one such cache, and how many there are. The bytes only just overflow
+/// the level before, since a level is fastest there.
 fn plan(caches: &[(u32, usize, usize)], workers: usize) -> Vec<(String, Option<usize>, usize)> {
     let (mut levels, mut inner) = (Vec::new(), 0);
     for (level, bytes, count) in caches {

@@ -6,7 +6,8 @@ use super::{Level, Peaks, Step};
 use halmark_hal::{Buffer, CommandRecorder, Device, Result, Submission};
 use std::time::Instant;
 
-/// Four times the largest cache, unless the memory is small.
+/// The size of the test buffer, which is four times any GPU's cache. A GPU with little memory gets
+/// less.
 const MOST_BYTES: u64 = 1 << 30;
 /// Each timing copies this many times the buffer, so that its submit and wait count for little.
 const PASSES: u64 = 4;

@@ -123,12 +123,6 @@ pub(crate) struct Plan {
     pub(super) events: Option<super::Events>,
 }
 
-fn share(text: &str) -> Result<f64, &'static str> {
-    let (number, scale) = text.strip_suffix('%').map_or((text, 1.0), |it| (it, 100.0));
-    let share = number.trim().parse().map(|it: f64| it / scale);
-    share.map_err(|_| "write a share, such as 1% or 0.01")
-}
-
 impl BenchmarkJob {
     /// Benchmarks a module on automatic inputs, with a row for each dispatch function.
     pub fn of(module: impl Into<PathBuf>) -> Self {
@@ -172,12 +166,13 @@ impl BenchmarkJob {
         // Dispatches are counted in a pass of their own, since reading the counters takes time.
         options.dispatch_statistics =
             self.profiling_flag().is_some() || self.same_call_statistics && self.counts_events();
-        // Calls that are timed run in turn, and a page is no reason to change what is measured.
+        // Timing the dispatches makes concurrent calls run one at a time, so --report takes its
+        // rows from the measured calls only when those do not overlap.
         let is_for_page = self.diagnostics.report.is_some() && options.batch_concurrency == 1;
         options.same_call_statistics =
             self.same_call_statistics || (is_for_page && !self.dispatch_statistics);
         options.cold_cache = measure.cold_cache;
-        options.precision = field("precision", &measure.precision, share)?;
+        options.precision = field("precision", &measure.precision, crate::compare::threshold)?;
         let max_time = field(
             "benchmark_max_time",
             &measure.benchmark_max_time,

@@ -12,7 +12,6 @@ use halmark_hal::{Device, DeviceKind};
 use halmark_host::{Host, Workload, describe_device};
 use halmark_report::Context;
 use halmark_runner::{MinTime, Options, Runner};
-use halmark_text::inert_json;
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -148,7 +147,7 @@ impl Engine<'_> {
         }));
         let documents = [Explanation::to_model_explorer, Explanation::to_netron];
         for (file, document) in overlays.into_iter().zip(documents) {
-            let text = inert_json(&format!("{:#}\n", document(&explanation)));
+            let text = document(&explanation);
             steps.push(
                 file.write(|out| out.write_all(text.as_bytes()))
                     .map_err(Error::from),

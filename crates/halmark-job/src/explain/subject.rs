@@ -30,7 +30,9 @@ pub(super) fn describe(
         .map(|it| it.display().to_string())
         .collect();
     subject.origin = origin(job, source, workload);
-    subject.flags = flags(json!(job.call), json!(Call::default()));
+    // A path that is not Unicode has no JSON form, and then the call's flags are not repeated.
+    let call = serde_json::to_value(&job.call).unwrap_or_default();
+    subject.flags = flags(call, json!(Call::default()));
     (subject.flags).extend(flags(json!(job.devices), json!(Devices::default())));
     let dims = workload
         .dims()
@@ -120,8 +122,9 @@ fn open_sizes(benchmark: &Benchmark) -> Vec<u64> {
     sizes
 }
 
-/// Names come in the order of their first use, which tells their sizes if those all differ, or if
-/// the inputs repeat them in turn. Otherwise there are none.
+/// The size of each of a model's open dims, from the sizes of the inputs' `open` axes. Dims are
+/// listed in the order of their first use, so the match is certain only if their sizes all differ,
+/// or if the inputs repeat one sequence. Otherwise the result is empty.
 fn sizes_of_names(names: usize, open: Vec<u64>) -> Vec<u64> {
     let is_first = |index: &usize| !open[..*index].contains(&open[*index]);
     let distinct = Vec::from_iter((0..open.len()).filter(is_first).map(|index| open[index]));

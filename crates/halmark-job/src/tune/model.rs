@@ -223,11 +223,13 @@ impl Processes<'_> {
             true => engine
                 .ask(&Job::Explain(job))
                 .inspect_err(|_| self.check_connection())?,
-            false => engine.explain(&job)?.to_json(),
+            false => serde_json::from_str(&engine.explain(&job)?.to_json())
+                .expect("an explanation is JSON"),
         }))
     }
 
-    /// From here, a candidate that kills its process looks like a connection that dropped.
+    /// Asks whether the other machine can still be reached, since a candidate that kills its process
+    /// there looks like a dropped connection.
     fn check_connection(&self) {
         if self.engine.is_far(&self.job.devices)
             && !self.is_lost()

@@ -99,7 +99,9 @@ impl TunedModel {
                 .map(|changes| format!("Build: {changes}.")),
         );
         lines.extend(it.changes.iter().map(|_| match it.error {
-            0.0 => "Its outputs are the plain build's, bit for bit.".into(),
+            0.0 => "Its outputs equal the plain build's.".into(),
+            // Complex numbers have no such figure.
+            f64::MAX => "Its outputs are within the tolerance of the plain build's.".into(),
             error => format!(
                 "Its outputs differ from the plain build's by at most {error:.1e} of the largest."
             ),

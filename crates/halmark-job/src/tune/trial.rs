@@ -17,7 +17,7 @@ use std::time::{Duration, Instant};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct TrialJob {
-    pub(super) call: Call,
+    pub(crate) call: Call,
     pub(crate) devices: Devices,
     pub(super) tolerance: Tolerances,
     pub(super) trial: Trial,
@@ -41,14 +41,13 @@ impl Engine<'_> {
         let [device] = &loader.devices(&source)?[..] else {
             return Err(Error::request("only a model on one device can be tuned"));
         };
-        let subject = Subject {
-            device,
-            load: &|module, device| load(module, device).map_err(|it| it.to_string()),
-            function: &function.name,
-            inputs: &workload.inputs(function)?,
-            tolerance: job.tolerance.get()?,
-            announce: &|index| self.progress(index.map_or(String::new(), |it| it.to_string())),
-        };
+        let load =
+            |module: &Path, device: &Device| load(module, device).map_err(|it| it.to_string());
+        let announce =
+            |index: Option<usize>| self.progress(index.map_or(String::new(), |it| it.to_string()));
+        let inputs = workload.inputs(function)?;
+        let mut subject = Subject::new(device, &load, &function.name, &inputs);
+        (subject.tolerance, subject.announce) = (job.tolerance.get()?, &announce);
         (job.trial.run(&subject)).map_err(|error| Error::new(ErrorKind::Failed, error))
     }
 }

@@ -1,6 +1,7 @@
 //! The other side: takes in a job and its files, and sends back what it prints and writes.
 
-use super::wire::{self, GREETING, Reply, Request, VERSION, Visit};
+use super::frames;
+use super::wire::{GREETING, Reply, Request, VERSION, Visit};
 use crate::model::{Prebuilt, Site};
 use crate::{Engine, Error, ErrorKind, Job, Printed, Result};
 use halmark_machine::Reservation;
@@ -116,7 +117,7 @@ impl Guest {
             };
             self.progress(&format!("sending {:.1} MB", bytes as f64 / 1e6));
             let file = tempfile::NamedTempFile::new_in(store)?;
-            if wire::copy(&mut input, bytes, file.as_file(), || {})? != hash {
+            if frames::copy(&mut input, bytes, file.as_file(), || {})? != hash {
                 return Err(io::Error::other("a file changed on its way"));
             }
             file.as_file().sync_all()?;
@@ -207,7 +208,7 @@ impl Guest {
 
 fn next(input: &mut impl BufRead) -> io::Result<Request> {
     loop {
-        if let Ok(request) = wire::read(input)? {
+        if let Ok(request) = frames::read(input)? {
             return Ok(request);
         }
     }
@@ -215,7 +216,7 @@ fn next(input: &mut impl BufRead) -> io::Result<Request> {
 
 /// A sender that has gone away is noticed at the other pipe.
 fn reply(reply: &Reply, file: Option<File>) {
-    let _ = wire::write(&mut io::stdout().lock(), reply, file);
+    let _ = frames::write(&mut io::stdout().lock(), reply, file);
 }
 
 fn send_file(name: &str) {

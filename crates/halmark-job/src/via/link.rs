@@ -1,7 +1,8 @@
 //! The connection: a child process, and a thread for each of its pipes, so that no wait is deaf.
 
 use super::Printed;
-use super::wire::{self, GREETING, Reply, Request, VERSION};
+use super::frames;
+use super::wire::{GREETING, Reply, Request, VERSION};
 use crate::{Devices, Engine, Error, ErrorKind, Result};
 use halmark_text::inert;
 use std::fs::File;
@@ -58,7 +59,7 @@ impl<'a> Link<'a> {
         thread::spawn(move || {
             outbox
                 .iter()
-                .try_for_each(|(frame, file)| wire::write(&mut stdin, &frame, file))
+                .try_for_each(|(frame, file)| frames::write(&mut stdin, &frame, file))
         });
         let messages = inbox.clone();
         thread::spawn(move || {
@@ -203,10 +204,10 @@ fn shell(prefix: &str) -> Command {
 fn listen(mut input: impl BufRead, inbox: &Sender<Heard>) -> Heard {
     let pass = |reply, file| drop(inbox.send(Ok((reply, file))));
     loop {
-        match wire::read(&mut input)? {
+        match frames::read(&mut input)? {
             Ok(reply @ Reply::File { bytes, .. }) => {
                 let mut file = tempfile::tempfile()?;
-                wire::copy(&mut input, bytes, &file, || pass(Reply::Alive, None))?;
+                frames::copy(&mut input, bytes, &file, || pass(Reply::Alive, None))?;
                 file.rewind()?;
                 pass(reply, Some(file));
             }

@@ -69,9 +69,9 @@ impl Luggage {
         luggage.rename("", &mut stored)?;
         let mut job = Job::read(stored.to_string().as_bytes())?;
         if luggage.add_programs(engine, &job)? {
-            job.calls()
+            job.settings()
                 .into_iter()
-                .try_for_each(|it| luggage.add_cache(it))?;
+                .try_for_each(|(call, _)| luggage.add_cache(call))?;
         }
         let visit = Visit {
             job: serde_json::from_str(&job.to_json()?).expect("a job is JSON"),
@@ -248,5 +248,58 @@ impl Luggage {
             place.insert(OutputFile::open(path)?);
         }
         Ok(said)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::json;
+
+    /// The JSON pointers of the fields that hold no others.
+    fn leaves(value: &Value, pointer: String) -> Vec<String> {
+        match value.as_object() {
+            Some(fields) => Vec::from_iter(
+                fields
+                    .iter()
+                    .flat_map(|(name, it)| leaves(it, format!("{pointer}/{name}"))),
+            ),
+            None => vec![pointer],
+        }
+    }
+
+    #[test]
+    fn every_field_that_is_a_path_travels_or_is_meant_to_stay() {
+        let by_hand = ["overlay", "tuning_cache"];
+        let staying = ["iree_compile", "module_cache"];
+        let known = [&READ[..], &WRITTEN, &by_hand, &staying].concat();
+        let jobs = [
+            Job::Benchmark(Default::default()),
+            Job::Run(Default::default()),
+            Job::Compare(Default::default()),
+            Job::Tune(Default::default()),
+            Job::Explain(Default::default()),
+        ];
+        for job in jobs {
+            let stored: Value = serde_json::from_str(&job.to_json().unwrap()).unwrap();
+            // serde's refusal of a number tells what the field takes.
+            let takes_a_path = |pointer: &String| {
+                [json!(0), json!([0])].into_iter().any(|number| {
+                    let mut changed = stored.clone();
+                    *changed.pointer_mut(pointer).unwrap() = number;
+                    Job::read(changed.to_string().as_bytes())
+                        .is_err_and(|it| it.to_string().contains("path string"))
+                })
+            };
+            let paths = Vec::from_iter(
+                leaves(&stored, String::new())
+                    .into_iter()
+                    .filter(takes_a_path),
+            );
+            assert!(paths.contains(&"/call/prelude".into()), "{paths:?}");
+            for path in paths {
+                assert!(known.contains(&path.rsplit('/').next().unwrap()), "{path}");
+            }
+        }
     }
 }

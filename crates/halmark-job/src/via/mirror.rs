@@ -1,6 +1,7 @@
 //! The part of this machine's file system that the other side rebuilds.
 
-use super::wire::{self, Tree};
+use super::frames;
+use super::wire::Tree;
 use crate::{Error, Result};
 use halmark_text::inert;
 use std::collections::{BTreeMap, BTreeSet};
@@ -88,7 +89,7 @@ impl Mirror {
 
     pub(super) fn add_as(&mut self, name: String, path: &Path) -> Result<()> {
         let hash = File::open(path)
-            .and_then(|file| wire::copy(&file, file.metadata()?.len(), io::sink(), || {}));
+            .and_then(|file| frames::copy(&file, file.metadata()?.len(), io::sink(), || {}));
         let hash = hash
             .map_err(|it| Error::from(it).within(format_args!("cannot read {}", path.display())))?;
         self.files.insert(hash.clone(), path.into());

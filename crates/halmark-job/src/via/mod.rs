@@ -3,6 +3,7 @@
 //! This side compiles and sends the files. That side runs the job in a copy of the part of our file
 //! system that it needs, so names in messages stay as the user wrote them, and it words the result.
 
+mod frames;
 mod guest;
 mod link;
 mod luggage;
@@ -31,10 +32,15 @@ pub enum Printed<'a> {
 }
 
 impl Engine<'_> {
-    /// Runs a job that has a [`via`](Devices::via), and returns the exit status that it had there.
-    /// With a `look` of null, the output is the lines of `halmark job`.
-    ///
-    /// A model is [tuned](Self::tune_model) from here, and needs no such call.
+    /// Whether `job` is to be sent away whole. A model's search stays here, and sends only its trials.
+    #[doc(hidden)]
+    pub fn sends(&self, job: &Job) -> bool {
+        self.is_far(job.devices()) && !matches!(job, Job::Tune(it) if it.is_for_model())
+    }
+
+    /// Runs such a job for the command line, and returns the exit status that it had there. `look`
+    /// tells the other side how to print. If it is null, the output is the lines of `halmark job`.
+    #[doc(hidden)]
     pub fn send(&self, job: &Job, look: Value, show: &mut dyn FnMut(Printed<'_>)) -> Result<u8> {
         job.check()?;
         let (mut luggage, visit) = Luggage::pack(self, job, look)?;
@@ -64,8 +70,13 @@ impl Engine<'_> {
                 lines += text;
             }
         })?;
-        let last = lines.lines().last().unwrap_or_default();
-        let mut last: Value = serde_json::from_str(last).unwrap_or_default();
+        let mut last = Value::Null;
+        for line in lines.lines() {
+            last = serde_json::from_str(line).unwrap_or_default();
+            let note = last["note"].as_str().map(Event::Note);
+            let warning = last["warning"].as_str().map(Event::Warning);
+            note.or(warning).inspect(|it| self.tell(*it));
+        }
         match last["error"]["message"].as_str() {
             None => Ok(last["result"].take()),
             Some(message) => {

@@ -235,7 +235,7 @@ impl<'a> Planner<'a> {
         }
         let others = nest.size(&nest.parallel) / nest.size(&edit.across) / range * columns;
         let wanted = if workers > 1 {
-            (4 * workers).div_ceil(others)
+            (4 * workers).div_ceil(others.max(1))
         } else {
             1
         };
@@ -328,7 +328,10 @@ impl<'a> Planner<'a> {
     fn neighbours(&self, best: &Edit) -> Vec<Edit> {
         let nest = self.nest;
         let known = |of: &Loop| nest.parallel.contains(of);
-        if best.folded || !known(&best.along) || !best.across.iter().all(known) {
+        // The edit may come from a damaged file.
+        let sizes = [best.rows, best.vectors, best.lanes];
+        let is_sane = sizes.iter().all(|it| (1..=LIMIT).contains(it));
+        if !is_sane || best.folded || !known(&best.along) || !best.across.iter().all(known) {
             return Vec::new();
         }
         let &Edit { depth, unroll, .. } = best;

@@ -68,7 +68,7 @@ pub struct Machine {
 }
 
 impl Machine {
-    /// A processor of which nothing more is known.
+    /// A processor with this many workers, whose first two caches have these sizes in bytes.
     pub fn new(workers: usize, l1: usize, l2: usize) -> Self {
         Self { workers, l1, l2 }
     }

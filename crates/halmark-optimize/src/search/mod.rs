@@ -9,7 +9,7 @@ use crate::options::{self, Options as FlagSet};
 use crate::track::{KernelCost, Track};
 use crate::trial::Timing;
 use crate::{Error, Report, Result, Setting, Store, Trial, Tuned, recipe};
-use halmark_compile::Watch;
+use halmark_compile::{Scratch, Watch};
 use halmark_file::OutputFile;
 use halmark_search::Shard;
 use halmark_text::duration;
@@ -17,7 +17,6 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
-use tempfile::TempDir;
 
 /// The share of the budget that sets of flags get before the kernels have had theirs.
 const OPTIONS_SHARE: f64 = 0.3;
@@ -80,7 +79,8 @@ pub trait Lab {
         watch: Watch<'_>,
     ) -> Result<Report, Lost>;
 
-    /// The kernels of the model with these further flags, which have passed a trial.
+    /// What each kernel costs, by its function's name, when the model is compiled with these further
+    /// flags. That build has already passed a trial.
     fn costs(&self, flags: &[String]) -> Result<BTreeMap<String, KernelCost>, String>;
 
     /// Shows a line that replaces the one before.
@@ -171,7 +171,7 @@ struct Search<'a> {
     cancel: &'a AtomicBool,
     store: Store,
     record: Tuned,
-    scratch: TempDir,
+    scratch: Scratch,
     start: Instant,
     /// How long it takes to build and race a whole model.
     verify_time: Duration,
@@ -257,7 +257,8 @@ impl Search<'_> {
         self.result.cached = self.record.options.len() + self.record.build.edits.len();
         self.time_plain()?;
         let known = self.record.build.clone();
-        let is_allowed = self.record.allowed_error <= self.options.max_error;
+        let is_allowed =
+            self.record.allowed_error <= self.options.max_error && known.has_known_flags();
         if is_allowed && known != Build::default() {
             self.race(std::slice::from_ref(&known));
             if self.is_cancelled() && self.best.build != known {

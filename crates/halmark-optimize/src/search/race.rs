@@ -58,13 +58,15 @@ impl Search<'_> {
         if let Budget::Time(budget) = self.options.budget {
             limit = limit.min(budget.max(3 * self.verify_time).max(LEAST_PATIENCE));
         }
+        // The stored build has compiled before, and a rejection now would drop it from the store.
+        let known = &self.record.build;
         let compile = |build: &Build| {
             let dump = tracks
                 .iter()
                 .find(|it| it.base.flags == build.flags)
                 .map(|it| &it.dump);
             setting.build(build, dump, &|_| {
-                !cancel.load(Ordering::Relaxed) && start.elapsed() < limit
+                !cancel.load(Ordering::Relaxed) && (build == known || start.elapsed() < limit)
             })
         };
         let names = Vec::from_iter(builds.iter().map(Build::name)).join("; ");

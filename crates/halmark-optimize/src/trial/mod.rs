@@ -38,7 +38,7 @@ pub(crate) struct Entry {
 }
 
 /// What a [`Trial`] found.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Report {
     /// For each candidate, its time or why it is rejected.
     pub(crate) verdicts: Vec<Result<Timing, String>>,
@@ -63,6 +63,7 @@ type Load<'a> = &'a dyn Fn(&Path, &Device) -> Result<Box<dyn Program>, String>;
 
 /// The call that a [`Trial`] makes.
 #[allow(missing_debug_implementations, reason = "it holds functions")]
+#[non_exhaustive]
 pub struct Subject<'a> {
     /// Where it runs.
     pub device: &'a Device,
@@ -74,8 +75,23 @@ pub struct Subject<'a> {
     pub inputs: &'a [Value],
     /// How close results must be to the reference's.
     pub tolerance: Tolerance,
-    /// Tells another process which candidate is to blame if this one now dies or falls silent.
+    /// Is told the candidate that runs next, or `None` when no single one does. The parent process
+    /// blames that candidate if this one dies or falls silent.
     pub announce: &'a dyn Fn(Option<usize>),
+}
+
+impl<'a> Subject<'a> {
+    /// A call of `function` that has the default tolerance and announces nothing.
+    pub fn new(device: &'a Device, load: Load<'a>, function: &'a str, inputs: &'a [Value]) -> Self {
+        Self {
+            device,
+            load,
+            function,
+            inputs,
+            tolerance: Tolerance::default(),
+            announce: &|_| {},
+        }
+    }
 }
 
 impl Trial {

@@ -32,7 +32,9 @@ pub(super) fn run(trial: &Trial, subject: &Subject<'_>) -> Fallible<Report> {
     let Ok(leaders) = contest.decide(&mut rivals);
     let mut report = Report {
         winner: leaders.first().copied(),
-        ..Report::default()
+        verdicts: Vec::new(),
+        rest_ns: 0.0,
+        is_disturbed: false,
     };
     for (index, outcome) in contest.outcomes() {
         report.verdicts.push(match outcome {
@@ -60,14 +62,7 @@ struct Rivals<'a> {
 
 impl Rivals<'_> {
     fn check(&self, outputs: &[Value]) -> Result<Timing, String> {
-        let errors = self.expected.iter().zip(outputs).map(|pair| match pair {
-            (Value::Tensor(old), Value::Tensor(new)) if old.shape() == new.shape() => {
-                error(old, new)
-            }
-            (old, new) if old == new => 0.0,
-            _ => f64::MAX,
-        });
-        let error = errors.fold(0.0, f64::max);
+        let error = largest_error(&self.expected, outputs);
         let is_loose = match Outputs::of(&self.expected, outputs, &self.subject.tolerance) {
             Outputs::Different(_) if self.trial.max_error.is_some_and(|most| error <= most) => true,
             Outputs::Different(how) => return Err(format!("{WRONG}: {how}")),
@@ -79,6 +74,17 @@ impl Rivals<'_> {
             is_loose,
         })
     }
+}
+
+fn largest_error(expected: &[Value], actual: &[Value]) -> f64 {
+    let errors = expected.iter().zip(actual).map(|pair| match pair {
+        (Value::Tensor(old), Value::Tensor(new)) if old.shape() == new.shape() => error(old, new),
+        (Value::Scalar(old), Value::Scalar(new)) => error(&(*old).into(), &(*new).into()),
+        (Value::List(old), Value::List(new)) if old.len() == new.len() => largest_error(old, new),
+        (old, new) if old == new => 0.0,
+        _ => f64::MAX,
+    });
+    errors.fold(0.0, f64::max)
 }
 
 fn rejected(reason: impl ToString) -> Failure<Infallible> {
@@ -131,5 +137,17 @@ impl Candidates<usize> for Rivals<'_> {
 
     fn interference(&self, index: usize) -> Interference {
         self.interference[index]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use halmark_tensor::Scalar;
+
+    #[test]
+    fn a_scalar_in_a_list_has_an_error_as_a_tensor_has() {
+        let result = |value| [Value::List(vec![Value::Scalar(Scalar::F32(value))])];
+        assert_eq!(largest_error(&result(4.0), &result(5.0)), 0.25);
     }
 }

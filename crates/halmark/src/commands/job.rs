@@ -1,7 +1,7 @@
 //! `halmark job`: a stored job in, and JSON lines out.
 
 use super::{print, serve};
-use crate::engine::execute;
+use crate::engine::{engine, execute};
 use crate::exit::{both, usage};
 use crate::screen::verdict;
 use anyhow::Result;
@@ -28,7 +28,7 @@ pub(super) fn run_job(job: halmark_job::Result<Job>) -> Result<()> {
     // A reader that has gone away must not cost the job's files. The last line will fail too.
     let watcher = |event: Event<'_>| drop(event_line(event).map(|line| print(&line)));
     let last_words = Box::new(|error: &Error| drop(print_failure(error)));
-    let ended = job.and_then(|job| match serve::is_for_elsewhere(&job) {
+    let ended = job.and_then(|job| match engine().sends(&job) {
         true => serve::send(&job, Value::Null, watcher),
         false => execute(&job, last_words, watcher).map(|output| {
             print(&output_line("result", &output)).and_then(|()| verdict(&job, &output))

@@ -19,13 +19,6 @@ pub(crate) fn guest() -> Option<&'static Guest> {
     GUEST.get()
 }
 
-/// Whether `job` is to be sent away whole. A model's search stays here, and sends only its trials.
-pub(crate) fn is_for_elsewhere(job: &Job) -> bool {
-    job.devices().via.is_some()
-        && guest().is_none()
-        && !matches!(job, Job::Tune(it) if it.is_for_model())
-}
-
 /// Ends as the job ended there. The outer error is that of a job that did not get so far.
 pub(crate) fn send(
     job: &Job,

@@ -17,7 +17,6 @@ pub(crate) use program::{
 pub(crate) use results::{ExpectationFlags, ResultFlags, ToleranceFlags};
 
 use clap::{Args, ValueEnum};
-use halmark_job::Job;
 
 /// A part of a job, with the named fields taken from the flags of the same names.
 macro_rules! fill {
@@ -44,30 +43,7 @@ pub(crate) struct JobFlags {
         help_heading = "Devices",
         hide_short_help = true
     )]
-    via_halmark: Option<String>,
-}
-
-impl JobFlags {
-    pub(crate) fn apply(&self, job: &mut Job) {
-        let all = match job {
-            Job::Benchmark(job) => vec![&mut job.devices],
-            Job::Run(job) => vec![&mut job.devices],
-            Job::Tune(job) => vec![&mut job.devices],
-            Job::Record(job) => vec![&mut job.devices],
-            Job::Explain(job) => vec![&mut job.devices],
-            Job::Compare(job) => {
-                let sides = job.baseline_side.iter_mut().chain(&mut job.candidate_side);
-                sides
-                    .map(|it| &mut it.devices)
-                    .chain([&mut job.devices])
-                    .collect()
-            }
-            _ => Vec::new(),
-        };
-        for devices in all {
-            (devices.via, devices.via_halmark) = (self.via.clone(), self.via_halmark.clone());
-        }
-    }
+    pub(crate) via_halmark: Option<String>,
 }
 
 #[derive(Debug, Args)]

@@ -7,12 +7,12 @@ use crate::engine::interruptible;
 use crate::exit::usage;
 use crate::flags::{InspectFlags, Listing, fill};
 use crate::screen::Screen;
+use crate::terminal;
 use anyhow::Result;
 use halmark_host::Source;
 use halmark_iree::{Module, ParameterUse};
 use halmark_job::{Call, Devices};
 use halmark_program::{Function, ValueType};
-use halmark_text::inert;
 use serde_json::json;
 
 pub(crate) fn run(flags: &InspectFlags) -> Result<()> {
@@ -69,8 +69,8 @@ fn to_text(source: &Source, functions: &[Function]) -> String {
     let section = |(title, lines): &(&str, Vec<String>)| match lines.as_slice() {
         [] => format!("{title}: none\n"),
         _ => format!(
-            "{title}:\n  {}\n",
-            Vec::from_iter(lines.iter().map(|it| inert(it))).join("\n  ")
+            "{title}:\n{}",
+            String::from_iter(lines.iter().map(|it| terminal::item(2, it)))
         ),
     };
     let model = source.model().map(|it| {

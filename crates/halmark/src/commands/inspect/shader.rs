@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use halmark_host::{LoadOptions, Outline, Request, Source};
 use halmark_job::{Call, Devices};
 use halmark_shader::{Binding, Layout, Parameter, ParameterKind, Shape};
-use halmark_text::{inert, inert_lines, shell_word};
+use halmark_text::{Width, inert, inert_lines, shell_word};
 use serde_json::{Value, json};
 use std::path::Path;
 
@@ -199,6 +199,10 @@ pub(super) fn to_text(kernel: &Value) -> String {
     let line = |words: Vec<String>, between: &str| {
         Vec::from_iter((!words.is_empty()).then(|| words.join(between)))
     };
+    let filled = |words: Vec<String>| {
+        let width = terminal::columns().map_or(Width::ANY, |it| Width(it.saturating_sub(4)));
+        width.lines(words.iter().map(String::as_str))
+    };
     let sections = [
         (
             "Workgroup size",
@@ -210,7 +214,7 @@ pub(super) fn to_text(kernel: &Value) -> String {
         ),
         (
             "Defines",
-            line(
+            filled(
                 defines
                     .map(|(name, it)| {
                         format!("{}={}", inert(name), text(it))
@@ -218,12 +222,11 @@ pub(super) fn to_text(kernel: &Value) -> String {
                             .into()
                     })
                     .collect(),
-                " ",
             ),
         ),
         (
             "Switches for --define",
-            line(list(&kernel["switches"], &text), " "),
+            filled(list(&kernel["switches"], &text)),
         ),
         (
             "Bindings, with their fields' offsets",

@@ -1,0 +1,1 @@
+../../../../crates/halmark-job/src/via/frames.rs
