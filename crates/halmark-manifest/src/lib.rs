@@ -56,6 +56,7 @@ use halmark_tensor::Tensor;
 use model::Model;
 use point::Point;
 use problems::Problems;
+use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -213,13 +214,12 @@ impl Manifest {
     /// The files that were read: the manifest, if there is one, then once each shader and all that
     /// goes into it.
     pub fn files(&self) -> Vec<&SourceFile> {
-        let mut files: Vec<&SourceFile> = self.file.as_deref().into_iter().collect();
-        for file in self.kernels().flat_map(|kernel| kernel.shader.files()) {
-            if files.iter().all(|known| known.path() != file.path()) {
-                files.push(file);
-            }
-        }
-        files
+        let shaders = self.kernels().flat_map(|kernel| kernel.shader.files());
+        let (all, mut seen) = (
+            self.file.as_deref().into_iter().chain(shaders),
+            HashSet::new(),
+        );
+        all.filter(|file| seen.insert(file.path())).collect()
     }
 
     fn point<'a>(&'a self, settings: &'a Settings) -> Result<Point<'a>, Error> {

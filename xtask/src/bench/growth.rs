@@ -24,7 +24,7 @@ const INPUTS: [(&str, usize, Make); 11] = [
     ("npz", 3000, npz),
     ("safetensors", 20_000, safetensors),
     ("irpa", 3000, irpa),
-    ("gguf", 50_000, gguf),
+    ("gguf", 10_000, gguf),
     ("tuned-models", 3000, tuned_models),
     ("via", 5_000_000, via),
 ];

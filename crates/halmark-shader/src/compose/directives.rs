@@ -6,7 +6,7 @@ use super::macros::Macros;
 use crate::error::Problem;
 use crate::source::{Place, SourceFile, Text};
 use crate::{Expression, scan};
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -41,7 +41,7 @@ pub(super) struct Expander<'a> {
     imports: Text,
     open: Vec<Arc<SourceFile>>,
     /// The files that are not to be included again.
-    done: Vec<PathBuf>,
+    done: HashSet<PathBuf>,
 }
 
 /// An `#if` that is yet to end.
@@ -67,7 +67,7 @@ impl<'a> Expander<'a> {
             is_like_c: !has_modules && !code.contains("#{"),
             imports: Text::default(),
             open: Vec::new(),
-            done: Vec::new(),
+            done: HashSet::new(),
         }
     }
 
@@ -209,7 +209,7 @@ impl<'a> Expander<'a> {
             }),
             "undef" => self.macros.undefine(word),
             "error" => return refuse(&format!("the shader refuses these defines: {rest}")),
-            "pragma" if word == "once" => self.done.push(place.file.path().into()),
+            "pragma" if word == "once" => _ = self.done.insert(place.file.path().into()),
             "include" => {
                 let path = rest.trim_end_matches(';').trim_matches(['"', '<', '>']);
                 self.include(self.files.include(path, &place)?, &place, out)?;
@@ -235,7 +235,7 @@ impl<'a> Expander<'a> {
         if !self.open.iter().any(|it| Arc::ptr_eq(it, &file)) {
             self.include(file.clone(), place, out)?;
         }
-        self.done.push(file.path().into());
+        self.done.insert(file.path().into());
         Ok(())
     }
 
@@ -245,7 +245,7 @@ impl<'a> Expander<'a> {
         place: &Place,
         out: &mut Text,
     ) -> Result<(), Problem> {
-        if self.done.iter().any(|it| it == file.path()) {
+        if self.done.contains(file.path()) {
             return Ok(());
         }
         // A file with an include guard may include itself once, and is then empty.

@@ -2,7 +2,7 @@
 
 use crate::error::Problem;
 use crate::source::{Place, SourceFile};
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -18,8 +18,8 @@ const MAX_ENTRIES: usize = 50_000;
 pub(super) struct Files {
     root: Arc<SourceFile>,
     include_paths: Vec<PathBuf>,
-    /// With their real paths, in the order in which they were read.
-    read: Mutex<Vec<(PathBuf, Arc<SourceFile>)>>,
+    /// By their real paths, each with its place in the order of reading.
+    read: Mutex<HashMap<PathBuf, (usize, Arc<SourceFile>)>>,
     /// The files that have each `#define_import_path`, from the first place that has any.
     declared: OnceLock<HashMap<String, Vec<PathBuf>>>,
 }
@@ -43,7 +43,7 @@ impl Files {
         Ok(Self {
             root: root.clone(),
             include_paths: include_paths.into(),
-            read: Mutex::new(vec![(real(root.path()), root.clone())]),
+            read: Mutex::new([(real(root.path()), (0, root.clone()))].into()),
             declared: OnceLock::new(),
         })
     }
@@ -54,7 +54,9 @@ impl Files {
 
     pub(super) fn all(&self) -> Vec<Arc<SourceFile>> {
         let read = self.read.lock().unwrap_or_else(PoisonError::into_inner);
-        read.iter().map(|it| it.1.clone()).collect()
+        BTreeMap::from_iter(read.values().cloned())
+            .into_values()
+            .collect()
     }
 
     pub(super) fn read(&self, path: &Path) -> io::Result<Arc<SourceFile>> {
@@ -62,11 +64,12 @@ impl Files {
             self.read.lock().unwrap_or_else(PoisonError::into_inner),
             real(path),
         );
-        if let Some((_, file)) = read.iter().find(|it| it.0 == real) {
+        if let Some((_, file)) = read.get(&real) {
             return Ok(file.clone());
         }
         let file = SourceFile::read(path)?;
-        read.push((real, file.clone()));
+        let place = read.len();
+        read.insert(real, (place, file.clone()));
         Ok(file)
     }
 
