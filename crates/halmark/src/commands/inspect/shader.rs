@@ -173,10 +173,14 @@ pub(super) fn to_text(kernel: &Value) -> String {
             text(&it["type"])
         )
     };
+    let filled = |words: Vec<String>| {
+        let width = terminal::columns().map_or(Width::ANY, |it| Width(it.saturating_sub(4)));
+        width.lines(words.iter().map(String::as_str))
+    };
     let binding = |it: &Value| {
         let size = match (it["bytes"].as_u64(), it["stride"].as_u64()) {
-            (_, Some(stride)) => format!("  ({stride} bytes an element)"),
-            (Some(bytes @ 1..), _) => format!("  ({bytes} bytes)"),
+            (_, Some(stride)) => format!(" ({stride} bytes an element)"),
+            (Some(bytes @ 1..), _) => format!(" ({bytes} bytes)"),
             _ => String::new(),
         };
         let fields = list(&it["fields"], &|it| {
@@ -187,7 +191,8 @@ pub(super) fn to_text(kernel: &Value) -> String {
                 text(&it["type"])
             )
         });
-        text(&it["declaration"]) + &size + &fields.concat()
+        let lines = filled(vec![text(&it["declaration"]), size]).join("\n     ");
+        lines.trim_end().to_owned() + &fields.concat()
     };
     let defines = kernel["defines"].as_object().into_iter().flatten();
     let word = |it: &Value| {
@@ -198,10 +203,6 @@ pub(super) fn to_text(kernel: &Value) -> String {
     };
     let line = |words: Vec<String>, between: &str| {
         Vec::from_iter((!words.is_empty()).then(|| words.join(between)))
-    };
-    let filled = |words: Vec<String>| {
-        let width = terminal::columns().map_or(Width::ANY, |it| Width(it.saturating_sub(4)));
-        width.lines(words.iter().map(String::as_str))
     };
     let sections = [
         (
@@ -216,10 +217,9 @@ pub(super) fn to_text(kernel: &Value) -> String {
             "Defines",
             filled(
                 defines
-                    .map(|(name, it)| {
-                        format!("{}={}", inert(name), text(it))
-                            .trim_end_matches('=')
-                            .into()
+                    .map(|(name, it)| match text(it) {
+                        value if value.is_empty() => inert(name),
+                        value => format!("{}={}", inert(name), shell_word(&value)),
                     })
                     .collect(),
             ),
