@@ -246,9 +246,7 @@ fn two_compilers_from_source_share_no_module() {
         onnx::compiler().display()
     );
     for name in ["./one", "./two", "./one"] {
-        if !site.0.path().join(name).exists() {
-            site.script(name, &script);
-        }
+        site.script(name, &format!("{script}\n# {name}"));
         site.run(&format!(
             "inspect --module=negate.mlir --iree_compile={name}"
         ))

@@ -60,6 +60,17 @@ def test_a_shader_takes_arrays_and_structs_by_name():
     assert y.tolist() == [1, 1.5, 2, 2.5]
 
 
+def test_a_list_of_dicts_is_an_array_of_structs():
+    Path("sum.wgsl").write_text(
+        """struct Body { mass: f32, hits: u32 }
+        @group(0) @binding(0) var<storage, read_write> bodies: array<Body>;
+        @compute @workgroup_size(1) fn main() { bodies[0].mass += bodies[1].mass; }"""
+    )
+    bind = {"bodies": [{"mass": 1}, {"mass": 2}]}
+    [bodies] = halmark.run(Path("sum.wgsl"), bind=bind, workgroups=1)
+    assert bodies["mass"].tolist() == [3, 2]
+
+
 def test_rows_keep_every_key_and_make_a_data_frame():
     result = halmark.benchmark(
         MATMUL,

@@ -270,8 +270,7 @@ impl Compiler {
                 program,
                 &program.with_file_name("../lib/libIREECompiler.so"),
             ];
-            let changed = files.map(|it| fs::metadata(it).and_then(|it| it.modified()).ok());
-            version += &format!("{program:?} {changed:?}");
+            version += &format!("{:?}", files.map(|it| self.cache.hash(it).ok()));
         }
         key((
             &target.flags,

@@ -101,9 +101,10 @@ impl Setting {
     ) -> halmark_compile::Result<(Compiled, Option<String>)> {
         let is_alike = |it: &crate::Tuned| it.structure == self.model.structure();
         let note = match store.tuned(self) {
-            Some(tuned)
-                if tuned.contents.contains(&self.content()) && tuned.build.has_known_flags() =>
-            {
+            Some(tuned) if !tuned.build.has_known_flags() => Some(
+                "the model runs untuned, since its stored build has flags that this halmark does not try; run `halmark tune`",
+            ),
+            Some(tuned) if tuned.contents.contains(&self.content()) => {
                 let mut compiled = self.build(&tuned.build, None, watch)?;
                 compiled.tuning = tuned.changes();
                 return Ok((compiled, None));

@@ -151,6 +151,25 @@ fn is_integer(text: &str, place: &Place, defines: &[Define], depth: usize) -> bo
     expression.is_some_and(|it| it.names().all(|it| is_known(it.0.to_owned())))
 }
 
+/// An initializer from before preprocessing, which still names the defines and so follows them when
+/// they are tuned. Other names get the suffixes of the `linked` text, since without one a name means
+/// another module's constant.
+fn as_written(written: &str, linked: &str, defines: &[Define]) -> String {
+    let linked = Vec::from_iter(scan::tokens(linked).map(|it| &linked[it]));
+    let mut suffixed: HashMap<&str, &str> = linked
+        .iter()
+        .filter_map(|it| Some((it.rsplit_once("__")?.0, *it)))
+        .collect();
+    suffixed.retain(|name, _| !linked.contains(name) && defines.iter().all(|it| it.name != *name));
+    let (written, mut text, mut done) = (scan::blank_comments(written), String::new(), 0);
+    for token in scan::tokens(&written) {
+        text += &written[std::mem::replace(&mut done, token.end)..token.start];
+        let word = &written[token];
+        text += suffixed.get(word).unwrap_or(&word);
+    }
+    text
+}
+
 /// The overrides and constants in the order of the text, and then the defines. A constant that has
 /// a define's name only hands its value on.
 pub(crate) fn parameters(reflection: &Reflection, defines: &[Define]) -> Vec<Parameter> {
@@ -173,17 +192,10 @@ pub(crate) fn parameters(reflection: &Reflection, defines: &[Define]) -> Vec<Par
     let abstract_types = abstract_types(file.text(), &code, &untyped);
     let parameter = |declaration: scan::Declaration<'_>| {
         let name = &code[declaration.name];
-        // Use the initializer from before preprocessing. It still names the defines, and so follows
-        // them when they are tuned. But where linking gave a name a suffix, the written name means
-        // something else.
-        let as_written = |linked: Place| match linked.original() {
-            written if linked.text().contains("__") && !written.text().contains("__") => linked,
-            written => written,
-        };
-        let written = declaration
-            .initializer
-            .clone()
-            .map(|it| as_written(file.place(it)));
+        let initializer = declaration.initializer.clone().map(|span| {
+            let place = file.place(span.clone()).original();
+            (as_written(place.text(), &code[span], defines), place)
+        });
         let scalar = match types.get(name) {
             Some(TypeInner::Scalar(scalar)) => *scalar,
             Some(_) => return None,
@@ -197,7 +209,7 @@ pub(crate) fn parameters(reflection: &Reflection, defines: &[Define]) -> Vec<Par
                 ParameterKind::Override
             },
             scalar: Scalar(scalar),
-            initializer: written.map(|it| (scan::blank_comments(it.text()), it)),
+            initializer,
             slot: declaration
                 .initializer
                 .unwrap_or(declaration.end..declaration.end),

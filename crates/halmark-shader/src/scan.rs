@@ -64,10 +64,14 @@ pub(crate) fn is_wesl(text: &str) -> bool {
 /// Whether `code` has a constant, a variable or a member called `name`.
 pub(crate) fn declares(code: &str, name: &str) -> bool {
     let words = || tokens(code).map(|it| &code[it]);
-    words().zip(words().skip(1)).any(|pair| {
-        matches!(pair.0, "const" | "let" | "override" | "var") && pair.1 == name
-            || pair == (name, ":")
-    })
+    // A brace after the colon shows a `case`.
+    words()
+        .zip(words().skip(1))
+        .zip(words().skip(2))
+        .any(|(pair, next)| {
+            matches!(pair.0, "const" | "let" | "override" | "var") && pair.1 == name
+                || pair == (name, ":") && next != "{"
+        })
 }
 
 /// Whether `code` gives `name` a value of its own, and does not just hand on a define's.

@@ -334,6 +334,14 @@ fn a_name_has_one_value_in_the_shader_and_in_its_workgroup_counts() {
         ("const N = #{N}u;", "--define=N=16"),
         ("#import a::b::{SIZE}\n#define N 4", "--define=N=16"),
         ("#import a::b::Normal", "--define=N=16"),
+        (
+            "import constants::D;\nstruct P { D: u32 }\nvar<private> p: P;\nconst N = D * 2;",
+            "--define=D=4 --override=D=8",
+        ),
+        (
+            "fn f() { switch #{N} { case N: {} default: {} } }",
+            "--define=N=16",
+        ),
     ] {
         project.gives(&line(top, flags), "1xui32=16016");
     }

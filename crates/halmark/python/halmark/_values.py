@@ -36,6 +36,8 @@ def _named(name: str, value: Any, folder: Path) -> str:
     if value is None:
         return name
     items = value if isinstance(value, list | tuple | range) else [value]
+    if items is value and any(isinstance(it, Mapping) for it in items):
+        return f"{name}={_table(value)}"
     return f"{name}={','.join(_text(it, folder) for it in items)}"
 
 

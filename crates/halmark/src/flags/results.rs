@@ -7,7 +7,7 @@ use halmark_job::{Results, Tolerances};
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Results")]
 pub(crate) struct ResultFlags {
-    /// Where a result goes, with a flag for each: - prints it, @FILE saves it, +FILE appends it, and alone takes all; a file is .npy or raw
+    /// Where a result goes, with a flag for each: - prints it, @FILE saves it, +FILE appends it, and alone takes all; a file is .npy, .png or raw
     #[arg(long, value_name = "TARGET")]
     output: Vec<String>,
     /// The most elements of a tensor that are printed; -1 prints all
