@@ -242,3 +242,15 @@ fn options_that_change_nothing_are_never_timed_against_the_plain_build() {
         "{found}"
     );
 }
+
+#[test]
+fn a_budget_that_fits_no_build_does_not_call_the_plain_one_the_fastest() {
+    // No process starts within a millisecond, so timing the plain build spends the whole budget.
+    let tune = "tune --module=negate.mlir --input=64xf32=1 --budget=1ms";
+    let ended = Site::new().run(tune);
+    assert!(
+        ended.success().stdout.contains("larger --budget"),
+        "{ended}"
+    );
+    assert!(!ended.stdout.contains("faster"), "{ended}");
+}

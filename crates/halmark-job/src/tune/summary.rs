@@ -81,12 +81,17 @@ impl TunedModel {
 
     fn headline(&self) -> Vec<String> {
         let it = &self.optimized;
+        let (measured, cached, rejected) = (it.measured, it.cached, it.rejected.len());
         let [plain, tuned] = [it.baseline_ns, it.tuned_ns].map(duration);
         let mut lines = vec![match &it.changes {
             Some(_) => format!(
                 "{}: {plain} plain, {tuned} tuned, {} as fast.",
                 self.model,
                 times(it.baseline_ns / it.tuned_ns)
+            ),
+            None if !it.is_finished && measured + cached + rejected == 0 => format!(
+                "{}: {plain}, but the search ended before it tried another build; give it a larger --budget.",
+                self.model
             ),
             None => format!(
                 "{}: {plain}, and nothing that was tried is faster than the plain build.",
@@ -106,7 +111,6 @@ impl TunedModel {
                 "Its outputs differ from the plain build's by at most {error:.1e} of the largest."
             ),
         }));
-        let (measured, cached, rejected) = (it.measured, it.cached, it.rejected.len());
         let more = if it.is_finished {
             ""
         } else {
