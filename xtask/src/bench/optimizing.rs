@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use halmark_tests::{Invocation, Tool, onnx, workspace};
+use serde_json::Value;
 
 use super::ratios::{alternate, at_most, report};
 use super::{Bench, Case, LOCAL_SYNC, LOCAL_TASK, case, microseconds_per_call};
@@ -114,17 +115,47 @@ fn tune(bench: &Bench, name: &str, workers: usize, budget: &str, goal: f64) -> R
     })?;
     report(["tuned", "onnxruntime"], "ms", &pairs, at_most(goal));
 
-    // These come from the tuner's own paired runs.
-    let number = |value: &serde_json::Value| value.as_f64().unwrap_or(f64::NAN) / 1e6;
-    let steps = found["steps"].as_array().into_iter().flatten();
-    let flags_alone = steps.filter(|it| !it["name"].to_string().contains("rewritten"));
-    let plain = number(&found["baseline_ns"]);
-    let best_flags = flags_alone
-        .map(|it| number(&it["time_ns"]))
-        .fold(plain, f64::min);
-    println!(
-        "  in halmark   plain {plain:.1}, best flags {best_flags:.1}, tuned {:.1} ms",
-        number(&found["tuned_ns"])
-    );
+    let [plain, tuned] = ["baseline_ns", "tuned_ns"].map(|key| number(&found[key]) / 1e6);
+    let best_flags = tuned * best_flags_over_tuned(&found["steps"]);
+    println!("  in halmark   plain {plain:.1}, best flags {best_flags:.1}, tuned {tuned:.1} ms");
     Ok(())
+}
+
+fn number(value: &Value) -> f64 {
+    value.as_f64().unwrap_or(f64::NAN)
+}
+
+/// The machine's speed drifts during a search, so this multiplies the ratios within its races and
+/// never compares the times of two races.
+fn best_flags_over_tuned(steps: &Value) -> f64 {
+    let steps = steps.as_array().map_or(&[][..], Vec::as_slice);
+    let (mut best, mut best_flags) = (1.0, 1.0_f64);
+    for race in steps.chunk_by(|a, b| a["rival_ns"] == b["rival_ns"]) {
+        let rival = best;
+        for step in race {
+            let share = rival * number(&step["time_ns"]) / number(&step["rival_ns"]);
+            if step["kept"] == true {
+                best = share;
+            }
+            if !step["name"].to_string().contains("rewritten") {
+                best_flags = best_flags.min(share);
+            }
+        }
+    }
+    best_flags / best
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_machine_that_slows_down_does_not_change_the_gain_over_flags() {
+        let steps = serde_json::json!([
+            { "name": "im2col", "time_ns": 50, "rival_ns": 100, "kept": true },
+            { "name": "O3", "time_ns": 75, "rival_ns": 100, "kept": false },
+            { "name": "plain, 2 kernels rewritten", "time_ns": 75, "rival_ns": 150, "kept": true },
+        ]);
+        assert_eq!(best_flags_over_tuned(&steps), 2.0);
+    }
 }
