@@ -246,11 +246,11 @@ fn options_that_change_nothing_are_never_timed_against_the_plain_build() {
 #[test]
 fn a_budget_that_fits_no_build_does_not_call_the_plain_one_the_fastest() {
     // No process starts within a millisecond, so timing the plain build spends the whole budget.
-    let tune = "tune --module=negate.mlir --input=64xf32=1 --budget=1ms";
-    let ended = Site::new().run(tune);
+    let ended = Site::with("strided").run(&format!("tune {ON} --budget=1ms"));
     assert!(
         ended.success().stdout.contains("larger --budget"),
         "{ended}"
     );
     assert!(!ended.stdout.contains("faster"), "{ended}");
+    assert!(!ended.stdout.contains("Speed-up"), "{ended}");
 }

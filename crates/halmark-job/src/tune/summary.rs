@@ -73,6 +73,12 @@ impl TunedModel {
         pairs
     }
 
+    /// The layers to show. If the plain build was kept, any difference between the runs is noise.
+    fn compared_layers(&self) -> impl Iterator<Item = (&Cost, &Cost)> {
+        let is_changed = self.optimized.changes.is_some();
+        self.layers().into_iter().filter(move |_| is_changed)
+    }
+
     /// The tuned build's kernels, by the time that reaching their roofs would save.
     fn remaining(&self) -> impl Iterator<Item = &Cost> {
         let kernels = self.points.iter().flat_map(|(_, new)| &new.kernels);
@@ -141,7 +147,7 @@ impl TunedModel {
                 verdict(it).into(),
             ]
         });
-        let layers = self.layers().into_iter().take(ROWS).map(|(old, new)| {
+        let layers = self.compared_layers().take(ROWS).map(|(old, new)| {
             let gain = old
                 .time_ns
                 .zip(new.time_ns)
@@ -268,7 +274,7 @@ impl TunedModel {
                 Some(step.time_ns),
             );
         }
-        for (old, new) in self.layers() {
+        for (old, new) in self.compared_layers() {
             let left = new.roof_fraction().zip(new.saving_ns());
             let left = left.map(|(share, ns)| {
                 format!(
